@@ -26,10 +26,18 @@ _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 @dataclass(frozen=True)
 class NumberStyle:
-    """How a report prints its proportions and statistics. `decimals` counts places of a proportion: 3 is 80.8%."""
+    """How a report prints its proportions and statistics. `decimals` counts places of a proportion: 3 is 80.8%.
+
+    Documents are in English, with a point. Tables on screen and on the clipboard have the user's `decimal_mark`.
+    """
 
     percent: bool = True
     decimals: int = 3
+    decimal_mark: str = "."
+
+    def marked(self, number: str) -> str:
+        """A number that Python has formatted, with this decimal mark. Beside a comma, spaces group the thousands."""
+        return number if self.decimal_mark == "." else number.replace(",", "\xa0").replace(".", ",")
 
 
 @dataclass(frozen=True)
@@ -60,12 +68,12 @@ class Column:
         if not math.isfinite(value):
             return NO_VALUE
         if self.kind in ("text", "exact"):
-            return f"{value:.10g}"
+            return style.marked(f"{value:.10g}")
         percent = self.kind == "proportion" and style.percent
         # Halves go up, as in Excel, which is handed the same numbers.
         number = Decimal(repr(float(value))).scaleb(2 if percent else 0)
         rounded = _EXACT.quantize(number, Decimal(1).scaleb(-self.places(style)))
-        return format(rounded, "z,f" if self.kind == "count" else "zf") + ("%" if percent else "")
+        return style.marked(format(rounded, "z,f" if self.kind == "count" else "zf")) + ("%" if percent else "")
 
 
 @dataclass(frozen=True)

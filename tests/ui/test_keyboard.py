@@ -27,14 +27,16 @@ def test_enter_presses_a_button(user):
     assert len(user.document.test.bank.items) == 1
 
 
-def test_a_cut_typed_beside_the_lowest_level_starts_the_next(user):
+def test_a_cut_typed_beside_the_lowest_level_starts_the_next(user, qtlog):
     user.window.files.new()
     grid = user.tab("Cut Scores").cuts.grid
     grid.setCurrentCell(0, 1)
     user.qtbot.keyClick(grid, Qt.Key.Key_1)
-    user.qtbot.keyClick(grid, Qt.Key.Key_Return)
+    user.qtbot.keyClick(grid.focusWidget(), Qt.Key.Key_Return)
+    assert (user.document.test.cuts.values, grid.currentRow()) == ((1,), 2)
+    user.qtbot.wait(1)
     user.settle()
-    assert user.document.test.cuts.values == (1,)
+    assert not [record.message for record in qtlog.records if "commitData" in record.message]
 
 
 def test_tab_leaves_a_grid_from_its_blank_row(user):

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
     QSizePolicy,
+    QStyledItemDelegate,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -22,7 +23,19 @@ from engine.importing.numbers import parse_number
 from ui.widgets.basics import add_action, plain_tip
 
 _MOST_VISIBLE_ROWS = 9
-_MOST_PASTED_ROWS = 10_001
+_MOST_PASTED_ROWS = 10_001  # one past the longest table allowed, so that a longer one is refused and not cut short
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _Delegate(QStyledItemDelegate):
+    """Enter commits a cell at once, so that the grid can move on. Qt's own delegate would do it a moment later."""
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+            return False  # it goes on to the grid
+        return super().eventFilter(editor, event)
 
 
 class EntryGrid(QTableWidget):
@@ -42,6 +55,7 @@ class EntryGrid(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setEditTriggers(self.editTriggers() | QTableWidget.EditTrigger.SelectedClicked)
+        self.setItemDelegate(_Delegate(self))
         self.itemChanged.connect(self._changed)
 
         menu = QMenu(self)
@@ -89,8 +103,8 @@ class EntryGrid(QTableWidget):
         top, left = max(self.currentRow(), 0), max(self.currentColumn(), 0)
         with QSignalBlocker(self):
             self.setRowCount(max(self.rowCount(), top + len(lines)))
-            for r, line in enumerate(lines, top):
-                for c, text in enumerate(line.split("\t")[: self.columnCount() - left], left):
+            for r, line in enumerate(csv.reader(lines, delimiter="\t"), top):
+                for c, text in enumerate(line[: self.columnCount() - left], left):
                     self._set(r, c, unguard(text))
         self._changed()
 
@@ -104,9 +118,7 @@ class EntryGrid(QTableWidget):
             self.paste()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._clear([(index.row(), index.column()) for index in self.selectedIndexes()])
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # on to the next row, as in a spreadsheet
-            if editor := self.indexWidget(self.currentIndex()):
-                self.commitData(editor)
+        elif event.key() in _ENTER:  # on to the next row, as in a spreadsheet
             self.setCurrentCell(min(self.currentRow() + 1, self.rowCount() - 1), self.currentColumn())
         else:
             row, column = self.currentRow(), self.currentColumn()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, QTimer, Signal
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QSi
 
 from engine.errors import InputError
 from engine.importing.numbers import MAYBE_THOUSANDS, parse_number
+from engine.report.blocks import NumberStyle
 from ui.widgets.basics import menu_text, plain_tip
 
 _PAUSE_MS = 600
@@ -17,6 +19,11 @@ _PAUSE_MS = 600
 
 def decimal_mark() -> str:
     return "," if QLocale().decimalPoint() == "," else "."
+
+
+def screen_numbers(style: NumberStyle | None = None) -> NumberStyle:
+    """`style`, or the usual one, with the user's decimal mark."""
+    return replace(style or NumberStyle(), decimal_mark=decimal_mark())
 
 
 def number_text(value: float | None) -> str:

@@ -14,6 +14,7 @@ from engine.files import write_atomically
 from engine.report.blocks import Figure, NumberStyle, Series
 from ui import dialogs, theme
 from ui.widgets.basics import explaining_refusal, label, show_text
+from ui.widgets.fields import screen_numbers
 from ui.widgets.plot import PanelPlot, series_colour, series_pen
 from ui.widgets.table_view import TableBlock
 from ui.worker import wait_for
@@ -139,13 +140,13 @@ class FigureBlock(QWidget):
             self._numbers.setVisible(wanted)
 
     def _hover(self, position: QPointF) -> None:
-        readings, at = [], ""
+        readings, at, marked = [], "", screen_numbers().marked
         for plot in (plot for row in self.plots for plot in row if plot.vb.sceneBoundingRect().contains(position)):
             x = plot.vb.mapSceneToView(position).x()
             for series in (series for series in plot.panel.series if len(series.x)):
                 k = int(np.abs(series.x - x).argmin())
-                at = at or f"{plot.panel.x_label} {series.x[k]:.4g}"
-                readings.append(f"{series.name} {series.y[k]:.4g}")
+                at = at or f"{plot.panel.x_label} {marked(f'{series.x[k]:.4g}')}"
+                readings.append(f"{series.name} {marked(f'{series.y[k]:.4g}')}")
         self.readout.setText(at and f"At {at}:   {'    '.join(readings)}")
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from engine.irt.models import Floats
 from engine.report.blocks import LINE_STYLES, Panel, Series
 from ui import theme
+from ui.widgets.fields import screen_numbers
 
 
 def series_colour(style: int, alpha: int = 255) -> QColor:
@@ -29,18 +30,23 @@ def series_pen(style: int) -> QPen:
     return pen
 
 
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return list(map(screen_numbers().marked, super().tickStrings(values, scale, spacing)))
+
+
 class PanelPlot(pg.PlotItem):  # type: ignore[misc]
     """The axes are made once and redrawn, which is many times quicker than making them anew."""
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)  # pyqtgraph's own SVG export fails on current PySide6
+        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        super().__init__(axisItems=axes, enableMenu=False)  # pyqtgraph's own SVG export fails on current PySide6
         self.panel = Panel("", "", "", ())
         self._drawn: list[pg.GraphicsItem] = []
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.vb.disableAutoRange()
-        for side in ("left", "bottom"):
-            axis = self.getAxis(side)
+        for axis in axes.values():
             axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4)
             axis.setTickDensity(1.3)

@@ -12,7 +12,7 @@ from engine.report.blocks import NumberStyle, Table
 from engine.report.writers.clipboard import table_html, table_text
 from ui import theme
 from ui.widgets.basics import label, plain_tip, show_text
-from ui.widgets.fields import decimal_mark
+from ui.widgets.fields import screen_numbers
 
 Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -58,8 +58,8 @@ class TableBlock(QWidget):
 
 def copy_table(table: Table, numbers: NumberStyle) -> None:
     content = QMimeData()
-    content.setHtml(table_html(table, numbers, decimal_mark()))
-    content.setText(table_text(table, numbers, decimal_mark()))
+    content.setHtml(table_html(table, numbers))
+    content.setText(table_text(table, numbers))
     QApplication.clipboard().setMimeData(content)
 
 
@@ -82,6 +82,7 @@ class TableGrid(QTableView):
         self.setProperty("look", "result")
 
     def put(self, table: Table, numbers: NumberStyle) -> None:
+        numbers = screen_numbers(numbers)
         self._model.beginResetModel()
         self.table, self.numbers = table, numbers
         self._model.endResetModel()

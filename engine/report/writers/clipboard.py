@@ -1,6 +1,6 @@
 """A table for the clipboard: HTML, which Word and Excel prefer, and tab-separated text for everything else.
 
-`decimal_mark` is the user's own, because Excel reads pasted numbers by the regional settings.
+The style's decimal mark must be the user's own, because Excel reads pasted numbers by the regional settings.
 """
 
 import csv
@@ -16,7 +16,7 @@ _RULE, _THIN_RULE = "1pt solid black", "0.5pt solid black"
 _AS_TEXT = r"\@"  # or Excel reads =A1 as a formula, and grades 3-5 as a date
 
 
-def table_html(table: Table, style: NumberStyle, decimal_mark: str = ".") -> str:
+def table_html(table: Table, style: NumberStyle) -> str:
     """The headings and rows. Each number shows as printed, and carries its full precision for Excel."""
     spans = group_spans(table.columns)
     top, under = f"border-top:{_RULE};", f"border-bottom:{_THIN_RULE};"
@@ -31,7 +31,7 @@ def table_html(table: Table, style: NumberStyle, decimal_mark: str = ".") -> str
         for c, (column, value) in enumerate(zip(table.columns, row, strict=True)):
             look = _alignment(column) + f"border-bottom:{_RULE};" * (r == len(table.rows) - 1)
             look += "font-weight:bold;" * ((r, c) in table.emphasis)
-            text = _printed(column, value, style, decimal_mark)
+            text = _printed(column, value, style)
             if value is None or isinstance(value, str) or not math.isfinite(value):
                 cells.append(_cell("td", text, look))
             else:
@@ -44,23 +44,23 @@ def table_html(table: Table, style: NumberStyle, decimal_mark: str = ".") -> str
     )
 
 
-def table_text(table: Table, style: NumberStyle, decimal_mark: str = ".") -> str:
+def table_text(table: Table, style: NumberStyle) -> str:
     """One line of headings, each with its group's, and a line for each row."""
     output = StringIO()
     writer = csv.writer(output, delimiter="\t", lineterminator="\n")
     writer.writerow(_inert(": ".join(filter(None, (column.group, column.name)))) for column in table.columns)
     for row in table.rows:
         writer.writerow(
-            _inert(value) if isinstance(value, str) else _printed(column, value, style, decimal_mark)
+            _inert(value) if isinstance(value, str) else _printed(column, value, style)
             for column, value in zip(table.columns, row, strict=True)
         )
     return output.getvalue()
 
 
-def _printed(column: Column, value: Value, style: NumberStyle, decimal_mark: str) -> str:
+def _printed(column: Column, value: Value, style: NumberStyle) -> str:
     """Without thousands separators, which another region would take for decimal marks."""
     text = column.text(value, style)
-    return text if isinstance(value, str) else text.replace(",", "").replace(".", decimal_mark)
+    return text if isinstance(value, str) else text.replace(style.marked(","), "")
 
 
 def _inert(text: str) -> str:

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.classification.settings import Cuts
 from engine.project.classifying.cut_track import Track
-from engine.report.blocks import NumberStyle
 from engine.report.indices import SHARE
 from ui import theme
-from ui.widgets.fields import number_text
+from ui.widgets.fields import number_text, screen_numbers
 
 _REACH = 9  # pixels to either side of a line
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: -10, Qt.Key.Key_PageUp: 10}
@@ -127,7 +126,7 @@ class Handles(QWidget):
                 box = QRectF(left + 3, 0, right - left - 6, line)
                 self._write(painter, box, self.cuts.level_names[k], bold=False)
                 if shares:
-                    self._write(painter, box.translated(0, line), SHARE.text(shares[k], NumberStyle()), bold=True)
+                    self._write(painter, box.translated(0, line), SHARE.text(shares[k], screen_numbers()), bold=True)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self.font())
             accent = QColor(theme.ACCENT).lighter(130 if theme.is_dark() else 100)

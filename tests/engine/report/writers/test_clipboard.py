@@ -11,7 +11,7 @@ TABLE = Table(
 
 
 def test_text_has_the_users_decimal_mark_and_no_formula():
-    assert table_text(TABLE, NumberStyle(), ",").splitlines() == [
+    assert table_text(TABLE, NumberStyle(decimal_mark=",")).splitlines() == [
         "Group\tN\tAll: Right\tBias",
         "'=1.5+<b>\t12345\t80,8%\t-0,250",
         '"""a"" b c"\t\t–\t0,000',
