@@ -88,7 +88,7 @@ def _run(options: argparse.Namespace) -> None:
     from engine.project.files.archive import SUFFIX, revision, save_project
     from engine.project.files.outputs import simulee_log, write_results
     from engine.project.files.recipe import open_file
-    from engine.project.results import Results
+    from engine.project.files.sharing import irreplaceable
     from engine.project.run import bring_up_to_date
     from engine.report.export import export_report
     from engine.report.scope import reported
@@ -99,7 +99,7 @@ def _run(options: argparse.Namespace) -> None:
         if path.suffix.lower() not in suffixes:
             raise InputError(f"{path}: The name must end in {' or '.join(suffixes)}.")
     began = revision(options.save) if options.save else None
-    project, _ = open_file(options.file, _tell)
+    project, saved = open_file(options.file, _tell)
     if options.report:
         with located(options.file.name):
             reported(project)  # a report that cannot be made is refused before any long run
@@ -109,7 +109,7 @@ def _run(options: argparse.Namespace) -> None:
         except OSError as error:
             raise InputError(f"The folder {folder} could not be made. {error.strerror}.") from error
 
-    results = Results()
+    results = irreplaceable(project, saved)
     with simulee_log(options.out) if options.log else nullcontext() as log, located(options.file.name):
         bring_up_to_date(project, results, Progress(), log)
     write_results(options.out, project, results)

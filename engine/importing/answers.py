@@ -22,6 +22,7 @@ Role = Literal[
     "active",
     "attribute",
     "ignore",
+    "recognised",
 ]
 
 ROLE_LABELS: dict[Role, str] = {
@@ -42,6 +43,7 @@ ROLE_LABELS: dict[Role, str] = {
     "active": "Switched on",
     "attribute": "Attribute",
     "ignore": "Leave out",
+    "recognised": "As its format has it",  # where no one role fits, as in irtQ's columns, which go by each row's model
 }
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from engine.errors import InputError, counted, listed, located
-from engine.importing.answers import Answers, ColumnMapping
+from engine.importing.answers import Answers, ColumnMapping, Role
 from engine.importing.attributes import join_attributes
 from engine.importing.document import Document
 from engine.importing.formats import (
@@ -150,13 +150,22 @@ def _recognise(file: ItemFile, preview: Preview) -> Reading:
         preview.mapping = ColumnMapping(roles=dict.fromkeys(table.names, "attribute"))
         for layout in _TABLES:
             if reading := layout.read(file):
-                preview.mapping = None
+                preview.mapping = _as_recognised(table, reading)
                 return reading
         mapping = preview.mapping = propose_mapping(table)
         refused.check_table(table)
         check_proposal(table, mapping)
     preview.mapping = mapping
     return read_mapped(table, mapping)
+
+
+def _as_recognised(table: Table, reading: Reading) -> ColumnMapping:
+    """Roles to start from, should the table only look like a format whose reader goes by none."""
+    plain: dict[str, Role] = {"id": "id", "model": "model", "cats": "categories"}
+    roles = {name: plain.get(k, "recognised") for name, k in zip(table.names, table.keys, strict=True)}
+    return ColumnMapping(
+        roles={name: "attribute" if name in reading.attribute_names else roles[name] for name in roles}
+    )
 
 
 def _choose_group(reading: Reading, answers: Answers, preview: Preview) -> str:

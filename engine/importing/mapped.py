@@ -74,6 +74,11 @@ def _columns_by_role(table: Table, mapping: ColumnMapping) -> dict[Role, list[st
     columns: dict[Role, list[str]] = {role: [] for role in ROLE_LABELS}
     for name in table.names:
         columns[named.get(name, "attribute")].append(name)
+    if columns["recognised"]:
+        raise InputError(
+            f"{table.source}: With roles of your own it is read as a plain table, so these columns need a role too: "
+            f"{listed(columns['recognised'], 12)}."
+        )
     for role, names in columns.items():
         if len(names) > 1 and role not in ("attribute", "ignore", *STEP_ROLES):
             raise InputError(

@@ -1,8 +1,8 @@
 """Students' scored responses to items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,12 @@ class Responses(PersonTable):
         if (over := np.flatnonzero(scores.max(axis=0) > items.max_score)).size:
             raise InputError(f'The responses have scores above the maximum of item "{items.ids[over[0]]}".')
         return scores
+
+    def with_ids(self, item_ids: tuple[str, ...]) -> Self:
+        """The same rows under other ids, which are no part of their checksum or text."""
+        table = replace(self, item_ids=item_ids)
+        table.__dict__.update({**self.__dict__, "item_ids": item_ids})
+        return table
 
     def _positions(self, ids: Sequence[str]) -> list[int]:
         position = {id_: k for k, id_ in enumerate(self.item_ids)}

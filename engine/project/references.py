@@ -1,9 +1,12 @@
-"""What analyses refer to by name: a `form` or a `simulation`, in a field of that name or in one of their lists."""
+"""What analyses refer to: a `form` or a `simulation`, named in a field of that name or in one of their lists, and the
+tables of students that they hold.
+"""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from engine.cat.settings import Simulation
+from engine.irt.people import PersonTable
 from engine.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -30,6 +33,27 @@ def following_simulation(settings: S, old: Simulation, new: Simulation) -> S:
         return {"simulation": new.name, **({"stop": renamed[stop]} if stop in renamed else {})}
 
     return _changed(settings, changes)
+
+
+def people_in(value: object) -> Iterator[PersonTable]:
+    """Every table of students, wherever it is in settings of any kind."""
+    if isinstance(value, PersonTable):
+        yield value
+    for part in dict(value).values() if isinstance(value, Settings) else value if type(value) is tuple else ():
+        yield from people_in(part)
+
+
+def with_people(value: Any, change: Callable[[PersonTable], PersonTable]) -> Any:
+    """With each of `people_in(value)` changed."""
+    if isinstance(value, PersonTable):
+        return change(value)
+    if isinstance(value, Settings):
+        changes = {name: new for name, old in value if (new := with_people(old, change)) is not old}
+        return value.model_copy(update=changes) if changes else value
+    if type(value) is tuple:
+        parts = tuple(with_people(part, change) for part in value)
+        return parts if any(new is not old for new, old in zip(parts, value, strict=True)) else value
+    return value
 
 
 def _lists(settings: Settings) -> Iterator[tuple[str, tuple[Settings, ...]]]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
+from engine.cat.blueprint.settings import ITEM_ID
 from engine.errors import InputError, counted, listed
 from engine.irt.bank import DICHOTOMOUS, MAX_ITEMS, MODELS, Bank, Cell, Item, Source
 from engine.irt.linking import linked
@@ -45,7 +46,7 @@ def _new_items(test: Test, number: int, neighbour: int | None) -> list[Item]:
 
 
 def _taken_ids(test: Test) -> set[str]:
-    """With those that only a form or blueprint still lists, which a new item must not slip into."""
+    """With those that only a form, a blueprint or responses still list, which a new item must not slip into."""
     return {item.id for item in test.bank.items}.union(*(ids for _, ids in ids_in_use(test)))
 
 
@@ -108,7 +109,7 @@ def with_attribute(test: Test, name: str, place: int | None = None) -> Test:
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise InputError(f"A column needs a name, of at most {MAX_NAME_LENGTH} characters.")
     others = [column for column in columns_of(bank) if (column.field, column.place) != ("attributes", place)]
-    if name.casefold() in {column.name.casefold() for column in others}:
+    if name.casefold() in {ITEM_ID.casefold(), *(column.name.casefold() for column in others)}:
         raise InputError(f'There is already a column named "{name}".')
     if place is None:
         return test.edited(bank=_with_attributes(bank, (*bank.attribute_names, name)))

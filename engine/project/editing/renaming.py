@@ -1,10 +1,14 @@
-"""Keeping forms, blueprints and subscores pointed at the same items and attributes when their names change."""
+"""Keeping what refers to items and attributes pointed at the same ones when their names change."""
 
 from collections.abc import Callable, Iterator, Mapping
 
 from engine.cat.blueprint.settings import ITEM_ID, AnyRule, Condition, Order
 from engine.cat.settings import Simulation
+from engine.errors import InputError
+from engine.irt.people import PersonTable
+from engine.irt.responses import Responses
 from engine.project.model import Test
+from engine.project.references import people_in, with_people
 
 Naming = Condition | Order  # the parts of a blueprint that list values of an attribute
 
@@ -18,15 +22,30 @@ def ids_in_use(test: Test) -> Iterator[tuple[str, tuple[str, ...]]]:
             for part in [rule] if isinstance(rule, Order) else [c for group in rule.where for c in group]:
                 if part.attribute == ITEM_ID:
                     yield f'the blueprint of "{study.name}"', part.values
+    for analysis in test.analyses:
+        for table in people_in(analysis):
+            if isinstance(table, Responses):
+                yield f'the responses of "{analysis.name}"', table.item_ids
 
 
 def with_ids_renamed(test: Test, new_ids: Mapping[str, str]) -> Test:
+    """Raises InputError if recorded responses would have two columns for one id."""
+
     def renamed(ids: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys([new_ids.get(id_, id_) for id_ in ids]))
 
     def in_part(part: Naming) -> Naming:
         return part.edited(values=renamed(part.values)) if part.attribute == ITEM_ID else part
 
+    def in_table(table: PersonTable) -> PersonTable:
+        if not isinstance(table, Responses) or new_ids.keys().isdisjoint(table.item_ids):
+            return table
+        if len(ids := renamed(table.item_ids)) < len(table.item_ids):
+            taken = next(new for new in new_ids.values() if new in table.item_ids and new not in new_ids)
+            raise InputError(f'The responses still hold those to an earlier item "{taken}". Choose another id.')
+        return table.with_ids(ids)
+
+    test = with_people(test, in_table)
     return test.edited(
         forms={name: renamed(ids) for name, ids in test.forms.items()},
         simulations=tuple(_with_rules(study, lambda rule: _with_parts(rule, in_part)) for study in test.simulations),

@@ -1,21 +1,18 @@
 """A copy of a project that can leave the agency: all of its results, and no student's row."""
 
-from typing import Any
-
 from engine.classification.groups import ALL
 from engine.classification.settings import BetaBinomial
-from engine.irt.people import PersonTable
 from engine.project.classifying.cut_sets import cases
 from engine.project.model import Project, Test
+from engine.project.references import people_in, with_people
 from engine.project.results import Result, Results, fingerprint
-from engine.settings import Settings
 
 
 def shareable(project: Project, results: Results) -> tuple[Project, Results]:
     """Only current results are carried over, so bring them up to date first. They stay current in the copy."""
     tests, kept = [], Results()
     for test in project.tests:
-        shared: Test = _without_rows(test)
+        shared: Test = with_people(test, lambda table: table.without_rows())
         for analysis in shared.classifications:
             if isinstance(analysis, BetaBinomial) and isinstance(analysis.reliability, dict):
                 shown = _shown(test, analysis.id, results)
@@ -28,20 +25,18 @@ def shareable(project: Project, results: Results) -> tuple[Project, Results]:
     return project.edited(tests=tuple(tests)), kept
 
 
+def irreplaceable(project: Project, saved: Results) -> Results:
+    """Those of a project's results that cannot be computed afresh, because it is a copy without their students."""
+    kept = Results()
+    for whole in project.tests:
+        for test, analysis in cases(whole):
+            withheld = any(table.withheld for table in people_in((test.population, analysis)))
+            if withheld and (result := saved.current(test, analysis)):
+                kept.add(analysis, result)
+    return kept
+
+
 def _shown(test: Test, analysis_id: str, results: Results) -> set[str]:
     """The groups that are not suppressed: a reliability typed for any other describes a small group."""
     result = results.current(test, next(each for each in test.analyses if each.id == analysis_id))
     return {name.casefold() for name in result.tables["indices"]["group"]} if result else {ALL}
-
-
-def _without_rows(value: Any) -> Any:
-    """Settings of any kind, wherever in them a table of students is."""
-    if isinstance(value, PersonTable):
-        return value.without_rows()
-    if isinstance(value, Settings):
-        changes = {name: new for name, old in value if (new := _without_rows(old)) is not old}
-        return value.model_copy(update=changes) if changes else value
-    if type(value) is tuple:
-        parts = tuple(map(_without_rows, value))
-        return parts if any(new is not old for new, old in zip(parts, value, strict=True)) else value
-    return value

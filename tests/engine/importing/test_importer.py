@@ -125,3 +125,13 @@ def test_a_d_column_counts_in_any_layout(load):
 
 def test_a_sheet_of_notes_is_not_asked_about(workbook):
     assert load_bank(workbook(Notes=[["Read me"], ["Soon"]], Items=[["id", "b"], [1, 0.5]]), D=1).items[0].b == 0.5
+
+
+def test_a_table_that_only_looks_like_irtqs_can_be_given_roles():
+    importer = Importer(Document.pasted("id,cats,model,par.1,par.2,strand\nA,2,2PL,0.5,1.2,x\nB,2,2PL,0.7,0.9,y"))
+    recognised = importer.preview(Answers(D=1))
+    assert recognised.banks[""].items[0][3:5] == (0.5, 1.2)
+    roles = {**recognised.mapping.roles, "par.1": "b"}
+    assert "need a role too: par.2." in importer.preview(Answers(D=1, mapping={"roles": roles})).refusal
+    item = importer.preview(Answers(D=1, mapping={"roles": {**roles, "par.2": "a"}})).banks[""].items[0]
+    assert (item.id, item.a, item.b, item.attributes) == ("A", 1.2, 0.5, ("x",))

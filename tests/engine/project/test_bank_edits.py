@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +7,7 @@ from engine.cat.blueprint.settings import ITEM_ID, Amount, Blueprint, Condition,
 from engine.cat.settings import Simulation
 from engine.errors import InputError
 from engine.irt.bank import Bank, Item
+from engine.irt.responses import Responses
 from engine.project.editing import bank_edits as edits
 from engine.project.editing.sheet import ID, MODEL, Checker, Column, cell_problems, columns_of, step_column, with_cells
 from engine.project.editing.sheet_view import filtered_rows, find_cell, sorted_rows
@@ -53,6 +55,33 @@ def test_blueprints_and_subscores_follow_ids_and_attributes():
     assert edits.with_attribute(edits.with_entries(test, {2: {ID: "x"}}), "q", 0).simulations == (study("x", "q"),)
     with pytest.raises(InputError, match='blueprint of "S"'):
         edits.with_entries(test, {2: {ID: ""}})
+
+
+def test_an_attribute_cannot_take_the_name_by_which_blueprints_know_ids():
+    with pytest.raises(InputError, match="already a column"):
+        edits.with_attribute(TEST, ITEM_ID, 0)
+
+
+def answered(*ids):
+    responses = Responses(ids, np.array([[0, 1, -1]], np.int8))
+    study = {"simulees": {"responses": responses}, "estimators": ["EAP"], "stops": [{"rule": "length", "items": 2}]}
+    return TEST.edited(
+        classifications=[{"id": "0" * 32, "name": "G", "method": "guo", "responses": responses}],
+        simulations=[{"id": "1" * 32, "name": "S", **study}],
+    )
+
+
+def test_responses_follow_ids_even_when_two_are_swapped():
+    edited = edits.with_entries(answered("M10", "M2", "m3"), {0: {ID: "M2"}, 1: {ID: "M10"}, 2: {ID: "x"}})
+    assert edited.analyses == answered("M2", "M10", "x").analyses
+
+
+def test_no_item_takes_over_anothers_responses():
+    test = answered("M10", "m3", "M008")
+    assert edits.with_entries(test, {4: {}}, 3).bank.items[4].id == "M009"
+    for id_, message in (("", 'in the responses of "G"'), ("M007", "another item's"), ("M008", 'earlier item "M008"')):
+        with pytest.raises(InputError, match=message):
+            edits.with_entries(test, {2: {ID: id_}})
 
 
 def test_new_items_get_free_ids_and_only_their_neighbours_d():

@@ -19,6 +19,7 @@ from engine.project.results import Results
 from engine.project.run import bring_up_to_date
 from engine.report.blocks import Section, Table
 from engine.report.compose import compose
+from main import main
 from resources import ROOT
 
 FOLDER = ROOT / "examples" / "groups"
@@ -92,6 +93,15 @@ def test_a_copy_for_sharing_has_no_rows_and_gives_the_same_report(finished, tmp_
     for analysis in shared.tests[0].classifications:
         with pytest.raises(InputError, match="saved for sharing"):
             classify(shared.tests[0], analysis)
+
+
+def test_running_a_copy_for_sharing_writes_the_results_that_it_holds(finished, tmp_path):
+    save_project(tmp_path / "p.cutline", *shareable(*finished))
+    write_results(tmp_path, *finished)
+    assert main(["run", str(tmp_path / "p.cutline"), "--out", str(tmp_path / "out"), "--log"]) == 0
+    written, original = (pd.read_csv(folder / "classification.csv") for folder in (tmp_path / "out", tmp_path))
+    assert len(original) > 100
+    pd.testing.assert_frame_equal(written, original)
 
 
 def test_applying_analyses_copies_no_tests_own_data(finished):
