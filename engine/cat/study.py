@@ -17,7 +17,7 @@ from engine.cat.settings import (
 from engine.errors import InputError, counted, listed
 from engine.irt.estimation import Prior
 from engine.irt.items import ItemSet
-from engine.irt.models import Floats
+from engine.irt.models import Floats, Ints
 from engine.irt.population import NormalPopulation
 from engine.irt.scales import ReportingScale
 
@@ -66,6 +66,10 @@ class Study:
     def prior(self) -> Prior:
         source = self.settings.prior or self.population
         return Prior(source.mean, source.sd)
+
+    def level_of(self, theta: Floats) -> Ints:
+        """From 0. A theta on a cut is in the higher level."""
+        return np.searchsorted(self.cuts, theta, side="right")
 
     @property
     def categories(self) -> list[str]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from engine.cat.loop import Tests
 from engine.cat.outcomes.base import FOLDS
-from engine.cat.outcomes.scales import Scales
 from engine.cat.schedule import Batch, Schedule
 from engine.cat.settings import ScoreStart
 from engine.cat.study import Study
@@ -71,10 +70,13 @@ class Overall:
         self._likelihood = items.probability(theta).reshape(-1, len(theta))
         self._reaches = (theta[:, None] >= np.append(-np.inf, study.cuts)).astype(float)
 
-    def sums(self, numbers: Ints, true: Floats, tests: Tests) -> Floats:
-        """Shaped (FOLDS, stops, terms), for simulees with these `numbers` and `true` thetas."""
+    def sums(self, numbers: Ints, true: Floats, tests: Tests, placed: Ints) -> Floats:
+        """Shaped (FOLDS, stops, terms), for simulees with these `numbers` and `true` thetas.
+
+        They were `placed` (stops, simulees) in levels from 0. The study's cuts only say which levels are true.
+        """
         parts = (slice(start, start + _ROWS) for start in range(0, len(true), _ROWS))
-        return np.sum([self._sums(numbers[part], true[part], tests.only(part)) for part in parts], axis=0)
+        return np.sum([self._sums(numbers[p], true[p], tests.only(p), placed[:, p]) for p in parts], axis=0)
 
     def figures(self, sums: Floats) -> Figures:
         """`accuracy` and `cut1`, `cut2` ... where there are cuts. Reliability is the squared correlation."""
@@ -90,16 +92,16 @@ class Overall:
             "length": length,
         }
 
-    def _sums(self, numbers: Ints, true: Floats, tests: Tests) -> Floats:
+    def _sums(self, numbers: Ints, true: Floats, tests: Tests, placed: Ints) -> Floats:
         error, centred = tests.theta - true, true - self._study.population.mean
         terms: list[Any] = [1.0, centred, centred**2, error, error**2, centred * error, tests.length]
         if self._study.cuts.size:
             cuts = self._study.cuts[:, None, None]
-            reached = tests.theta >= cuts
+            reached = placed > np.arange(len(cuts))[:, None, None]
             chance = self._chances(tests) if self._by_chance else (true >= cuts).astype(float)
-            # In the estimate's level: past the highest cut that it reached, and short of the next.
+            # Truly in a level: past its cut, and short of the next.
             in_level = -np.diff(chance, axis=0, prepend=1, append=0)
-            terms.append(np.take_along_axis(in_level, reached.sum(axis=0)[None], axis=0)[0])
+            terms.append(np.take_along_axis(in_level, placed[None], axis=0)[0])
             terms.extend(np.where(reached, chance, 1 - chance))
         in_fold = (numbers[:, None] % FOLDS == np.arange(FOLDS)).astype(float)
         return (np.array(np.broadcast_arrays(*terms), float) @ in_fold).T
@@ -151,12 +153,7 @@ def overall_figures(schedule: Schedule, read: Callable[[Tests], Tests]) -> Figur
     overall = Overall(schedule.study, schedule.tables.items, schedule.tables.longest)
 
     def digest(batch: Batch) -> tuple[Floats]:
-        return (overall.sums(batch.simulees, batch.true_theta, read(batch.tests)),)
+        tests = read(batch.tests)
+        return (overall.sums(batch.simulees, batch.true_theta, tests, schedule.study.level_of(tests.theta)),)
 
     return overall.figures(*summed(schedule.run(digest)))
-
-
-def reported_errors(study: Study, scales: Scales, positions: Ints, theta: Floats) -> Floats:
-    """Estimates minus true values, shaped like `theta` (stops, simulees), on the reported scale if there is one."""
-    row = -1 if study.scale else 0
-    return np.array([scales(each)[row] for each in theta]) - scales.true_scores(positions)[row]

@@ -9,7 +9,7 @@ import numpy as np
 from engine.cat.loop import Tests
 from engine.cat.outcomes.base import FOLDS
 from engine.cat.outcomes.scales import Scales
-from engine.cat.schedule import Schedule
+from engine.cat.schedule import Batch, Schedule
 from engine.cat.simulees import Simulees
 from engine.cat.study import Study
 from engine.design.measure import (
@@ -20,7 +20,6 @@ from engine.design.measure import (
     conditional_means,
     conditional_sums,
     replicates,
-    reported_errors,
     summed,
 )
 from engine.irt.estimation import estimate
@@ -29,7 +28,7 @@ from engine.irt.models import Floats, Ints
 from engine.progress import Progress
 
 _FORM_CELLS = 500_000  # responses at a time
-# Keeps a score that is exactly on a raw cut, or halfway between two reported scores, from rounding to below it.
+# Keeps a score that is exactly halfway between two reported scores from rounding to below it.
 _NUDGE = 1e-8
 
 
@@ -47,34 +46,48 @@ class Profile(NamedTuple):
     simulees: Floats
 
 
-def adaptive_profile(study: Study, progress: Progress) -> Profile:
-    """Of a study with one estimator and one stop."""
+def adaptive_profile(study: Study, truth: Study, progress: Progress) -> Profile:
+    """Of a study with one estimator and one stop.
+
+    Its own cuts and scale place and score the simulees. Those of `truth` give their true levels and true scores.
+    """
     schedule = Schedule(study, progress)
-    tally = _Tally(study, schedule.tables.items, schedule.simulees, schedule.tables.longest)
-    return tally.profile(schedule.run(lambda batch: tally.sums(batch.positions, batch.tests)))
+    tally = _Tally(truth, schedule.tables.items, schedule.simulees, schedule.tables.longest)
+    scales = Scales(study, schedule.simulees)
+
+    def digest(batch: Batch) -> tuple[Floats, ...]:
+        (theta,) = batch.tests.theta
+        return tally.sums(batch.positions, batch.tests, study.level_of(theta), scales(theta)[scales.reported])
+
+    return tally.profile(schedule.run(digest))
 
 
-def form_profile(study: Study, progress: Progress, *, by_sum: bool) -> Profile:
-    """All take the study's items, scored by its estimator or `by_sum`, through the characteristic curve."""
-    form, simulees = study.items, Simulees(study, study.items, progress)
-    tally = _Tally(study, form, simulees, len(form))
-    by_raw = (form.theta_at(np.arange(form.perfect_score + 1.0)) + _NUDGE * study.population.sd).clip(*study.bounds)
+def form_profile(study: Study, truth: Study, raw_cuts: Floats | None, progress: Progress) -> Profile:
+    """All take the study's items, which its estimator scores; `truth` is as for an adaptive test.
+
+    With `raw_cuts` they are scored by number correct instead, and carried to theta by the characteristic curve.
+    """
+    form, scale, simulees = study.items, study.scale, Simulees(study, study.items, progress)
+    tally, scales = _Tally(truth, form, simulees, len(form)), Scales(study, simulees)
+    every_raw = np.arange(form.perfect_score + 1.0)
+    theta_of = (form.theta_at(every_raw) + _NUDGE * study.population.sd).clip(*study.bounds)
+    score_of = scale.convert(every_raw) if scale and scale.form is form else scales(theta_of)[scales.reported]
 
     def batches() -> Iterator[tuple[Floats, ...]]:
         for positions in np.array_split(np.arange(len(simulees)), -(-len(simulees) * len(form) // _FORM_CELLS)):
             count, sitting = len(positions), simulees.sitting(positions)
             items = np.tile(np.arange(len(form), dtype=np.int32), (count, 1))
             responses = np.array([sitting.respond(np.arange(count), item) for item in items.T], np.int8).T
-            raw, scale = responses.sum(axis=1), study.scale
-            if by_sum:
-                theta = by_raw[raw]
-            else:
+            if raw_cuts is None:
                 (estimator,) = study.settings.estimators
                 theta, _ = estimate(form, responses, estimator, bounds=study.bounds, prior=study.prior)
+                placed, score = study.level_of(theta), scales(theta)[scales.reported]
+            else:
+                raw = responses.sum(axis=1)
+                theta, placed, score = theta_of[raw], np.searchsorted(raw_cuts, raw, side="right"), score_of[raw]
             length = np.full((1, count), len(form))
             tests = Tests(theta[None], np.zeros((1, count)), length, np.zeros((1, count), np.int8), items, responses)
-            from_table = scale.convert(raw.astype(float)) if by_sum and scale and scale.form is form else None
-            yield tally.sums(positions, tests, from_table)
+            yield tally.sums(positions, tests, placed, score)
             progress.advance(count / len(simulees))
 
     return tally.profile(batches())
@@ -82,22 +95,19 @@ def form_profile(study: Study, progress: Progress, *, by_sum: bool) -> Profile:
 
 @dataclass
 class _Tally:
-    study: Study
+    truth: Study
     items: ItemSet
     simulees: Simulees
     longest: int
 
     def __post_init__(self) -> None:
-        self._overall, self._scales = Overall(self.study, self.items, self.longest), Scales(self.study, self.simulees)
+        self._overall, self._scales = Overall(self.truth, self.items, self.longest), Scales(self.truth, self.simulees)
 
-    def sums(self, positions: Ints, tests: Tests, reported: Floats | None = None) -> tuple[Floats, ...]:
-        """`reported` scores, if given, stand in place of those that follow from the estimates."""
+    def sums(self, positions: Ints, tests: Tests, placed: Ints, reported: Floats) -> tuple[Floats, ...]:
+        """Of simulees who were `placed` in these levels, with these `reported` scores."""
         numbers, true = self.simulees.number[positions], self.simulees.theta[positions]
-        band, score = band_of(self.study, true), self._scales.true_scores(positions)[-1 if self.study.scale else 0]
-        if reported is None:
-            error = reported_errors(self.study, self._scales, positions, tests.theta)
-        else:
-            error = (reported - score)[None]
+        band, score = band_of(self.truth, true), self._scales.true_scores(positions)[self._scales.reported]
+        error = (reported - score)[None]
         who, step = np.nonzero(np.arange(tests.items.shape[1]) < tests.length[0][:, None])
 
         def given(group: Ints, groups: int) -> Floats:
@@ -105,7 +115,7 @@ class _Tally:
             return cells.reshape(groups, -1).astype(float)
 
         return (
-            self._overall.sums(numbers, true, tests),
+            self._overall.sums(numbers, true, tests, placed[None]),
             conditional_sums(numbers, band, BANDS, error, error**2, true, score),
             given(numbers % FOLDS, FOLDS),
             given(band, BANDS),

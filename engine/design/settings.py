@@ -93,8 +93,8 @@ class Entry(Settings):
 class Comparison(Question):
     """Each of the `designs` against the first.
 
-    Forms are scored by `form_scoring`. By default that is "summed", the number correct, for the form that has the
-    conversion table, and otherwise the first adaptive design's estimator.
+    Forms are scored by `form_scoring`. By default that is "summed", the number correct, for a form that has a
+    conversion table or where the cuts are raw, and otherwise the first adaptive design's estimator.
     """
 
     designs: tuple[Entry, ...]

@@ -20,7 +20,6 @@ from engine.design.measure import (
     conditional_sums,
     error_of,
     overall_figures,
-    reported_errors,
     summed,
 )
 from engine.design.settings import Goal
@@ -105,10 +104,11 @@ def _largest_error(study: Study, goal: Goal, read: Reading, progress: Progress) 
     scales = Scales(study, simulees)
 
     def digest(batch: Batch) -> tuple[Floats]:
-        theta = read(batch.tests).theta
-        on_scale = goal.metric == "scale"
-        error = reported_errors(study, scales, batch.positions, theta) if on_scale else theta - batch.true_theta
-        return (conditional_sums(batch.simulees, simulees.group[batch.positions], RANGE_POINTS, error**2),)
+        score, true = read(batch.tests).theta, batch.true_theta
+        if goal.metric == "scale":
+            score, true = np.array([scales(theta)[-1] for theta in score]), scales.true_scores(batch.positions)[-1]
+        group = simulees.group[batch.positions]
+        return (conditional_sums(batch.simulees, group, RANGE_POINTS, (score - true) ** 2),)
 
     (square,) = conditional_means(*summed(schedule.run(digest)))
     return np.sqrt(square.max(axis=-1))

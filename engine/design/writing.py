@@ -56,13 +56,14 @@ def plan_writing(study: Study, plan: WritingPlan, attribute: str | None, progres
         "bank",
     ]
     share = 1 / (len(plans) + 1)
-    present = adaptive_profile(study, progress.part(share))
+    present = adaptive_profile(study, study, progress.part(share))
     supply = _Supply(study, present, typical)
     profiles, orders = [present], []
     for number, name in enumerate(plans, 2):
         units, aims = _units(study, plan, name, typical, supply)
         items = typical.copies(units)
-        profile = adaptive_profile(replace(study, items=ItemSet([*study.items.items, *items])), progress.part(share))
+        enlarged = replace(study, items=ItemSet([*study.items.items, *items]))
+        profile = adaptive_profile(enlarged, study, progress.part(share))
         profiles.append(profile)
         rate = dict(zip(profile.items.ids, profile.given.sum(axis=0) / profile.simulees.sum(), strict=True))
         members = np.concatenate([members for members, _ in units])

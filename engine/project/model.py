@@ -43,7 +43,7 @@ class Kind(NamedTuple):
 KINDS = (
     Kind("classifications", (Rudner, Lee, Guo, BetaBinomial), "Classification", "classification analyses", 1, True),
     Kind("simulations", (Simulation,), "Simulation", "simulations", 1),
-    Kind("comparisons", (Comparison,), "Comparison", "comparisons", 1),
+    Kind("comparisons", (Comparison,), "Comparison", "comparisons", 2),
     Kind("searches", (Search,), "Search", "searches", 1),
     Kind("writing_plans", (WritingPlan,), "Writing plan", "writing plans", 1),
 )

@@ -1,10 +1,13 @@
 """Running design questions: searches, comparisons and plans for item writing."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from engine.cat.settings import DrawnSimulees, ExposureCeiling, LengthStop, Simulation, Stop
 from engine.cat.study import Study
+from engine.classification.cuts import place_cuts
 from engine.design.compare import compared
 from engine.design.goals import check_goal, shown_range, theta_range
 from engine.design.lengthening import search_form
@@ -12,16 +15,18 @@ from engine.design.lengths import fixes_length, with_free_length
 from engine.design.profile import adaptive_profile, form_profile
 from engine.design.search import search_design
 from engine.design.settings import Comparison, Question, Search, WritingPlan
+from engine.design.trials import changed
 from engine.design.typical import main_attribute
 from engine.design.writing import check_plan, plan_writing
 from engine.errors import InputError, listed, located
 from engine.irt.estimation import Estimator
+from engine.irt.models import Floats
 from engine.progress import Progress
 from engine.project.model import Test
-from engine.project.parts import has_table, items_of, scale_of
+from engine.project.parts import has_table, items_of, main_form, scale_of
 from engine.project.references import named_in
 from engine.project.results import Result, fingerprint
-from engine.project.simulation import study_of
+from engine.project.simulation import raw_form_of, study_of
 
 USUAL_SIMULEES = 20_000
 # A blueprint or an exposure ceiling makes each test many times slower.
@@ -53,7 +58,7 @@ def simulees_of(test: Test, question: Question) -> int:
 def search_study(test: Test, search: Search) -> Study:
     """Raises InputError if the search cannot run on this test."""
     if search.simulation is None:
-        study = _form_study(test, search, search.form, "MLE", raw_cuts_on=search.form)
+        study = replace(_plain_study(test, search, "MLE", search.form), items=items_of(test, search.form))
     else:
         simulation = simulation_of(test, search.simulation)
         if search.free_length and simulation.blueprint:
@@ -81,33 +86,61 @@ def run_search(test: Test, search: Search, progress: Progress) -> Result:
     return Result(fingerprint(test, search), {"answer": answer, "curve": found.curve}, facts)
 
 
-def comparison_studies(test: Test, comparison: Comparison) -> list[tuple[Study, bool]]:
-    """Each design's study, and whether it is scored by number correct. Raises InputError."""
+class Entrant(NamedTuple):
+    """A design, whose study has the cuts and scale that it would use. `raw_cuts` mark a form scored by its sum."""
+
+    study: Study
+    raw_cuts: Floats | None = None
+
+
+def comparison_studies(test: Test, comparison: Comparison) -> tuple[Study, list[Entrant]]:
+    """A study whose cuts and scale are the truth for all of the designs, and the designs. Raises InputError.
+
+    A simulee has one true level and true score, whichever design comes first. They are read on the form that the
+    simulations have for raw scores if they agree, and otherwise on the test's main form.
+    """
     if len(comparison.designs) < 2:
         raise InputError("Tick at least two designs to compare.")
-    names = named_in(comparison, "simulation")
-    usual = comparison.estimator or (simulation_of(test, names[0]).estimators[0] if names else "EAP")
-    studies = []
+    simulations = [simulation_of(test, name) for name in named_in(comparison, "simulation")]
+    usual = comparison.estimator or (simulations[0].estimators[0] if simulations else "EAP")
+    raw_forms = {raw_form_of(test, simulation) for simulation in simulations}
+    truth = _plain_study(test, comparison, usual, raw_forms.pop() if len(raw_forms) == 1 else main_form(test))
+    entrants = []
     for entry in comparison.designs:
-        if entry.simulation is not None:
-            simulation = simulation_of(test, entry.simulation)
-            with located(f'"{simulation.name}"'):
-                studies.append((_study(test, comparison, simulation, stop_of(simulation, entry.stop)), False))
+        if entry.simulation is None:
+            by_sum = has_table(test, entry.form) or (test.cuts.metric == "raw" and truth.cuts.size)
+            scoring = comparison.form_scoring or ("summed" if by_sum else usual)
+            entrants.append(_form_entrant(test, truth, entry.form, scoring))
             continue
-        scoring = comparison.form_scoring or ("summed" if has_table(test, entry.form) else usual)
-        estimator = usual if scoring == "summed" else scoring
-        studies.append((_form_study(test, comparison, entry.form, estimator), scoring == "summed"))
-    # Raw cuts may be read on different forms, but a simulee can have only one true level.
-    return [(replace(study, cuts=studies[0][0].cuts), by_sum) for study, by_sum in studies]
+        simulation = simulation_of(test, entry.simulation)
+        with located(f'"{simulation.name}"'):
+            study = _study(test, comparison, simulation, stop_of(simulation, entry.stop))
+        # The same raw cuts on another form would be another standard.
+        entrants.append(Entrant(replace(study, cuts=truth.cuts) if test.cuts.metric == "raw" else study))
+    return truth, entrants
+
+
+def _form_entrant(test: Test, truth: Study, form: str | None, scoring: Estimator | Literal["summed"]) -> Entrant:
+    """Scale cuts come from the form's own table if it has one. Any others are carried to it through theta."""
+    items, scale = items_of(test, form), scale_of(test, form)
+    cuts = raw_cuts = np.empty(0)
+    if test.cuts.values:
+        placed = place_cuts(test.cuts, scale, truth.raw_form, summed=True)
+        cuts, raw_cuts = placed.theta, placed.raw_on(items)
+    study = replace(truth, items=items, scale=scale, cuts=cuts)
+    return Entrant(study, raw_cuts) if scoring == "summed" else Entrant(changed(study, estimators=(scoring,)))
 
 
 def run_comparison(test: Test, comparison: Comparison, progress: Progress) -> Result:
-    studies, profiles, designs = comparison_studies(test, comparison), [], []
-    for entry, (study, by_sum) in zip(comparison.designs, studies, strict=True):
-        part = progress.part(1 / len(studies))
-        profiles.append(adaptive_profile(study, part) if entry.simulation else form_profile(study, part, by_sum=by_sum))
-        designs.append({**_design(study), "by_sum": by_sum})
-    facts = {**_facts(comparison, studies[0][0]), "designs": designs}
+    (truth, entrants), profiles, designs = comparison_studies(test, comparison), [], []
+    for entry, (study, raw_cuts) in zip(comparison.designs, entrants, strict=True):
+        part = progress.part(1 / len(entrants))
+        profiles.append(
+            adaptive_profile(study, truth, part) if entry.simulation else form_profile(study, truth, raw_cuts, part)
+        )
+        by_sum = {"by_sum": False} if raw_cuts is None else {"by_sum": True, "raw_cuts": raw_cuts.tolist()}
+        designs.append({**_design(study), **by_sum})
+    facts = {**_facts(comparison, truth), "designs": designs, "true_cuts": truth.cuts.tolist()}
     return Result(fingerprint(test, comparison), compared(profiles), facts)
 
 
@@ -148,15 +181,12 @@ def _study(test: Test, question: Question, simulation: Simulation, stop: Stop) -
     return study_of(test, narrowed)
 
 
-def _form_study(
-    test: Test, question: Question, form: str | None, estimator: Estimator, raw_cuts_on: str | None = None
-) -> Study:
-    """A study whose items are the form's."""
+def _plain_study(test: Test, question: Question, estimator: Estimator, form: str | None) -> Study:
+    """The question's simulees with no adaptive design, and the cuts and scale as read on `form`."""
     plain = Simulation(
-        name="form", simulees=DrawnSimulees(count=1), estimators=(estimator,), stops=(_ONE_ITEM,), form=raw_cuts_on
+        name="form", simulees=DrawnSimulees(count=1), estimators=(estimator,), stops=(_ONE_ITEM,), form=form
     )
-    study = _study(test, question.model_copy(update={"estimator": None}), plain, _ONE_ITEM)
-    return replace(study, items=items_of(test, form), scale=scale_of(test, form))
+    return _study(test, question, plain, _ONE_ITEM)
 
 
 def _facts(question: Question, study: Study) -> dict[str, Any]:

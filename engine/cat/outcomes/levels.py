@@ -14,7 +14,7 @@ class Levels(Outcome):
     def count(self, finished: Finished) -> Floats:
         batch, levels = finished.batch, len(self.study.cuts) + 1
         true, first, second = (
-            np.searchsorted(self.study.cuts, theta, side="right")
+            self.study.level_of(theta)
             for theta in (batch.true_theta, finished.theta, batch.retests.theta[finished.stop])
         )
 

@@ -10,11 +10,12 @@ from engine.irt.models import Floats, Ints
 
 
 class Scales:
-    """Calling it gives values shaped (scales, simulees)."""
+    """Calling it gives values shaped (scales, simulees). Row `reported` is the reported score, or else theta."""
 
     def __init__(self, study: Study, simulees: Simulees) -> None:
         self._simulees, self._scale = simulees, study.scale
         self.names = ["theta", "raw", *(["scale"] if study.scale else [])]
+        self.reported = -1 if study.scale else 0
         low, high = study.bounds
         if simulees.points is None:
             low, high = min(low, simulees.theta[0]), max(high, simulees.theta[-1])

@@ -6,7 +6,7 @@ from functools import cached_property
 from engine.cat.settings import Simulation
 from engine.design.settings import Comparison
 from engine.errors import counted
-from engine.report.blocks import Block
+from engine.report.blocks import Block, Column
 from engine.report.design.paired import PairedAnswer
 from engine.report.design.view import design_text
 from engine.report.phrases import joined, stop_text, stop_title
@@ -39,21 +39,25 @@ class ComparisonAnswer(PairedAnswer[Comparison]):
         return " ".join([*sentences, f"Scoring is by {joined(list(scorings))}."])
 
     def details(self) -> list[Block]:
+        rows = list(zip(self.names, self._descriptions(), strict=True))
+        if cuts := self.facts.get("true_cuts"):
+            rows.append(("True cuts (θ)", joined([Column("").text(cut, self.style) for cut in cuts])))
         return [
             self.summary_table("The designs side by side", "Design"),
             self.error_figure("se"),
             *self.cut_tables("Design"),
             self.difference_table("Design", by_cut=True),
-            self.settings_table("Comparison settings", list(zip(self.names, self._descriptions(), strict=True))),
+            self.settings_table("Comparison settings", rows),
         ]
 
     def method(self) -> str:
         summed = " A form scored by number correct was carried to θ through its characteristic curve."
+        by_sum = any(design["by_sum"] for design in self.facts["designs"])
         return (
             "Compared designs were given to the same simulees, who gave the same response to an item wherever they met "
-            "it, so differences are paired. The conditional SE is the SD of the errors, which leaves out bias."
-            + summed
-            * any(design["by_sum"] for design in self.facts["designs"])
+            "it, so differences are paired. Each design scored and placed them as it would in use, and all were judged "
+            f"against the same true scores and levels.{summed * by_sum} The conditional SE is the SD of the errors, "
+            "which leaves out bias."
         )
 
     def _items(self, design: int) -> str:
@@ -65,7 +69,9 @@ class ComparisonAnswer(PairedAnswer[Comparison]):
             if entry.simulation:
                 yield f"{stop_text(self._settings[k].stops[0])}; {design_text(design)}"
             else:
-                yield f"{counted(design['items'], 'item')}, scored by {self._scoring(k)}"
+                raw = [f"{cut:g}" for cut in design.get("raw_cuts", ())]
+                cuts = f", with raw cut{'s' * (len(raw) > 1)} {joined(raw)}" if raw else ""
+                yield f"{counted(design['items'], 'item')}, scored by {self._scoring(k)}{cuts}"
 
     def _scoring(self, index: int) -> str:
         return "number correct" if self.facts["designs"][index]["by_sum"] else self._settings[index].estimators[0]

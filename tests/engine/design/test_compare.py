@@ -3,8 +3,11 @@ import pytest
 
 from engine.classification.settings import Lee
 from engine.design.settings import Comparison
+from engine.irt.population import NormalPopulation
+from engine.irt.summed import score_distribution
 from engine.progress import Progress
 from engine.project.classifying.classify import classify
+from engine.project.parts import items_of
 from engine.project.questions import run_comparison
 from engine.project.simulation import run_simulation
 
@@ -53,3 +56,48 @@ def test_paired_errors_are_the_spread_of_differences_over_seeds(make_test):
         np.mean([run["difference_mcse"] for run in runs]),
     )
     assert 0.7 < spread / error < 1.4 and error < np.mean([run["value_mcse"] for run in runs])
+
+
+def with_two_tables(test):
+    """The form "spring" has a generous table: a raw score earns four points more than on "paper"."""
+    spring = {"form": "spring", "table": [(raw, 104 + 2 * raw) for raw in range(31)]}
+    return test.edited(
+        forms={**test.forms, "spring": tuple(item.id for item in test.bank.items[1::5])},
+        scale={"form": "paper", "table": [(raw, 100 + 2 * raw) for raw in range(31)], "other_forms": [spring]},
+        cuts={"metric": "scale", "values": [124, 140]},
+    )
+
+
+@pytest.mark.parametrize(("cuts", "raw_cuts"), [([124, 140], [10, 18]), ([111, 140], [4, 18])])
+def test_a_form_places_students_by_its_own_table_and_is_judged_by_the_common_truth(make_test, cuts, raw_cuts):
+    """A raw cut of 4 is below chance, so that no theta stands for it."""
+    test = with_two_tables(make_test()).edited(cuts={"metric": "scale", "values": cuts})
+    rows = overall(test, PAPER, {"form": "spring"}, simulees=40_000).loc[2]
+    true_cuts = items_of(test, "paper").theta_at((np.array(cuts) - 0.5 - 100) / 2)
+    theta, weight = NormalPopulation().quadrature(true_cuts)
+    level = np.searchsorted(raw_cuts, np.arange(31), side="right")
+    right = level[:, None] == np.searchsorted(true_cuts, theta)
+    exact = (score_distribution(items_of(test, "spring"), theta) * right).sum(axis=0) @ weight
+    assert abs(rows.loc["accuracy", "value"] - exact) < 3 * rows.loc["accuracy", "value_mcse"] < 0.006
+
+
+@pytest.mark.parametrize("cuts", [{"metric": "scale", "values": [124, 140]}, {"metric": "raw", "values": [11, 19]}])
+def test_no_figure_depends_on_which_design_comes_first(make_test, cuts):
+    test = with_two_tables(make_test()).edited(cuts=cuts)
+    (cat,) = test.simulations
+    test = test.edited(simulations=[cat, cat.edited(name="spring cat", id="a" * 32, form="spring")])
+    designs = [{"simulation": "spring cat"}, {"form": "spring"}, CAT]
+    forwards, backwards = (
+        run_comparison(test, Comparison(name="c", designs=order, simulees=500), Progress())
+        for order in (designs, designs[::-1])
+    )
+    assert forwards.facts["marks"] == backwards.facts["marks"]
+    for name, table in forwards.tables.items():
+        other = backwards.tables[name].sort_values("design", ascending=False, kind="stable")
+        np.testing.assert_allclose(table["value"], other["value"])
+
+
+def test_a_form_is_scored_by_number_correct_where_the_cuts_are_raw(make_test):
+    test = make_test().edited(cuts={"metric": "raw", "values": [11, 19]})
+    summed = overall(test, PAPER, CAT, simulees=200, form_scoring="summed")
+    assert overall(test, PAPER, CAT, simulees=200).equals(summed)

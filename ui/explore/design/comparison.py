@@ -72,7 +72,7 @@ class DesignsSection(QuestionSection):
             "Against", Choice("The reference design", "Differences are taken from this one")
         )
         tip = (
-            "By default, a form with a conversion table is scored by number correct, and others like the adaptive tests"
+            "By default, by number correct if there is a conversion table or raw cuts, or else like the adaptive tests"
         )
         options = [(None, "As usual"), ("summed", "Number correct"), *((name, name) for name in ESTIMATORS)]
         self.scoring = self.add_field("Score forms", Choice("How forms are scored", tip, options))
