@@ -131,11 +131,13 @@ class Figure:
         if errors:
             columns.append(Column("Monte Carlo error", decimals=4))
         rows: list[Sequence[Value]] = []
+        varied = [axis for axis in ("y_label", "x_label") if len({getattr(p, axis) for p in panels}) > 1]
         for panel in panels:
+            name = "; ".join(filter(None, [panel.title, *(getattr(panel, axis) for axis in varied)]))
             for series in panel.series:
                 error = [None] * len(series.x) if series.error is None else series.error.tolist()
                 for x, y, e in zip(series.x.tolist(), series.y.tolist(), error, strict=True):
-                    rows.append((panel.title or panel.y_label, series.name, x, y, e)[: len(columns)])
+                    rows.append((name or panel.y_label, series.name, x, y, e)[: len(columns)])
         return Table(self.title, columns, rows)
 
 

@@ -1,5 +1,6 @@
 """Errors and test length along the scale, after Yi, Wang and Ban's Figures 1-3 and Tables 1-2."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -19,17 +20,15 @@ _BANDS = "Bands are one Monte Carlo standard error either way."
 
 def error_figure(rows: Rows, measure: Measure) -> Figure:
     """A row of panels for each scale, and a column for each stopping rule."""
-    title = f"{MEASURES[measure]} by scale, stopping rule and estimator"
-    description = f"{MEASURES[measure]} of {joined(rows.estimators)} against the true score, under each stopping rule."
-    return Figure(title, _arranged([_panels(rows, measure, scale) for scale in rows.scales]), description, _BANDS)
+    title = f"{MEASURES[measure]} by scale{', stopping rule' * (len(rows.stops) > 1)} and estimator"
+    return _figure(
+        rows, title, MEASURES[measure], [_panels(rows, measure, scale) for scale in rows.scales], rows.raw_note
+    )
 
 
 def theta_figure(rows: Rows) -> Figure:
     """Bias, SE and RMSE together, on theta alone."""
-    description = f"Bias, SE and RMSE of {joined(rows.estimators)} against true theta, under each stopping rule."
-    return Figure(
-        "Bias, SE and RMSE on θ", _arranged([_panels(rows, m, "theta") for m in MEASURES]), description, _BANDS
-    )
+    return _figure(rows, "Bias, SE and RMSE on θ", "Bias, SE and RMSE", [_panels(rows, m, "theta") for m in MEASURES])
 
 
 def error_table(rows: Rows, measure: Measure, stop: Stop, scale: Metric) -> Table:
@@ -52,6 +51,15 @@ def length_table(rows: Rows, stop: Stop) -> Table:
     errors = error_note(parts, pd.concat(rows.of("conditional", estimator, stop) for estimator in rows.estimators))
     title = f"Number of items given: {stop_title(stop)}"
     return _by_estimator(rows, title, stop, "theta", parts, f"{stop_text(stop)}. {errors}".strip())
+
+
+def _figure(rows: Rows, title: str, measures: str, panels: list[list[Panel]], note: str = "") -> Figure:
+    """A lone stopping rule is named once, in the title."""
+    if len(rows.stops) == 1:
+        title += f": {stop_title(rows.stops[0])}"
+        panels = [[replace(panel, title="")] for (panel,) in panels]
+    description = f"{measures} of {joined(rows.estimators)} against the true score, under each stopping rule."
+    return Figure(title, _arranged(panels), description, f"{_BANDS} {note}".strip())
 
 
 def _panels(rows: Rows, measure: Measure, scale: Metric) -> list[Panel]:

@@ -36,7 +36,7 @@ def summary_table(rows: Rows) -> Table:
             name if scale == "theta" else name.capitalize(), decimals=None if scale == "theta" else 2, group="RMSE"
         )
     parts["on_bound"] = Column("On a bound", "proportion")
-    notes = [weighting(rows)]
+    notes = [weighting(rows), rows.raw_note]
     if any(row["undecided"] for row in figures):
         parts["undecided"] = Column("Rule not met", "proportion")
         notes.append("A test that has not met its rule ended at its maximum length or ran out of items.")

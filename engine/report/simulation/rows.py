@@ -10,9 +10,10 @@ from engine.cat.settings import GridSimulees, Simulation, Stop
 from engine.classification.settings import Metric
 from engine.irt.estimation import ESTIMATORS, Estimator
 from engine.project.model import Test
+from engine.project.parts import has_table
 from engine.project.results import Result
 from engine.report.blocks import Column, Series, Value
-from engine.report.phrases import stop_title
+from engine.report.phrases import form_text, stop_title
 
 
 class Rows:
@@ -23,7 +24,10 @@ class Rows:
         self.settings = Simulation.model_validate(result.facts["settings"])
         self.estimators: Sequence[Estimator] = self.settings.estimators
         self.stops: Sequence[Stop] = self.settings.stops
-        self.scales: Sequence[Metric] = result.tables["conditional"]["scale"].unique().tolist()
+        # Nobody takes a whole pool, so its number correct would only be mistaken for the adaptive test's.
+        has_form = result.facts["raw_form"] is not None or has_table(test, None) or test.cuts.metric == "raw"
+        scales = result.tables["conditional"]["scale"].unique().tolist()
+        self.scales: Sequence[Metric] = [scale for scale in scales if has_form or scale != "raw"]
         self.on_grid = isinstance(self.settings.simulees, GridSimulees)
         count = len(result.facts["cuts"]) + 1
         named = len(test.cuts.level_names) == count  # a stale result may have had other cuts
@@ -33,6 +37,12 @@ class Rows:
     @property
     def conditions(self) -> Iterator[tuple[Estimator, Stop]]:
         return ((estimator, stop) for stop in self.stops for estimator in self.estimators)
+
+    @property
+    def raw_note(self) -> str:
+        """What number correct means, if it is among the scales."""
+        form = form_text(self.facts["raw_form"])
+        return f"Number correct is the score expected on {form}, not on the items given." * ("raw" in self.scales)
 
     def of(self, table: str, estimator: Estimator, stop: Stop, **equal: str) -> pd.DataFrame:
         """One condition's rows of a table, and of those the ones with the `equal` values."""
