@@ -4,5 +4,6 @@ import os
 
 __version__ = "0.1.0"
 
-# Our matrices are small, and BLAS's own threads spend more in waiting than they save. NumPy reads this as it loads.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Our matrices are small, and BLAS's own threads would only compete with ours and round differently from one computer to
+# the next. NumPy reads this as it loads, so every entry point imports this package first.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -4,12 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from engine.cat.chance import Keys
 from engine.cat.design import Design, paths_of, tables_for
@@ -52,36 +50,31 @@ class Schedule:
         # glibc keeps freed memory only in blocks as large as it has seen freed. Without this one, it hands each
         # step's temporaries back to the system, and a third of a blueprint study's time goes to page faults.
         np.empty(30_000_000, np.uint8)
-        with _one_blas_thread():
-            self.tables = tables_for(study)
-            self.designs = [Design(study, self.tables, stops, progress) for stops in paths_of(study)]
-            self.simulees = Simulees(study, self.tables.items, progress)
+        self.tables = tables_for(study)
+        self.designs = [Design(study, self.tables, stops, progress) for stops in paths_of(study)]
+        self.simulees = Simulees(study, self.tables.items, progress)
 
     def run(self, digest: Callable[[Batch], T], threads: int | None = None) -> Iterator[T]:
         """Give every test, and yield in a fixed order what `digest`, on any thread, makes of each batch."""
         conditions = [(each, design) for each in self.study.settings.estimators for design in self.designs]
         share, threads = 1 / len(conditions), threads or _THREADS
-        with _one_blas_thread():
-            if isinstance(self.study.settings.exposure, ExposureCeiling):
-                for estimator, design in conditions:
-                    yield from map(digest, self._waves(estimator, design, share, threads))
-                return
+        if isinstance(self.study.settings.exposure, ExposureCeiling):
+            for estimator, design in conditions:
+                yield from map(digest, self._waves(estimator, design, share, threads))
+            return
 
-            def job(estimator: Estimator, design: Design, positions: Ints) -> T:
-                return digest(self._batch(estimator, design, positions, None, share / len(self.simulees)))
+        def job(estimator: Estimator, design: Design, positions: Ints) -> T:
+            return digest(self._batch(estimator, design, positions, None, share / len(self.simulees)))
 
-            jobs = (partial(job, *condition, part) for condition in conditions for part in self._parts(condition[1]))
-            yield from _in_order(jobs, threads)
+        jobs = (partial(job, *condition, part) for condition in conditions for part in self._parts(condition[1]))
+        yield from _in_order(jobs, threads)
 
     def batch_of(self, estimator: Estimator, design: Design, position: int) -> Batch:
         """The batch that holds one simulee, exactly as `run` gives it."""
-        with _one_blas_thread():
-            if isinstance(self.study.settings.exposure, ExposureCeiling):
-                return next(
-                    batch for batch in self._waves(estimator, design, 1, _THREADS) if position in batch.positions
-                )
-            positions = next(part for part in self._parts(design) if position <= part[-1])
-            return self._batch(estimator, design, positions, None, 1 / len(positions))
+        if isinstance(self.study.settings.exposure, ExposureCeiling):
+            return next(batch for batch in self._waves(estimator, design, 1, _THREADS) if position in batch.positions)
+        positions = next(part for part in self._parts(design) if position <= part[-1])
+        return self._batch(estimator, design, positions, None, 1 / len(positions))
 
     def _parts(self, design: Design) -> Iterator[Ints]:
         count = len(self.simulees)
@@ -147,13 +140,3 @@ def _in_order(jobs: Iterable[Callable[[], T]], threads: int) -> Iterator[T]:
             yield waiting.popleft().result()
     finally:
         executor.shutdown(cancel_futures=True)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS's own threads would only compete with ours."""
-    return _thread_pools().limit(limits=1, user_api="blas")

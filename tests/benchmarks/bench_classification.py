@@ -13,7 +13,6 @@ from statistics import median
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from engine.classification.settings import BetaBinomial, Guo, Lee, Rudner
 from engine.irt.items import ItemSet
@@ -138,7 +137,7 @@ def two_million(folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as name:
         one_form()
         fourteen_tests(Path(name))
         if sys.platform == "linux":

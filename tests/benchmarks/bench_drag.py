@@ -15,7 +15,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from engine.classification.settings import BetaBinomial, Guo, Lee, Rudner
 from engine.irt.responses import Responses
@@ -117,5 +116,4 @@ def main():
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()
