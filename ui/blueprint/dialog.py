@@ -23,7 +23,6 @@ from ui.widgets.basics import add_action, button, explaining_refusal, label, men
 from ui.widgets.fields import Choice, finish_typing
 from ui.worker import Latest, wait_for
 
-_FILES = "Constraints files (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 _VERDICT_LINES = 6
 
 
@@ -96,6 +95,7 @@ class BlueprintDialog(QDialog):
         super().accept()
 
     def reject(self) -> None:
+        finish_typing()
         if self._state == self._history[0] or dialogs.confirm(self, "Discard the changes to the blueprint?"):
             super().reject()
 
@@ -188,7 +188,7 @@ class BlueprintDialog(QDialog):
             self._choose(min(chosen))
 
     def _import(self) -> None:
-        if not (path := dialogs.ask_open_path(self, "Import a TestDesign constraints file", _FILES)):
+        if not (path := dialogs.ask_open_path(self, "Import a TestDesign constraints file", dialogs.TABLE_FILES)):
             return
         with explaining_refusal(self, "The constraints cannot be imported."):
             imported = wait_for(self, f"Reading {path.name}", lambda _: read_constraints(path, self._bank))

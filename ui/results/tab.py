@@ -21,7 +21,7 @@ from engine.report.simulation.trace import trace_blocks
 from engine.report.simulation.view import SimulationView
 from ui.document import Document
 from ui.results.filters import Filter
-from ui.simulation.overview import STALE
+from ui.running import STALE
 from ui.widgets.basics import button, row
 from ui.widgets.fields import Choice, StepField
 from ui.widgets.tab import FormTab

@@ -18,10 +18,10 @@ from engine.report.blocks import Block, NumberStyle, Paragraph
 from engine.report.simulation.conditional import theta_figure
 from engine.report.simulation.usage import forced_note
 from engine.report.simulation.view import SimulationView
+from ui.running import STALE
 from ui.widgets.blocks_view import BlocksView
 from ui.worker import Latest, Work
 
-STALE = "These results are out of date: the settings have changed since they were made."
 _SHARPENING = ", sharpening…"
 # A preview that took longer than this is not followed by a larger one.
 _PATIENCE_SECONDS = 5
@@ -55,7 +55,7 @@ class Overview(QObject):
             self._submit(test, partial(_first_page, test, simulation, results, preview))
 
     def hold(self) -> None:
-        """Keep what is showing, but sharpen it no further: the study itself is about to run."""
+        """Keep what is showing, but sharpen it no further: a run needs the processor."""
         self._forget()
         self._output.warn(self._output.notice.text().replace(_SHARPENING, "."))
         if not self._output.blocks:

@@ -6,8 +6,9 @@ from engine.cat.settings import Simulation
 from engine.errors import InputError
 from engine.irt.estimation import Estimator
 from engine.project.model import Test
+from engine.project.suggestions import rough_population
 from ui.document import Document
-from ui.simulation.section import SimulationSection, typical_population
+from ui.simulation.section import SimulationSection
 from ui.widgets.basics import row
 from ui.widgets.fields import Check, Choice, CountField, NumberField, form_options, interval
 
@@ -81,7 +82,7 @@ class OptionsSection(SimulationSection):
     def show_simulation(self, simulation: Simulation, test: Test) -> None:
         self.start.put(simulation.start.rule)
         self.theta.put(getattr(simulation.start, "theta", None))
-        self.error.put(getattr(simulation.start, "error", round(typical_population(test)[1] / 2, 6)))
+        self.error.put(getattr(simulation.start, "error", round(rough_population(test)[1] / 2, 6)))
         self.mean.put(simulation.prior and simulation.prior.mean)
         self.sd.put(simulation.prior and simulation.prior.sd)
         for field, bound in zip((self.low, self.high), simulation.bounds or (None, None), strict=True):

@@ -7,7 +7,7 @@ from engine.errors import InputError, counted
 from engine.project.model import Test
 from engine.report.simulation.design import EXPOSURE_NAMES, SELECTION_NAMES
 from ui.document import Document
-from ui.simulation.section import SimulationSection, chosen_simulation
+from ui.simulation.section import STUDY, SimulationSection
 from ui.widgets.basics import button, row
 from ui.widgets.fields import Choice, CountField, NumberField
 
@@ -71,7 +71,7 @@ class SelectionSection(SimulationSection):
                 raise InputError("A blueprint is about the bank's items. Add them in Item Bank first.")
             from ui.blueprint.dialog import BlueprintDialog  # with the solver, which few studies need
 
-            simulation = chosen_simulation(self.document, test)
+            simulation = STUDY.chosen(self.document, test)
             stop = simulation.stops[0]
             blueprint = BlueprintDialog(self, test.bank, simulation.blueprint, stop.shortest, stop.longest).ask()
             if blueprint is None:

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QPushButton, QToolButt
 from engine.cat.settings import DEFAULT_MIN_ITEMS, Simulation, Stop
 from engine.errors import InputError
 from engine.project.model import Test
+from engine.project.suggestions import rough_population
 from engine.report.phrases import RULE_NAMES, stop_title
 from engine.settings import unused_name
 from ui.document import Document
-from ui.simulation.section import SimulationSection, chosen_simulation, typical_population
+from ui.simulation.section import STUDY, SimulationSection
 from ui.widgets.basics import add_action, row
 from ui.widgets.fields import Choice, CountField, NumberField, TextField
 
@@ -122,7 +123,7 @@ class StopsSection(SimulationSection):
 
     def add(self, rule: str) -> None:
         def edit(test: Test) -> Test:
-            stops = chosen_simulation(self.document, test).stops
+            stops = STUDY.chosen(self.document, test).stops
             repeated = any(stop.key == rule for stop in stops)
             name = unused_name(RULE_NAMES[rule], [stop_title(stop) for stop in stops]) if repeated else None
             return self.changed(test, stops=[*stops, {"rule": rule, "name": name, **_suggested(rule, test)}])
@@ -131,7 +132,7 @@ class StopsSection(SimulationSection):
 
     def remove(self, number: int) -> None:
         def edit(test: Test) -> Test:
-            stops = chosen_simulation(self.document, test).stops
+            stops = STUDY.chosen(self.document, test).stops
             return self.changed(test, stops=stops[:number] + stops[number + 1 :])
 
         self.attempt("remove stopping rule", edit)
@@ -139,7 +140,7 @@ class StopsSection(SimulationSection):
 
 def _suggested(rule: str, test: Test) -> dict[str, Any]:
     longest = min(_USUAL_LONGEST, len(test.bank.items) or _USUAL_LONGEST)
-    sd = typical_population(test)[1]
+    sd = rough_population(test)[1]
     if rule == "length":
         return {"items": max(longest // 3, 1)}
     if rule == "information" and not test.forms:

@@ -217,3 +217,19 @@ def test_the_blueprint_editor_opens_from_the_study(user, tab):
     user.click(tab.selection.blueprint)
     assert len(simulation(user).blueprint.rules) == 1
     assert tab.selection.blueprint.text() == "Edit 1 Rule…"
+
+
+def test_the_preview_comes_back_after_a_run_is_cancelled(user, tab):
+    user.type(tab.simulees.replications, "400000")
+    user.click(tab.preview, settle=False)
+    user.click(tab.run_button, settle=False)
+    user.click(user.window.progress.cancel)
+    assert tab.output.notice.text().startswith("Preview from")
+
+
+@pytest.mark.parametrize("population", [{"mean": 1e9, "sd": 1e9}, {"mean": -1e9, "sd": 1e-9}, {"mean": 0, "sd": 1e-9}])
+def test_any_population_leaves_a_study_to_edit(user, tab, population):
+    user.document.edit("population", user.document.test.edited(population=population))
+    tab.stops.add("sprt")
+    user.settle()
+    assert [stop.rule for stop in simulation(user).stops] == ["length", "sprt"]

@@ -10,7 +10,8 @@ from engine.project.model import Test
 from engine.report.design.comparison import ComparisonAnswer
 from engine.report.phrases import stop_title
 from ui.document import Document
-from ui.explore.design.page import UNSAVED, QuestionPage, QuestionSection, SamplingSection, Subject
+from ui.explore.design.page import QuestionPage, QuestionSection, SamplingSection, Topic
+from ui.running import UNSAVED
 from ui.widgets.fields import Choice
 from ui.widgets.tick_list import TickList
 
@@ -50,7 +51,7 @@ def _lacking(test: Test) -> tuple[str, str] | None:
     return advice, "CAT Simulation" if test.bank.items and not test.simulations else "Item Bank"
 
 
-SUBJECT = Subject(
+SUBJECT = Topic(
     "Comparison",
     lambda test: test.comparisons,
     _default,

@@ -1,8 +1,9 @@
 """The frame of a design question: its settings and Run on the left, and its answer on the right."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from engine.errors import InputError
 from engine.irt.estimation import ESTIMATORS
@@ -13,44 +14,29 @@ from engine.project.results import Results
 from engine.project.runners import runner_of
 from engine.report.blocks import Block, NumberStyle, Paragraph
 from engine.report.design.view import Answer
-from engine.settings import new_id
 from ui.document import Document
-from ui.running import run_in_background
-from ui.simulation.overview import STALE
-from ui.widgets.analysis_picker import AnalysisPicker
+from ui.running import STALE, RunTab, Subject
 from ui.widgets.basics import button, row
-from ui.widgets.fields import Choice, CountField, finish_typing
+from ui.widgets.fields import Choice, CountField
 from ui.widgets.section import Section
-from ui.widgets.tab import FormTab
-
-UNSAVED = "0" * 32  # the id of a default that the first edit or Run will add
 
 
-class Subject(NamedTuple):
+@dataclass(frozen=True)
+class Topic(Subject):
     """A kind of question. `lacking` says what a test needs before it can be asked, and the tab to get it on.
 
     `default` is called only for a test that lacks nothing. `promise` says what Run will show.
     """
 
-    noun: str
-    among: Callable[[Test], Sequence[Analysis]]
-    default: Callable[[Test], Analysis]
     lacking: Callable[[Test], tuple[str, str] | None]
     answer: type[Answer[Any]]
     promise: str
-
-    def chosen(self, document: Document, test: Test) -> Any:
-        return document.selected(self.among(test)) or self.default(test)
-
-    def changed(self, document: Document, test: Test, **changes: Any) -> Test:
-        added = {} if self.among(test) else {"id": new_id()}
-        return test.with_analysis(self.chosen(document, test).edited(**changes, **added))
 
 
 class QuestionSection(Section):
     """Subclasses show the question with `show_question`, and give its new values with `changes`."""
 
-    def __init__(self, document: Document, subject: Subject, title: str, *, folded: bool = False) -> None:
+    def __init__(self, document: Document, subject: Topic, title: str, *, folded: bool = False) -> None:
         super().__init__(document, title, folded=folded)
         self.subject = subject
 
@@ -72,7 +58,7 @@ class QuestionSection(Section):
 
 
 class SamplingSection(QuestionSection):
-    def __init__(self, document: Document, subject: Subject) -> None:
+    def __init__(self, document: Document, subject: Topic) -> None:
         super().__init__(document, subject, "Simulation")
         options = [(None, "The study's first"), *((name, name) for name in ESTIMATORS)]
         self.estimator = self.add_field("Estimator", Choice("Estimator", "How adaptive tests are scored", options))
@@ -90,34 +76,29 @@ class SamplingSection(QuestionSection):
         return {"estimator": self.estimator.value(), "simulees": self.simulees.value(), "seed": self.seed.value()}
 
 
-class QuestionPage(FormTab):
+class QuestionPage(RunTab):
     """Subclasses add their sections."""
 
     input_width = 25
 
-    def __init__(self, document: Document, subject: Subject) -> None:
-        super().__init__(document)
-        self.subject, self._ready, self._wanted = subject, False, ""
+    def __init__(self, document: Document, subject: Topic) -> None:
+        super().__init__(document, subject)
+        self.subject, self._wanted = subject, ""
         inputs = self.widget(0)
         assert inputs is not None
         self._inputs = inputs
-        self.picker = AnalysisPicker(document, subject.noun, subject.among, subject.default)
-        self.add_input(self.picker)
         self.go = button("", lambda: self.tab_wanted.emit(self._wanted), look="primary")
         self.output.add_way_out(self.go)
-        self.run_button = button("Run", self.run, "Answer this question (F5)", "primary")
-        self.run_button.setShortcut("F5")
         self.footer.addWidget(row(self.run_button, stretch=True))
-        document.background.changed.connect(self._enable_run)
 
     def refresh(self) -> None:
         test, subject = self.document.test, self.subject
         lacking = subject.lacking(test)
-        self._ready = not lacking or bool(subject.among(test))
-        self._inputs.setVisible(self._ready)
+        ready = not lacking or bool(subject.among(test))
+        self._inputs.setVisible(ready)
         self.picker.add_button.setEnabled(not lacking)
-        self.go.setVisible(not self._ready)
-        if lacking and not self._ready:
+        self.go.setVisible(not ready)
+        if lacking and not ready:
             advice, self._wanted = lacking
             self.go.setText(f"Go to {self._wanted}")
             self.output.describe(test.description)
@@ -127,30 +108,14 @@ class QuestionPage(FormTab):
             self.picker.refresh()
             work = partial(_page, subject, test, subject.chosen(self.document, test), self.document.results)
             self.latest.submit(work, self._show, self.output.show_hint)
-        self._enable_run()
-
-    def show_problem(self) -> None:
-        super().show_problem()
-        self._enable_run()
-
-    def run(self) -> None:
-        finish_typing()
-        document, subject = self.document, self.subject
-        if not self.run_button.isEnabled():
-            return
-        if not subject.among(document.test):
-            document.edit(f"add {subject.noun.lower()}", subject.changed(document, document.test))
-        run_in_background(self, document, subject.chosen(document, document.test))
-
-    def _enable_run(self) -> None:
-        self.run_button.setEnabled(self._ready and not self.problem and self.document.background.job is None)
+        self.allow_run(ready)
 
     def _show(self, page: tuple[list[Block], str]) -> None:
         self.output.show_blocks(page[0])
         self.output.warn(page[1])
 
 
-def _page(subject: Subject, test: Test, question: Analysis, results: Results, _: Progress) -> tuple[list[Block], str]:
+def _page(subject: Topic, test: Test, question: Analysis, results: Results, _: Progress) -> tuple[list[Block], str]:
     """The latest answer, and a notice if it is stale. With none, an InputError says what to do."""
     if not (result := results.latest(test, question)):
         runner_of(question).check(test, question)

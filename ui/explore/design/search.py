@@ -4,13 +4,13 @@ from typing import Any
 
 from engine.design.lengths import fixes_length
 from engine.design.settings import Goal, Search
-from engine.irt.scales import LinearScale
 from engine.project.model import Test
 from engine.project.parts import main_form
+from engine.project.suggestions import rough_population, rough_reported_sd
 from engine.report.design.search import SearchAnswer
 from ui.document import Document
-from ui.explore.design.page import UNSAVED, QuestionPage, QuestionSection, SamplingSection, Subject
-from ui.simulation.section import typical_population
+from ui.explore.design.page import QuestionPage, QuestionSection, SamplingSection, Topic
+from ui.running import UNSAVED
 from ui.widgets.basics import row
 from ui.widgets.fields import Check, Choice, CountField, NumberField, interval
 
@@ -24,7 +24,7 @@ def _default(test: Test) -> Search:
     return Search(id=UNSAVED, name="Shortest test", goal=goal, vary="form", form=main_form(test))
 
 
-SUBJECT = Subject(
+SUBJECT = Topic(
     "Search",
     lambda test: test.searches,
     _default,
@@ -87,20 +87,11 @@ class GoalSection(QuestionSection):
         if (measure, detail) == (goal.measure, goal.cut if goal.se is None else goal.metric) and not self.problem:
             return
         self.least.put(_RELIABILITY if measure == "reliability" else _ACCURACY_AT_CUT if detail else _ACCURACY)
-        self.most.put(float(f"{_SE_IN_SDS * _spread(test, detail == 'scale'):.2g}"))
+        sd = rough_reported_sd(test) if detail == "scale" and test.scale else rough_population(test)[1]
+        self.most.put(float(f"{_SE_IN_SDS * sd:.2g}"))
         self.low.put(None)
         self.high.put(None)
         self.commit()
-
-
-def _spread(test: Test, reported: bool) -> float:
-    """Roughly the population's SD. A conversion table's scores are taken to span six."""
-    sd = typical_population(test)[1]
-    if not (reported and test.scale):
-        return sd
-    if isinstance(test.scale, LinearScale):
-        return sd * test.scale.slope
-    return (test.scale.table[-1][1] - test.scale.table[0][1]) / 6
 
 
 class DesignSection(QuestionSection):

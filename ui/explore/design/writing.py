@@ -9,7 +9,8 @@ from engine.project.model import Test
 from engine.report.design.writing import WritingAnswer
 from ui.document import Document
 from ui.explore.design.comparison import adaptive_designs, missing_text, spelled_out
-from ui.explore.design.page import UNSAVED, QuestionPage, QuestionSection, SamplingSection, Subject
+from ui.explore.design.page import QuestionPage, QuestionSection, SamplingSection, Topic
+from ui.running import UNSAVED
 from ui.widgets.fields import Choice, CountField, NumberField
 
 
@@ -21,7 +22,7 @@ def _lacking(test: Test) -> tuple[str, str] | None:
     return None
 
 
-SUBJECT = Subject(
+SUBJECT = Topic(
     "Plan",
     lambda test: test.writing_plans,
     lambda test: WritingPlan(id=UNSAVED, name="New items", simulation=test.simulations[0].name),
