@@ -47,25 +47,30 @@ class TestList(QWidget):
         document.changed.connect(self._refresh)
 
     def add(self) -> None:
+        finish_typing()
         self._insert("add test", Test(name=self._unused("New test")))
 
     def duplicate(self) -> None:
+        finish_typing()
         test = self._document.test
         self._insert("duplicate test", test.duplicate(self._unused(test.name)))
 
     def rename(self) -> None:
+        finish_typing()
         test = self._document.test
         if (name := dialogs.ask_text(self, "Rename Test", "Name:", test.name)) is not None:
             with explaining_refusal(self):
                 self._document.edit("rename test", test.edited(name=name))
 
     def describe(self) -> None:
+        finish_typing()
         test, question = self._document.test, "A note to show above the test's results, on screen and in reports:"
         if (text := dialogs.ask_text(self, "Describe Test", question, test.description)) is not None:
             with explaining_refusal(self):
                 self._document.edit("describe test", test.edited(description=text.strip()))
 
     def delete(self) -> None:
+        finish_typing()
         self._document.edit_project("delete test", self._document.project.without_test(self._document.test.id))
 
     def _step(self, by: int) -> None:
