@@ -31,7 +31,7 @@ class Document(QObject):
         self.name = ""
         self.runs = 0  # how often results have arrived
         self._selected: list[str] = []  # ids, the most recently selected first
-        self._unsaved = False
+        self._saved: Project | None = self.project  # None after a change that no undo takes back
 
     def replace(self, project: Project, results: Results, path: Path | None, name: str) -> None:
         """Start on another project. `path` is None until it has been saved."""
@@ -41,18 +41,17 @@ class Document(QObject):
         self.mark_saved(path, name)
 
     def mark_saved(self, path: Path | None, name: str) -> None:
-        self.path, self.name, self._unsaved = path, name, False
-        self.undo_stack.setClean()
+        self.path, self.name, self._saved = path, name, self.project
         self.changed.emit()
 
     def mark_unsaved(self) -> None:
         """For a change that no undo takes back."""
-        self._unsaved = True
+        self._saved = None
         self.changed.emit()
 
     @property
     def modified(self) -> bool:
-        return self._unsaved or not self.undo_stack.isClean()
+        return self.project is not self._saved  # an undo brings back the very same value
 
     @property
     def test(self) -> Test:

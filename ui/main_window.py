@@ -49,7 +49,6 @@ class MainWindow(QMainWindow):
 
         self.document.changed.connect(self._refresh)
         self.drop.imported.connect(lambda: self.workspace and self.workspace.show_tab("Item Bank"))
-        self.document.undo_stack.cleanChanged.connect(self._refresh_title)
         self.document.background.changed.connect(self._follow_background)
         self.document.announced.connect(lambda text: self.statusBar().showMessage(text, _ANNOUNCEMENT_MS))
         self.resize(self.screen().availableSize().boundedTo(QSize(1420, 900)) * 0.96)
@@ -64,7 +63,6 @@ class MainWindow(QMainWindow):
         self.hide()
         worker.stop_all()
         self.files.end()
-        self.document.undo_stack.cleanChanged.disconnect(self._refresh_title)
         QSettings().setValue("geometry", self.saveGeometry())
         event.accept()
 
@@ -132,9 +130,6 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentIndex(int(is_open))
         for action in self._need_project:
             action.setEnabled(is_open)
-        self._refresh_title()
-
-    def _refresh_title(self) -> None:
         name = self.document.name
         self.setWindowTitle(f"{name}[*] – Cutline" if name else "Cutline[*]")
         self.setWindowModified(self.document.modified)

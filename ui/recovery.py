@@ -21,6 +21,7 @@ from ui.worker import Job
 
 _DELAY_MS = 5000
 _SHARE_OF_TIME = 0.05  # a large project is copied less often
+_LONGEST_DELAY_MS = 300_000  # a copy seems to take hours if the computer sleeps during it
 
 
 class Origin(Settings):
@@ -99,7 +100,6 @@ class Autosave(QObject):
         self.timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self.timer.timeout.connect(self._write)
         document.changed.connect(self._follow)
-        document.undo_stack.cleanChanged.connect(self._follow)
 
     def adopt(self, copy: RecoveryCopy) -> None:
         """Go on with the copy that the document was recovered from, so that a second crash loses nothing."""
@@ -108,7 +108,6 @@ class Autosave(QObject):
     def stop(self) -> None:
         """For a window that closes, once the workers have stopped."""
         self._document.changed.disconnect(self._follow)
-        self._document.undo_stack.cleanChanged.disconnect(self._follow)
         self._job = None
         self._discard()
 
@@ -129,7 +128,8 @@ class Autosave(QObject):
 
         def ended() -> None:
             self._job = None
-            self.timer.setInterval(max(_DELAY_MS, round(1000 * (time.monotonic() - started) / _SHARE_OF_TIME)))
+            delay = round(1000 * (time.monotonic() - started) / _SHARE_OF_TIME)
+            self.timer.setInterval(min(max(delay, _DELAY_MS), _LONGEST_DELAY_MS))
             self._remove_unwanted()
             self._follow()
 

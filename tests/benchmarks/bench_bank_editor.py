@@ -113,7 +113,7 @@ def main(folder):
     editor.select_block(range(len(editor.sheet.rows)), range(column("D"), column("D") + 1))
     timed(window, "Fill a whole column down", None, editor.fill_down)
     application.clipboard().clear()
-    undo.setClean()
+    window.document.mark_saved(None, "")
     window.close()
 
 

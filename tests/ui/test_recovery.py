@@ -2,14 +2,17 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import shiboken6
 
 from engine.project.files import archive
 from engine.project.files.archive import load_project, save_project
 from engine.project.model import Project, Test
 from engine.project.results import Results
 from ui import recovery
+from ui.document import Document
 from ui.log import state_folder
 
 # Edits the project that it is given, waits for the copy, and dies without any tidying.
@@ -190,3 +193,19 @@ def test_a_copy_that_cannot_be_written_is_announced(user):
     user.window.files.new()
     edit(user, "unsaved")
     assert "not protected against a crash" in user.window.statusBar().currentMessage()
+
+
+def test_a_copy_that_the_computer_slept_through_does_not_put_off_the_next(user, path, monkeypatch):
+    user.window.files.open(path)
+    clock = iter(range(0, 10**7, 50 * 3600))
+    monkeypatch.setattr(recovery, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(recovery, "_SHARE_OF_TIME", 0.05)
+    edit(user, "one")
+    assert user.window.files.autosave.timer.interval() == 5 * 60 * 1000
+
+
+def test_a_document_with_changes_goes_quietly_with_its_window(user):
+    document = Document()
+    recovery.Autosave(document)
+    document.edit("add", Test(name="unsaved"))
+    shiboken6.delete(document)  # pytest-qt fails the test on an error in a slot
