@@ -4,6 +4,8 @@ Imports are made where they are needed, so that the window and `--help` appear a
 """
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -24,6 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from ui.app import run_window
 
         return run_window(file)
+    atexit.register(gc.freeze)  # or Python would spend a fifth of a second collecting the libraries' objects
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise use the ANSI code page
             stream.reconfigure(encoding="utf-8")
@@ -90,8 +93,6 @@ def _run(options: argparse.Namespace) -> None:
     from engine.project.files.recipe import open_file
     from engine.project.files.sharing import irreplaceable
     from engine.project.run import bring_up_to_date
-    from engine.report.export import export_report
-    from engine.report.scope import reported
     from engine.report.writers import FORMATS
 
     targets = [(path, list(FORMATS)) for path in options.report] + ([(options.save, [SUFFIX])] if options.save else [])
@@ -101,6 +102,9 @@ def _run(options: argparse.Namespace) -> None:
     began = revision(options.save) if options.save else None
     project, saved = open_file(options.file, _tell)
     if options.report:
+        from engine.report.export import export_report
+        from engine.report.scope import reported
+
         with located(options.file.name):
             reported(project)  # a report that cannot be made is refused before any long run
     for folder in (options.out, *(path.parent for path, _ in targets)):

@@ -123,6 +123,7 @@ def test_notes_and_dropped_rows_go_to_standard_error(tmp_path, capsys):
     [
         ("import ui.app", "pandas scipy matplotlib pyqtgraph"),
         ("import main, engine.project.run, engine.report.compose", "PySide6"),
+        ("import engine.project.run, engine.project.files.recipe", "scipy.sparse scipy.special scipy.optimize"),
     ],
 )
 def test_libraries_load_only_where_they_are_needed(code, unwanted):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy  # which loads scipy.sparse on first use
 
 from engine.irt.models import Bools, Floats, Ints
 from engine.irt.people import Grouping
@@ -40,7 +40,7 @@ class Groups:
             *(start + g.codes[example] for start, g in zip(starts, groupings, strict=False)),
         ]
         pointers = len(own) * np.arange(cells + 1, dtype=np.int32)
-        members = csr_array(
+        members = scipy.sparse.csr_array(
             (np.ones(pointers[-1]), np.column_stack(own).ravel().astype(np.int32), pointers), shape=(cells, starts[-1])
         )
         overlap = (members.T @ (members * np.bincount(cell, freq, cells)[:, None])).toarray()
@@ -51,13 +51,15 @@ class Groups:
         self.counts: Floats = overlap.diagonal()[shown]
         self._cell = cell.astype(np.int32)  # 32-bit indices save a quarter of each matrix of shares
         self._weight = np.ones(rows) * (1 if freq is None else freq) * (1 if weight is None else weight)
-        members = csr_array(members[:, np.flatnonzero(shown)])
-        self._members = csr_array(members * (1 / (members.T @ np.bincount(cell, self._weight, cells))))
+        members = scipy.sparse.csr_array(members[:, np.flatnonzero(shown)])
+        self._members = scipy.sparse.csr_array(members * (1 / (members.T @ np.bincount(cell, self._weight, cells))))
 
-    def shares(self, index: Ints, size: int) -> csr_array:
+    def shares(self, index: Ints, size: int) -> "scipy.sparse.csr_array":
         """Each group's weight in `size` bins, shaped (bins, groups), given each row's bin. Columns add to 1."""
-        by_cell = csr_array((self._weight, (index.astype(np.int32), self._cell)), shape=(size, self._members.shape[0]))
-        return csr_array(by_cell @ self._members)
+        by_cell = scipy.sparse.csr_array(
+            (self._weight, (index.astype(np.int32), self._cell)), shape=(size, self._members.shape[0])
+        )
+        return scipy.sparse.csr_array(by_cell @ self._members)
 
     def mean(self, values: Floats) -> Floats:
         """Each group's mean of a column (rows,)."""

@@ -8,7 +8,6 @@ group comes out nearly normal, and a large one as skewed as its scores show it t
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import BSpline
 
 from engine.irt.models import Floats
 
@@ -22,7 +21,6 @@ _MAX_STEPS = 60
 
 _UNIT = np.linspace(0, 1, _POINTS)
 _KNOTS = np.arange(-3, _SEGMENTS + 4) / _SEGMENTS
-_BASIS = BSpline(_KNOTS, np.eye(_SEGMENTS + 3), 3)(_UNIT)
 _THIRD = np.diff(np.eye(_SEGMENTS + 3), 3, axis=0)
 _PENALTY = _SMOOTHNESS * _THIRD.T @ _THIRD + _ANCHOR * np.eye(_SEGMENTS + 3)
 
@@ -46,7 +44,7 @@ class Latent:
     def weights(self, theta: Floats, width: Floats | float = 1.0) -> Floats:
         """Each group's share at nodes of the given widths, shaped (nodes, groups)."""
         unit = (theta - self.limits[0]) / (self.limits[1] - self.limits[0])
-        log_density = BSpline(_KNOTS, self.coefficients, 3)(unit)
+        log_density = _spline(self.coefficients, unit)
         weights = np.exp(log_density - log_density.max(axis=0)) * np.reshape(width, (-1, 1))
         return weights / weights.sum(axis=0)
 
@@ -73,12 +71,19 @@ def fit(limits: tuple[float, float], kernel: Floats, counts: Floats, mean: Float
     return Latent(limits, np.column_stack(columns), heights)
 
 
+def _spline(coefficients: Floats, unit: Floats) -> Floats:
+    from scipy.interpolate import BSpline  # slow to load, and only a student file needs it
+
+    return BSpline(_KNOTS, coefficients, 3)(unit)
+
+
 def _fit_group(kernel: Floats, count: Floats, start: Floats) -> tuple[Floats, float]:
     """Newton's method, with the scores' outer product in place of a Hessian that is not definite, and step halving."""
     kernel, count = kernel[count > 0], count[count > 0]
+    basis = _spline(np.eye(_SEGMENTS + 3), _UNIT)
 
     def evaluate(change: Floats) -> tuple[float, Floats, Floats]:
-        log_density = _BASIS @ (start + change)
+        log_density = basis @ (start + change)
         density = np.exp(np.maximum(log_density - log_density.max(), -200))
         density /= density.sum()
         chance = kernel @ density
@@ -87,7 +92,7 @@ def _fit_group(kernel: Floats, count: Floats, start: Floats) -> tuple[Floats, fl
     change = np.zeros_like(start)
     height, density, chance = evaluate(change)
     for _ in range(_MAX_STEPS):
-        centred = _BASIS - density @ _BASIS
+        centred = basis - density @ basis
         scores = kernel @ (density[:, None] * centred) / chance[:, None]
         gradient = count @ scores - _PENALTY @ change
         outer = scores.T @ (count[:, None] * scores) + _PENALTY

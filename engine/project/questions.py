@@ -10,7 +10,6 @@ from engine.cat.study import Study
 from engine.classification.cuts import place_cuts
 from engine.design.compare import compared
 from engine.design.goals import check_goal, shown_range, theta_range
-from engine.design.lengthening import search_form
 from engine.design.lengths import fixes_length, with_free_length
 from engine.design.profile import adaptive_profile, form_profile
 from engine.design.search import search_design
@@ -71,6 +70,8 @@ def search_study(test: Test, search: Search) -> Study:
 def run_search(test: Test, search: Search, progress: Progress) -> Result:
     study, goal = search_study(test, search), search.goal
     if search.simulation is None:
+        from engine.design.lengthening import search_form  # which loads SciPy
+
         found = search_form(study, search)
     else:
         found = search_design(study, search, simulation_of(test, search.simulation).stops, progress)

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from engine.progress import Progress
 from engine.project import questions
-from engine.project.classifying.classify import classify
 from engine.project.model import Analysis, Test, kind_of
 from engine.project.results import Result
 from engine.project.simulation import Log, run_simulation, study_of
@@ -22,6 +21,12 @@ class Runner(NamedTuple):
     files: Mapping[str, tuple[str, list[str]]]
 
 
+def _classify(test: Test, analysis: Any, *_: object) -> Result:
+    from engine.project.classifying.classify import classify  # which loads SciPy
+
+    return classify(test, analysis)
+
+
 _CONDITION = ["estimator", "stop"]
 _CONDITIONAL = [*_CONDITION, "scale", "theta", "n", "bias", "se", "rmse", "length_mean", "length_sd"]
 _PAIRED = ["design", "stat", "value", "difference", "low", "high"]
@@ -30,7 +35,7 @@ _OPERATIONAL = ("precision", "levels", "subscores", "exposure", "usage", "bluepr
 # By the field of `model.KINDS`.
 RUNNERS = {
     "classifications": Runner(
-        lambda test, analysis, *_: classify(test, analysis),
+        _classify,
         lambda *_: None,
         lambda *_: 2000,
         {"classification.csv": ("indices", ["group", "stat", "key", "value"])},

@@ -5,4 +5,6 @@ assembler = Assembler(compiled, start_value, progress)  # assembly; one for a st
 tests = assembler.start(count, ineligible, progress)  # one for a batch: pick, complete, exhausted
 tally = recount(compiled, items_given, lengths)  # recount; tallies add up
 groups = forced_items(compiled, ceiling, progress)  # forced
+
+These modules import only `scipy` itself, which loads `scipy.sparse` on first use. Most studies never need it.
 """

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from engine.cat.blueprint.attributes import Attributes
 from engine.cat.blueprint.rows import TOLERANCE, Rows, order_ranks, passage_limits, passage_rows, rule_rows
@@ -38,7 +38,7 @@ class CompiledBlueprint:
         self.passage_of, self.passage_ids = attributes.passage_of, attributes.passage_ids
         self.columns = len(items) + len(self.passage_ids)
         self.rules = {index: rule for index, rule in enumerate(blueprint.rules) if rule.on}
-        every_item = sparse.csr_array((np.arange(self.columns) < len(items))[None].astype(float))
+        every_item = scipy.sparse.csr_array((np.arange(self.columns) < len(items))[None].astype(float))
         self.by_rule = {LENGTH: Rows.of(every_item, shortest, longest)}
         for index, rule in self.rules.items():
             try:
@@ -91,7 +91,7 @@ class CompiledBlueprint:
     def binding(self) -> Rows:
         """The content rows that still say something, given the allowed and required columns. The first is length."""
         rows = self.content
-        rows = Rows.of(sparse.csr_array(rows.matrix * self.allowed), rows.lower, rows.upper)
+        rows = Rows.of(scipy.sparse.csr_array(rows.matrix * self.allowed), rows.lower, rows.upper)
         least, most = rows.matrix @ self.required, np.minimum(rows.sizes, self.longest)
         needed = ~rows.counting | (rows.lower > least) | (rows.upper < most)
         needed[0] = True

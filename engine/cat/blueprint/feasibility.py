@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from engine.cat.blueprint.compiled import BlueprintError, CompiledBlueprint
 from engine.cat.blueprint.rows import Rows
@@ -90,6 +90,6 @@ class _Conflicts:
 
     def _catching_all(self) -> list[int]:
         breaks = np.array([[index in broken for index in self._rules] for broken in self._broken if broken], float)
-        chosen = best_form(Rows.of(sparse.csr_array(breaks), 1, None), self._progress, -np.ones(len(self._rules)))
+        chosen = best_form(Rows.of(scipy.sparse.csr_array(breaks), 1, None), self._progress, -np.ones(len(self._rules)))
         assert chosen is not None  # all the rules together catch every form
         return [self._rules[k] for k in np.flatnonzero(chosen)]

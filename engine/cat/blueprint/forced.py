@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from engine.cat.blueprint.compiled import CompiledBlueprint
 from engine.cat.blueprint.settings import Unit
@@ -106,11 +106,11 @@ def _scarce(compiled: CompiledBlueprint, ceiling: float, exempt: Bools) -> Bools
 
     rows, count = compiled.rows, compiled.columns
     has_upper, has_lower = np.isfinite(rows.upper), np.isfinite(rows.lower)
-    matrix = sparse.vstack([rows.matrix[has_upper], -rows.matrix[has_lower]])
+    matrix = scipy.sparse.vstack([rows.matrix[has_upper], -rows.matrix[has_lower]])
     cap = np.where(exempt, 1, ceiling) * compiled.allowed
     result = linprog(  # type: ignore[call-overload]  # the stubs lack bounds by column
         np.repeat([0.0, 1.0], count),
-        A_ub=sparse.hstack([matrix, matrix]),
+        A_ub=scipy.sparse.hstack([matrix, matrix]),
         b_ub=np.append(rows.upper[has_upper], -rows.lower[has_lower]),
         bounds=np.column_stack([np.zeros(2 * count), np.append(cap, compiled.allowed - cap)]),
     )

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from engine.cat.blueprint.compiled import CompiledBlueprint
 from engine.cat.blueprint.rows import TOLERANCE, groups_of, order_ranks
@@ -83,9 +83,11 @@ class _Tests:
         self._passage = np.where(self._given, compiled.passage_of[self._items], -1)
         test, inside = np.nonzero(self._given)[0], self._passage >= 0
         place = (np.nonzero(inside)[0], self._passage[inside])
-        self._sizes = sparse.csr_array((np.ones(inside.sum()), place), (len(items), len(compiled.passage_ids)))
-        chosen = sparse.csr_array((np.ones(len(test)), (test, items[self._given])), (len(items), len(compiled.items)))
-        self._forms = sparse.hstack([chosen, self._sizes.sign()], format="csr").T.tocsr()  # (columns, tests)
+        self._sizes = scipy.sparse.csr_array((np.ones(inside.sum()), place), (len(items), len(compiled.passage_ids)))
+        chosen = scipy.sparse.csr_array(
+            (np.ones(len(test)), (test, items[self._given])), (len(items), len(compiled.items))
+        )
+        self._forms = scipy.sparse.hstack([chosen, self._sizes.sign()], format="csr").T.tocsr()  # (columns, tests)
 
     def together(self) -> Bools:
         opening = (self._passage >= 0) & (np.diff(self._passage, axis=1, prepend=-1) != 0)

@@ -3,13 +3,15 @@
 A form is a vector of 0s and 1s: a column for each item, and then one for each passage.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from engine.cat.blueprint.attributes import Attributes
 from engine.cat.blueprint.settings import ITEM_ID, Amount, AnyRule, ItemGroup, Order, PassageSize
@@ -24,12 +26,12 @@ TOLERANCE = 1e-6
 class Rows:
     """lower <= matrix @ form <= upper, with `matrix` shaped (rows, columns)."""
 
-    matrix: sparse.csr_array
+    matrix: scipy.sparse.csr_array
     lower: Floats
     upper: Floats
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array, lower: ArrayLike | None, upper: ArrayLike | None) -> "Rows":
+    def of(cls, matrix: scipy.sparse.csr_array, lower: ArrayLike | None, upper: ArrayLike | None) -> Rows:
         """Limits are one for all rows or one for each; None is no limit."""
         low, high = np.empty((2, matrix.shape[0]))
         low[:], high[:] = -np.inf if lower is None else lower, np.inf if upper is None else upper
@@ -37,14 +39,14 @@ class Rows:
         return cls(matrix, low, high)
 
     @classmethod
-    def stacked(cls, parts: Sequence["Rows"]) -> "Rows":
-        matrix = sparse.csr_array(sparse.vstack([part.matrix for part in parts], format="csr"))
+    def stacked(cls, parts: Sequence[Rows]) -> Rows:
+        matrix = scipy.sparse.csr_array(scipy.sparse.vstack([part.matrix for part in parts], format="csr"))
         return cls(matrix, np.concatenate([p.lower for p in parts]), np.concatenate([p.upper for p in parts]))
 
     def __len__(self) -> int:
         return len(self.lower)
 
-    def __getitem__(self, chosen: Bools | Ints) -> "Rows":
+    def __getitem__(self, chosen: Bools | Ints) -> Rows:
         return Rows(self.matrix[chosen], self.lower[chosen], self.upper[chosen])
 
     def columns(self, row: int) -> Ints:
@@ -71,8 +73,8 @@ class Groups:
     """The sets that a rule is about: one, or one for each value in `names`. Matrices are shaped (sets, columns)."""
 
     names: list[str]
-    members: sparse.csr_array
-    weights: sparse.csr_array
+    members: scipy.sparse.csr_array
+    weights: scipy.sparse.csr_array
 
 
 def groups_of(rule: Amount | ItemGroup, attributes: Attributes, points: Ints) -> Groups:
@@ -101,14 +103,14 @@ def groups_of(rule: Amount | ItemGroup, attributes: Attributes, points: Ints) ->
             ids = [attributes.items[k].id if of_items else attributes.passage_ids[k] for k in blank]
             raise InputError(f"These {rule.unit}s have no value of {rule.attribute}: {listed(ids)}.")
     place, shape = (group, chosen + (0 if of_items else items)), (len(names), items + len(attributes.passage_ids))
-    return Groups(names, *(sparse.csr_array((data, place), shape) for data in (np.ones(len(chosen)), weight)))
+    return Groups(names, *(scipy.sparse.csr_array((data, place), shape) for data in (np.ones(len(chosen)), weight)))
 
 
 def rule_rows(rule: AnyRule, attributes: Attributes, points: Ints) -> Rows:
     """A rule's constraints; an order has none. Raises InputError if the rule does not fit the bank."""
     if isinstance(rule, Order):
         order_ranks(rule, attributes)
-        return Rows.of(sparse.csr_array(np.empty((0, len(points) + len(attributes.passage_ids)))), None, None)
+        return Rows.of(scipy.sparse.csr_array(np.empty((0, len(points) + len(attributes.passage_ids)))), None, None)
     if isinstance(rule, PassageSize):
         return passage_rows(attributes, *passage_limits([rule], attributes))
     groups = groups_of(rule, attributes, points)
@@ -129,7 +131,7 @@ def _amount_rows(rule: Amount, groups: Groups) -> Rows:
     largest = np.abs(groups.weights.data).max(initial=0) if rule.attribute else 0
     scale = 2.0 ** np.floor(np.log2(largest or 1))  # a power of two, so that whole numbers stay exact
     low, high = (None if limit is None else limit / scale for limit in (rule.minimum, rule.maximum))
-    weights = sparse.csr_array(groups.weights / scale)
+    weights = scipy.sparse.csr_array(groups.weights / scale)
     if rule.measure != "mean":
         return Rows.of(weights, low, high)
     sides = [(low, 0, None), (high, None, 0)]
@@ -158,12 +160,14 @@ def passage_limits(rules: Sequence[PassageSize], attributes: Attributes) -> tupl
     return fewest, most
 
 
-def passage_excess(attributes: Attributes, size: Ints) -> sparse.csr_array:
+def passage_excess(attributes: Attributes, size: Ints) -> scipy.sparse.csr_array:
     """A row for each passage: how many more items than `size` it comes with, or with how many if it is not used."""
     passage_of, passages = attributes.passage_of, np.arange(len(size))
     inside = np.flatnonzero(passage_of >= 0)
     place = (np.append(passage_of[inside], passages), np.append(inside, len(passage_of) + passages))
-    return sparse.csr_array((np.append(np.ones(len(inside)), -size), place), (len(size), len(passage_of) + len(size)))
+    return scipy.sparse.csr_array(
+        (np.append(np.ones(len(inside)), -size), place), (len(size), len(passage_of) + len(size))
+    )
 
 
 def passage_rows(attributes: Attributes, fewest: Ints, most: Ints) -> Rows:
