@@ -6,7 +6,7 @@ from typing import Literal
 
 from engine.errors import InputError, counted, listed
 from engine.importing.answers import Answers
-from engine.importing.document import Document
+from engine.importing.document import MAX_SMALL_BYTES, Document
 from engine.importing.importer import Importer, Preview
 from engine.importing.questions import Question
 from engine.irt.bank import Bank
@@ -32,7 +32,8 @@ def load_bank(
     """
     given = {name: value for name, value in (("D", D), ("model", model)) if value is not None}
     answers = (answers or Answers()).edited(**given)
-    preview = Importer(Document.open(path), [Document.open(other) for other in companions]).preview(answers)
+    document, *others = (Document.open(each, MAX_SMALL_BYTES) for each in (path, *companions))
+    preview = Importer(document, others).preview(answers)
     if preview.refusal:
         raise InputError(preview.refusal)
     if preview.unanswered:

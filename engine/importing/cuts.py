@@ -21,6 +21,8 @@ _CUT = ("cut", "cut score", "score", "value")
 _LEVEL = ("level", "performance level", "achievement level", "level name")
 _LIMITS = {"loss", "hoss", "lowest", "highest", "min", "max", "minimum", "maximum", "year", "slope", "intercept"}
 _NUMBERED = re.compile(r"(?:cut|cutscore|level|c|l|column)?(\d*)")
+_HEADED_CUT = re.compile(r"(cut|cutscore|level)\d+")
+_MISTYPED = re.compile(r"#.*|\W*\d+([.,]\d+)?\W*[a-z]?")  # #REF!, 350*, (0.5), 350+
 _METRICS: dict[str, Metric] = {
     **dict.fromkeys(("theta", "θ", "ability"), "theta"),
     **dict.fromkeys(("scale", "scalescore", "scaled", "scaledscore", "reported", "reportedscore"), "scale"),
@@ -100,8 +102,15 @@ def _table(source: Path | Document) -> tuple[Table, list[str]]:
 
 
 def _cut_columns(table: Table, names: Sequence[str]) -> dict[str, Floats]:
-    """Those that hold any number, lowest first: by their numbers, or else as the fullest row has them."""
-    numeric = [name for name in names if any(isinstance(cell, float) for cell in table.cells(name))]
+    """Those that hold a number, even a mistyped one, lowest first: by their headings, or else by the fullest row."""
+    numeric = [
+        name
+        for name in names
+        if any(isinstance(cell, float) or (cell and _MISTYPED.fullmatch(cell)) for cell in table.cells(name))
+    ]
+    odd = [name for name in numeric if not _NUMBERED.fullmatch(key(name))]
+    if odd and any(_HEADED_CUT.fullmatch(key(name)) for name in numeric):
+        raise InputError(f'{table.source}: "{odd[0]}" holds numbers beside numbered cuts. Number it too, or remove it.')
     values = {name: table.numbers(name, allow_empty=True) for name in numeric}
     numbers = {name: int(found[1]) for name in numeric if (found := _NUMBERED.fullmatch(key(name))) and found[1]}
     if len(numbers) == len(numeric):

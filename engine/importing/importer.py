@@ -1,7 +1,7 @@
 """Importing an item file in stages, as the import dialog does.
 
-    importer = Importer(Document.open(path), companions)    # or Document.pasted(text)
-    preview = importer.preview(Answers())                   # again after each answer
+    importer = Importer(Document.open(path, MAX_SMALL_BYTES), companions)    # or Document.pasted(text)
+    preview = importer.preview(Answers())    # again after each answer
     if preview.ready: use preview.banks
 
 Nothing here changes a project, so a failed import leaves it as it was.
@@ -33,10 +33,9 @@ from engine.importing.mapper import check_proposal, propose_mapping
 from engine.importing.questions import Question, apply_answers, equations, is_answered, which
 from engine.importing.reading import ItemFile, Reading
 from engine.importing.rows import RowProblem, find_problems, switched_off
-from engine.importing.table import Table
+from engine.importing.table import Table, chosen_sheet
 from engine.irt.bank import Bank, Source
 
-MAX_ITEM_FILE_BYTES = 100_000_000
 MAX_SPLITS = 200
 SPLIT_SEPARATOR = " / "  # between the values of two columns
 
@@ -85,15 +84,11 @@ class Importer:
 
     def _fill(self, preview: Preview, answers: Answers) -> None:
         document = self.document
-        if len(document.content) > MAX_ITEM_FILE_BYTES:
-            raise InputError(f"{document.name}: An item file can be at most {MAX_ITEM_FILE_BYTES // 10**6} MB.")
         if len(document.sheets) > 1:
             preview.questions.append(which("sheet", "The workbook has several.", document.sheets))
             if answers.sheet is None:
                 return
-        if answers.sheet is not None and answers.sheet not in document.sheets:
-            others = f"Its sheets are {listed(document.sheets, 12)}" if document.sheets else "It is not a workbook"
-            raise InputError(f'{document.name} has no sheet "{answers.sheet}". {others}.')
+        chosen_sheet(document, answers.sheet)
         file = ItemFile(document, answers.sheet, list(self.companions), answers)
         reading = _recognise(file, preview)
         preview.format, preview.notes = reading.format, reading.notes

@@ -1,4 +1,4 @@
-"""Finding a table's separator and its row of headings from its first rows."""
+"""Finding a table's separator and its row of headings from its first rows, and a row of totals among its last."""
 
 import csv
 import re
@@ -10,6 +10,9 @@ from engine.importing.numbers import MISSING, parse_number
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 30
 
+SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "median"})
+
+_SUMMARY_ROWS = 8
 _SAMPLE_CHARACTERS = 2000
 _DECIMAL = re.compile(r"\d[.,]\d")
 _ONE_COLUMN = "\x1f"
@@ -79,3 +82,10 @@ def find_headings(rows: Sequence[Sequence[str]], expected: Collection[str]) -> t
     if not numeric:
         return next(n for n, row in enumerate(filled) if len(row) >= usual), True
     return first, False
+
+
+def find_summary(rows: Sequence[Sequence[str]]) -> int | None:
+    """Which of the last few `rows` opens with a word such as Total that no other does, and so is no group's name."""
+    words = [next(filter(None, map(str.strip, row)), "").casefold().rstrip(":") for row in rows]
+    closing = range(len(rows))[-_SUMMARY_ROWS:]
+    return next((n for n in closing if words[n] in SUMMARIES and words.count(words[n]) == 1), None)

@@ -29,4 +29,6 @@ def named_test(cells: Sequence[str], tests: Sequence[str]) -> str | None:
 
 @lru_cache(2000)  # each row is compared with every test
 def _words(text: str) -> frozenset[str]:
-    return frozenset(word.lstrip("0") or "0" for word in re.findall(r"[^\W\d_]+|\d+", text.casefold()))
+    """Grade 03 and grade 3.0, as SAS and pandas write it, are grade 3."""
+    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)[.,]0+\b", "", text.casefold()))
+    return frozenset(word.lstrip("0") or "0" for word in words)

@@ -4,7 +4,7 @@ import math
 import re
 
 # What R, SAS, Excel and published tables put in a cell that has no value.
-MISSING = frozenset({"", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", ".", "-", "--", "–", "—", "†"})
+MISSING = frozenset({"", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", ".", "-", "--", "–", "—", "†"})
 
 # 1,234 or 1.234, whose mark could be a decimal one or a thousands separator.
 MAYBE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}([.,])\d{3}")

@@ -40,6 +40,13 @@ def refuse(table: Table, wrong: Bools, cause: str) -> None:
         raise InputError(f"{table.place(int(wrong.argmax()))}: {cause}")
 
 
+def refuse_summary(table: Table) -> None:
+    if table.summary_line:
+        refuse(
+            table, table.lines == table.summary_line, "This looks like a total or mean of the rows above. Delete it."
+        )
+
+
 def names_people(heading: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(key(heading)))
 

@@ -9,7 +9,7 @@ from engine.errors import InputError, counted, listed
 from engine.importing.document import Document
 from engine.importing.layout import key
 from engine.importing.numbers import parse_number
-from engine.importing.people import groupings, numbers, refuse
+from engine.importing.people import groupings, numbers, refuse, refuse_summary
 from engine.importing.table import Table, read_table
 from engine.irt.bank import DICHOTOMOUS, Bank, Item, Source
 from engine.irt.responses import MISSING, Responses
@@ -33,6 +33,7 @@ def read_responses(
     if not columns:
         example = listed([item.id for item in bank.items], 3)
         raise InputError(f"{table.source}: No column is headed by the id of an item in the bank ({example}).")
+    refuse_summary(table)
     scores = np.empty((len(table), len(columns)), np.int8)
     for k, (name, item) in enumerate(columns.items()):
         values, top = numbers(table, name), 1 if item.model in DICHOTOMOUS else len(item.steps)

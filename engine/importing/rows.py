@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
+from engine.importing.layout import SUMMARIES
 from engine.importing.reading import Reading
 from engine.irt.bank import Item
 
@@ -11,7 +12,7 @@ from engine.irt.bank import Item
 _MAX_SLOPE_RATIO = 30
 _MAX_LOGITS = 50
 _MIN_ITEMS_TO_COMPARE = 5
-_SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "median", "sd", "s.d."})
+_SUMMARIES = SUMMARIES | {"sd", "s.d."}
 
 
 class RowProblem(NamedTuple):

@@ -13,8 +13,8 @@ from engine.importing.document import Document
 from engine.importing.layout import SAMPLE_ROWS, find_headings, key
 from engine.importing.naming import named_test
 from engine.importing.numbers import MISSING, parse_number
-from engine.importing.people import groupings, names_people, numbers, refuse
-from engine.importing.table import Table, filled_rows, read_table
+from engine.importing.people import groupings, names_people, numbers, refuse, refuse_summary
+from engine.importing.table import Table, chosen_sheet, filled_rows, read_table
 from engine.irt.bank import Source
 from engine.irt.models import Floats
 from engine.irt.scales import Metric
@@ -78,9 +78,8 @@ class Outline(NamedTuple):
 
 def outline(document: Document, sheet: str | None = None) -> Outline:
     """Reads only the first rows, however long the file is."""
-    if sheet is not None and sheet not in document.sheets:
-        raise InputError(f'{document.name} has no sheet "{sheet}".')
-    rows = [row for _, row in islice(filled_rows(document, sheet or "".join(document.sheets[:1])), SAMPLE_ROWS)]
+    sheet = chosen_sheet(document, sheet or next(iter(document.sheets), None))
+    rows = [row for _, row in islice(filled_rows(document, sheet), SAMPLE_ROWS)]
     start, headed = find_headings(rows, _KNOWN) if rows else (0, False)
     if not headed:
         raise InputError(f'{document.name} has no headings. Put one above each column, such as "theta" or "score".')
@@ -153,6 +152,7 @@ def _students(document: Document, table: Table, columns: StudentColumns) -> Stud
         refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{heading}" is too large.')
         return values
 
+    refuse_summary(table)
     score, se, weight, freq = map(read, (columns.score, columns.se, columns.weight, columns.freq))
     assert score is not None
     scored = ~np.isnan(score)

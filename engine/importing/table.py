@@ -1,6 +1,6 @@
 """The reader of every table that Cutline takes: CSV, TSV, xlsx, xls, ods or clipboard text.
 
-    table = read_table(path, columns=["theta", "se", "gender"])
+    table = read_table(Document.open(path), columns=["theta", "se", "gender"])
     theta = table.numbers(table.require("theta"))
 
 Messages raised here already name the file.
@@ -19,8 +19,8 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from engine.errors import InputError, listed
-from engine.importing.document import Document
-from engine.importing.layout import SAMPLE_ROWS, find_headings, key
+from engine.importing.document import MAX_SMALL_BYTES, Document
+from engine.importing.layout import SAMPLE_ROWS, find_headings, find_summary, key
 from engine.importing.numbers import MAYBE_THOUSANDS, MISSING, parse_number
 
 MAX_ROWS = 2_000_000
@@ -36,6 +36,7 @@ class Table:
 
     `headings` are as in the file. `names` are the same made unique, with "Column 3" where there is none, and are
     what the methods take. `lines` (rows,) holds each row's line in the file, or its row in the sheet.
+    `summary_line` is that of a closing row that looks like the total or mean of the others.
     """
 
     source: str
@@ -44,6 +45,7 @@ class Table:
     columns: dict[str, Texts]
     lines: NDArray[np.int64]
     separator: str  # empty for a workbook
+    summary_line: int | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -164,14 +166,14 @@ def read_table(
     always_headed: bool = False,
     most_rows: int = MAX_ROWS,
 ) -> Table:
-    """Read a file, or `Document.pasted(text)`. Raises InputError.
+    """Read a document, or a file that is not one of students. Raises InputError.
 
     `columns` keeps only the columns with these headings, which need not all be there. `expected` are headings that
     help to tell the heading row from titles. `always_headed` is for tables whose headings may be numbers, such as
     item ids; otherwise a table that opens with numbers has no headings. `sheet` is needed if there are several.
     """
-    document = source if isinstance(source, Document) else Document.open(source)
-    sheet = _chosen_sheet(document, sheet)
+    document = source if isinstance(source, Document) else Document.open(source, MAX_SMALL_BYTES)
+    sheet = chosen_sheet(document, sheet)
     label = f'{document.name}, sheet "{sheet}"' if len(document.sheets) > 1 else document.name
     sample = list(islice(filled_rows(document, sheet), SAMPLE_ROWS))
     if not sample:
@@ -194,9 +196,11 @@ def read_table(
         found = f"Its headings are {listed([h for h in headings if h], 12)}" if any(headings) else "It has no headings"
         raise InputError(f"{label}: There is no column headed {listed(list(columns or ()))}. {found}.")
     most_rows = min(most_rows, MAX_CELLS // len(kept))
-    if document.has_more_lines_than(most_rows + start + headed):
+    if document.has_more_lines_than(most_rows + start + headed, sheet):
         raise _too_long(label, most_rows, len(kept))
-    cells, lines = _read_body(document, sheet, label, sample[start][0] + headed, len(headings), kept, most_rows)
+    cells, lines, last_rows = _read_body(
+        document, sheet, label, sample[start][0] + headed, len(headings), kept, most_rows
+    )
     named: dict[str, Texts] = {}
     shown = []
     for j, column in zip(kept, cells, strict=True):
@@ -207,7 +211,9 @@ def read_table(
             named[name] = column
             shown.append(headings[j])
     titles = tuple(" ".join(filter(None, row)) for row in rows[:start])
-    return Table(label, titles, tuple(shown), named, lines, document.separator)
+    summary = find_summary(last_rows)
+    summary_line = None if summary is None else int(lines[summary - len(last_rows)])
+    return Table(label, titles, tuple(shown), named, lines, document.separator, summary_line)
 
 
 def filled_rows(document: Document, sheet: str = "") -> Iterator[tuple[int, list[str]]]:
@@ -218,7 +224,8 @@ def filled_rows(document: Document, sheet: str = "") -> Iterator[tuple[int, list
                 yield line, cells
 
 
-def _chosen_sheet(document: Document, sheet: str | None) -> str:
+def chosen_sheet(document: Document, sheet: str | None) -> str:
+    """The sheet to read, or "" for a text. Raises InputError if `sheet` does not say which."""
     sheets = document.sheets
     if sheet is None and len(sheets) > 1:
         raise InputError(f"{document.name} has several sheets ({listed(sheets)}). Save the one to use on its own.")
@@ -235,7 +242,9 @@ def _too_long(label: str, most_rows: int, columns: int) -> InputError:
 
 def _read_body(
     document: Document, sheet: str, label: str, first_line: int, width: int, kept: Sequence[int], most_rows: int
-) -> tuple[list[Texts], NDArray[np.int64]]:
+) -> tuple[list[Texts], NDArray[np.int64], list[list[str]]]:
+    """The columns that are `kept`, each row's line, and the last rows in full."""
+    last_rows: list[list[str]] = []
     parts: list[list[Texts]] = [[np.array([], dtype=StringDType())] for _ in kept]
     all_lines = [np.array([], dtype=np.int64)]
     count = 0
@@ -252,10 +261,11 @@ def _read_body(
                 row.extend([""] * (width - len(row)))
             lines, rows = [line for line, _ in pairs], [row for _, row in pairs]
         count += len(rows)
+        last_rows = (last_rows + rows)[-SAMPLE_ROWS:]
         if count > most_rows:
             raise _too_long(label, most_rows, len(kept))
         all_lines.append(np.fromiter(lines, np.int64))
         for j, part in zip(kept, parts, strict=True):
             part.append(np.array([row[j].strip() for row in rows], dtype=StringDType()))
     # Each column's pieces are let go as it is joined, which halves the peak memory.
-    return [np.concatenate(parts.pop(0)) for _ in kept], np.concatenate(all_lines)
+    return [np.concatenate(parts.pop(0)) for _ in kept], np.concatenate(all_lines), last_rows

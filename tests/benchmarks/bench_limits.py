@@ -19,7 +19,6 @@ from engine.cat import settings as cat
 from engine.cat.blueprint.settings import MAX_RULES
 from engine.classification.settings import MAX_CUTS, MAX_SE_POINTS
 from engine.importing import document, table
-from engine.importing.importer import MAX_ITEM_FILE_BYTES
 from engine.irt.bank import MAX_ITEMS, MAX_STEPS
 from engine.irt.scales import MAX_CONVERSION_ROWS
 from engine.irt.summed import MAX_POINTS
@@ -114,7 +113,7 @@ CASES = {
     "Columns": (table.MAX_COLUMNS, lambda n: students(500, n - 4)),
     "Response cells": (table.MAX_CELLS, responses),
     "File size": (document.MAX_BYTES // 10**6, lambda n: students(1000 * n - 300, padding=987)),
-    "Item file size": (MAX_ITEM_FILE_BYTES // 10**6, lambda n: recipe(bank=bank(100 * n - 50, padding=9980))),
+    "Item file size": (document.MAX_SMALL_BYTES // 10**6, lambda n: recipe(bank=bank(100 * n - 50, padding=9980))),
     "Simulees": (cat.MAX_SIMULEES, lambda n: study(simulees={"count": n})),
     "Grid points": (cat.MAX_GRID_POINTS, lambda n: study(simulees={"grid": [-3, 3, n], "replications": 5})),
     "Test length": (cat.MAX_LENGTH, lambda n: study(1000, stops=[{"rule": "length", "items": n}])),

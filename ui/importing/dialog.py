@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QHBoxLayout, QS
 from engine.errors import counted
 from engine.importing import questions
 from engine.importing.answers import Answers, ColumnMapping
+from engine.importing.document import MAX_SMALL_BYTES
 from engine.importing.document import Document as File
 from engine.importing.importer import SPLIT_SEPARATOR, Importer, Preview
 from engine.importing.questions import Question
@@ -138,7 +139,7 @@ class ImportDialog(QDialog):
     def _add_companion(self) -> None:
         if path := dialogs.ask_open_path(self, "Add a File of Steps or Attributes", "All files (*)"):
             with explaining_refusal(self):
-                added = wait_for(self, f"Opening {path.name}", lambda _: File.open(path))
+                added = wait_for(self, f"Opening {path.name}", lambda _: File.open(path, MAX_SMALL_BYTES))
                 self._start_over(Importer(self.importer.document, [*self.importer.companions, added]))
 
     def _start_over(self, importer: Importer) -> None:

@@ -20,12 +20,13 @@ from engine.irt.bank import Bank
 from engine.project.files.archive import SUFFIX, load_project
 from engine.project.files.report_recipe import with_report
 from engine.project.files.simulation_files import read_simulation_files
-from engine.project.model import Project
+from engine.project.model import MAX_TESTS, Project
 from engine.project.results import Results
 from engine.settings import Settings, explain
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
+_MOST_DIGITS = 100
 
 
 class _BankFile(Answers):
@@ -52,12 +53,14 @@ def open_file(path: Path, tell: Tell | None = None) -> tuple[Project, Results]:
 
 def load_recipe(path: Path, tell: Tell | None = None) -> Project:
     """Read a recipe and the files that it names. An error names the file, the place in it and the cause."""
-    document = Document.open(path)
+    document = Document.open(path, MAX_BYTES)
     with located(path.name):
         recipe = _parse(document)
         tests = recipe.get("tests")
         if not isinstance(tests, list) or not tests:
             raise InputError('A recipe needs a list of one or more "tests".')
+        if len(tests) > MAX_TESTS:  # said before their files are read
+            raise InputError(f'"tests" can have at most {MAX_TESTS} entries.')
         for number, test in enumerate(tests):
             if isinstance(test, dict):
                 with located(_place(recipe, ("tests", number))):
@@ -72,12 +75,12 @@ def load_recipe(path: Path, tell: Tell | None = None) -> Project:
 
 
 def _parse(document: Document) -> dict[str, Any]:
-    if document.is_workbook or len(document.content) > MAX_BYTES:
-        raise InputError(f"This is not a recipe, which is JSON text of at most {MAX_BYTES // 10**6} MB.")
+    if document.is_workbook:
+        raise InputError("This is not a recipe, which is JSON text.")
     lines = dict(document.lines())
     try:
         text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-        recipe = json.loads(text, object_pairs_hook=_without_repeats)
+        recipe = json.loads(text, object_pairs_hook=_without_repeats, parse_int=_whole)
         if rb"\u0000" in json.dumps(recipe, ensure_ascii=False).encode():
             raise InputError(r"Text cannot hold the code \u0000.")
     except UnicodeEncodeError as error:
@@ -89,6 +92,12 @@ def _parse(document: Document) -> dict[str, Any]:
     if not isinstance(recipe, dict) or recipe.pop("format", None) != FORMAT:
         raise InputError(f'This Cutline reads recipes that start with "format": {FORMAT}.')
     return recipe
+
+
+def _whole(digits: str) -> int:
+    if len(digits) > _MOST_DIGITS:
+        raise InputError(f"The number {digits:.20}… is too long.")
+    return int(digits)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -99,3 +99,32 @@ def test_cuts_in_each_layout(text):
 def test_bad_cuts_are_explained(text, message):
     with pytest.raises(InputError, match=message):
         read_cuts(Document.pasted(text), TESTS, "scale")
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "message"),
+    [
+        ("Basic,Proficient", "310,350*", '"Proficient" must be a number'),
+        ("Basic,Proficient", "#REF!,350", '"Basic" must be a number'),
+        ("Cut 1,Cut 2,Students", "310,350,5120", '"Students" holds numbers beside numbered cuts'),
+    ],
+)
+def test_no_cut_is_dropped_or_made_up(columns, cells, message):
+    with pytest.raises(InputError, match=message):
+        read_cuts(Document.pasted(f"test,{columns}\nMath 3,{cells}\n"), ["Math 3"], "scale")
+
+
+def test_grades_with_a_decimal_point_and_a_column_of_dates():
+    file = Document.pasted("subject,grade,Cut 1,adopted\nMath,3.0,310,01.05.2024\nMath,10.0,410,01.05.2024\n")
+    cuts = read_cuts(file, ["Math 3", "Math 10"], "scale")
+    assert {test: each.values for test, each in cuts.items()} == {"Math 3": (310,), "Math 10": (410,)}
+
+
+@pytest.mark.parametrize("closing", ["Total,,,1.25,0.9\n", ",Mean:,,0.3,0.3\n,SD,,1.3,0.1\n\nSource: the vendor\n"])
+def test_a_row_of_totals_is_no_student(closing):
+    with pytest.raises(InputError, match="line 7: This looks like a total"):
+        read(FILE + closing)
+
+
+def test_a_group_can_be_called_average():
+    assert read("band,theta\nLow,-1\nAverage,0\nLow,-2\nAverage,0.2\n", groups=["band"]).count == 4

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+import xlsxwriter
 
 from engine.errors import InputError
 from engine.importing import table as table_module
+from engine.importing import workbook as workbook_module
 from engine.importing.conversion import read_conversion
 from engine.importing.document import Document
 from engine.importing.numbers import parse_number
 from engine.importing.table import read_table
+from tests.workbooks import ods
 
 CLEAN = "id,theta,école\n007,-1.25,Zoë\n008,0.5,René\n009,1.125,Ann\n"
 
@@ -131,3 +134,38 @@ def test_lists_inside_cells_do_not_set_the_separator(saved, listing):
 )
 def test_no_later_row_is_taken_for_the_headings(saved, text):
     assert read_table(saved(text), expected=["id", "a", "b", "c"]).text("id")[0] == "x"
+
+
+def test_an_error_cell_is_not_an_empty_one(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("C2", ["x", "y"])
+        sheet.write_row("C3", [1, 2])
+        sheet.write_formula("C4", "=NA()", None, "#N/A")
+        sheet.write_formula("D4", "=1/0", None, "#DIV/0!")
+    table = read_table(tmp_path / "book.xlsx")
+    assert table.cells("x") == [1, None]
+    with pytest.raises(InputError, match='row 4: "y" must be a number, not "#DIV/0!"'):
+        table.numbers("y", allow_empty=True)
+
+
+def test_a_large_workbook_is_refused_before_its_rows_are_read(workbook, monkeypatch):
+    file = workbook(Data=[["x", "y"], *[[1, 2], []] * 2000])
+    assert len(read_table(file, most_rows=2000)) == 2000
+    monkeypatch.setattr(table_module, "_read_body", None)
+    with pytest.raises(InputError, match="at most 1,998 rows"):
+        read_table(file, most_rows=1998)
+    monkeypatch.setattr(workbook_module, "CalamineWorkbook", None)
+    with pytest.raises(InputError, match="can hold at most"):
+        Document.open(file, 2 * file.stat().st_size)
+
+
+def test_a_stray_cell_far_out_is_refused_before_the_sheet_is_read(workbook, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook_module, "CalamineWorkbook", None)
+    for file in (workbook(Data=[[1], *[[]] * 4998, [None] * 4999 + [1]]), ods(tmp_path / "far.ods", 5000, 5000)):
+        with pytest.raises(InputError, match="row 5,000 and column 5,000"):
+            Document.open(file)
+
+
+def test_the_empty_rest_of_an_ods_sheet_does_not_count(tmp_path):
+    assert read_table(ods(tmp_path / "near.ods", 3, 12)).lines.tolist() == [1, 5]
