@@ -58,6 +58,8 @@ def _restyle(application: QApplication) -> None:
         QLineEdit[look="name"]:hover, QLineEdit[look="name"]:focus {{
             border-color: {c["muted"]}; background: {c["paper"]};
         }}
+        QScrollArea[accessibleName="Results"] {{ border-left: 2px solid {c["paper"]}; }}
+        QScrollArea[accessibleName="Results"]:focus {{ border-left-color: {ACCENT}; }}
         QTableView[look="result"] {{ border: solid {c["muted"]}; border-width: 1px 0; }}
         QPushButton[look="primary"] {{
             background: {ACCENT}; color: white; font-weight: 600; border: 2px solid {ACCENT}; border-radius: 4px;

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter
 
 from engine.project.results import Results
@@ -15,6 +16,7 @@ from ui.simulation.tab import SimulationTab
 from ui.test_list import TestList
 from ui.widgets.basics import add_action
 from ui.widgets.tab import Tab, Tabs
+from ui.widgets.tab_order import focus_pane, order_tabbing
 
 TABS: dict[str, type[Tab]] = {
     "Item Bank": BankTab,
@@ -34,7 +36,10 @@ class Workspace(QSplitter):
         self.tabs = Tabs(document, TABS, "main")
         self.tabs.tab_wanted.connect(self.show_tab)
         for number, title in enumerate(TABS, 1):
-            add_action(view_menu, title, partial(self.show_tab, title), f"Ctrl+{number}")
+            add_action(view_menu, title, partial(self._go_to, title), f"Ctrl+{number}")
+        view_menu.addSeparator()
+        add_action(view_menu, "&Next Pane", lambda: focus_pane(self.window(), 1), "F6")
+        add_action(view_menu, "&Previous Pane", lambda: focus_pane(self.window(), -1), "Shift+F6")
         self.addWidget(tests)
         self.addWidget(self.tabs)
         self.setStretchFactor(1, 1)
@@ -50,6 +55,13 @@ class Workspace(QSplitter):
         tab = self.show_tab("Cut Scores")
         assert isinstance(tab, CutsTab)
         tab.show_page(SUMMARY)
+
+    def _go_to(self, title: str) -> None:
+        """For the keyboard, which carries on in the tab."""
+        tab = self.show_tab(title)
+        tab.show()  # a new one would otherwise show, and so take the focus, only after this returns
+        for first in order_tabbing(tab)[:1]:
+            first.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _refresh(self) -> None:
         document = self._document

@@ -21,6 +21,21 @@ def test_tab_follows_the_layout_through_fields_that_came_late(user):
     assert (reached[0], reached[2]) == (tab.picker.add_button, tab.picker.choice)
 
 
+def test_a_tab_that_is_reached_by_key_takes_the_focus_and_f6_goes_round_its_panes(user):
+    user.open_example("groups")
+    window = user.window
+    window.activateWindow()
+    user.qtbot.waitUntil(window.isActiveWindow)
+    user.qtbot.keyClick(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    assert user.tab("CAT Simulation").isAncestorOf(window.focusWidget())
+    user.qtbot.keyClick(window, Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    tab, reached = user.tab("Cut Scores"), []
+    for _ in range(5):
+        reached.append(window.focusWidget())
+        user.qtbot.keyClick(window, Qt.Key.Key_F6)
+    assert reached == [tab.cuts.units, tab.pages, window.tests.list, window.workspace.tabs.tabBar(), tab.cuts.units]
+
+
 def test_enter_presses_a_button(user):
     user.window.files.new()
     user.qtbot.keyClick(user.tab("Item Bank").by_hand, Qt.Key.Key_Return)

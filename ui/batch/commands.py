@@ -27,6 +27,7 @@ class ProjectCommands(QObject):
         menu.addSeparator()
         add_action(menu, "&Apply Analyses to Other Tests…", self.apply_to_others)
         add_action(menu, "&Import All Tests' Cuts…", self.import_cuts)
+        add_action(menu, "Import S&tudents…", self.import_students)
         return menu
 
     def run_everything(self) -> None:
@@ -74,6 +75,12 @@ class ProjectCommands(QObject):
 
         finish_typing()
         CutsDialog(self._window, self._document).open()
+
+    def import_students(self) -> None:
+        from ui.cuts.students import import_students
+
+        finish_typing()
+        import_students(self._window, self._document)
 
     def save_for_sharing(self) -> None:
         """The open project keeps its students, its name and its place."""

@@ -3,20 +3,17 @@
 from typing import Any
 
 from engine.errors import InputError
-from engine.importing.document import Document as File
 from engine.irt.population import NormalPopulation, StudentPopulation
 from engine.irt.scales import LinearScale
 from engine.project.model import Test
 from engine.report.classification_text import people_text
 from engine.report.indices import column_title
 from engine.report.phrases import SCALE_NAMES
-from ui import dialogs
-from ui.cuts.students import ESTIMATOR_TIP, ESTIMATORS, StudentsDialog, is_estimated
+from ui.cuts.students import ESTIMATOR_TIP, ESTIMATORS, import_students, is_estimated
 from ui.document import Document
-from ui.widgets.basics import button, explaining_refusal, label, row
+from ui.widgets.basics import button, label, row
 from ui.widgets.fields import Choice, CountField, NumberField, form_options, interval
 from ui.widgets.section import Section
-from ui.worker import wait_for
 
 
 class PopulationSection(Section):
@@ -45,7 +42,7 @@ class PopulationSection(Section):
         tip = "Smaller groups are suppressed everywhere, with any other group that would give them away"
         self.smallest = self.add_field("Smallest group", CountField("The smallest group", tip))
         tip = "Use real scores, from a student file or a frequency table, and get results by group"
-        self.import_button = button("Import Students…", self.import_students, tip)
+        self.import_button = button("Import Students…", lambda: import_students(self, document), tip)
         self.remove_button = button("Remove", self.remove_students, "Go back to a normal population")
         self.add_row("", row(self.import_button, self.remove_button, stretch=True))
 
@@ -95,12 +92,6 @@ class PopulationSection(Section):
         if self.units.value() == "scale" and "mean" not in given:
             raise InputError("Enter the population's mean and SD on the reporting scale.")
         return test.edited(population=NormalPopulation.checked(**given, metric=self.units.value()) if given else None)
-
-    def import_students(self) -> None:
-        if path := dialogs.ask_open_path(self, "Import Students", dialogs.TABLE_FILES):
-            with explaining_refusal(self):
-                file = wait_for(self, f"Opening {path.name}", lambda _: File.open(path))
-                StudentsDialog(self, self.document, file).open()
 
     def remove_students(self) -> None:
         self.attempt("remove students", lambda test: test.edited(population=None))

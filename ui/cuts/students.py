@@ -17,7 +17,7 @@ from ui import dialogs
 from ui.bank.edit_dialog import EditDialog
 from ui.cuts.cut_scores import METRICS
 from ui.document import Document
-from ui.widgets.basics import label, show_text
+from ui.widgets.basics import explaining_refusal, label, show_text
 from ui.widgets.fields import Choice
 from ui.widgets.tick_list import TickList
 from ui.worker import wait_for
@@ -36,6 +36,13 @@ _PRIVACY = "Only the columns chosen here are kept. Names and ids never are."
 def is_estimated(test: Test, metric: str) -> bool:
     """Whether scores in this metric can come from more than one estimator."""
     return metric == "theta" or (metric == "scale" and not isinstance(test.scale, TableScale))
+
+
+def import_students(parent: QWidget, document: Document) -> None:
+    if path := dialogs.ask_open_path(parent, "Import Students", dialogs.TABLE_FILES):
+        with explaining_refusal(parent):
+            file = wait_for(parent, f"Opening {path.name}", lambda _: File.open(path))
+            StudentsDialog(parent, document, file).open()
 
 
 class StudentsDialog(EditDialog):

@@ -85,6 +85,7 @@ class FormTab(Tab):
         self.scroller.setWidgetResizable(True)
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it follows the focus from field to field
         self.scroller.setWidget(page)
         left = QWidget()
         self.footer = QVBoxLayout()

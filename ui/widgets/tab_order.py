@@ -1,4 +1,4 @@
-"""The Tab key follows the layout, whatever the order in which the widgets were made."""
+"""The Tab key follows the layout, whatever the order in which the widgets were made, and F6 goes from pane to pane."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,7 +12,23 @@ def order_tabbing(root: QWidget) -> list[QWidget]:
     stops = [w for w in _shown(root) if w.focusPolicy() & Qt.FocusPolicy.TabFocus and w.focusProxy() is None]
     for before, after in pairwise(stops):
         QWidget.setTabOrder(before, after)
-    return stops
+    return [stop for stop in stops if stop.isEnabled()]
+
+
+def focus_pane(window: QWidget, by: int) -> None:
+    """Go to the first stop of the pane that is `by` on from the focus. A pane is a part of a splitter."""
+    firsts: dict[QWidget, QWidget] = {}
+    for stop in order_tabbing(window):
+        firsts.setdefault(_pane(stop), stop)
+    panes, here = list(firsts), _pane(window.focusWidget() or window)
+    at = panes.index(here) + by if here in firsts else 0
+    firsts[panes[at % len(panes)]].setFocus(Qt.FocusReason.TabFocusReason)
+
+
+def _pane(widget: QWidget) -> QWidget:
+    while (parent := widget.parentWidget()) and not isinstance(parent, QSplitter):
+        widget = parent
+    return widget
 
 
 def _shown(widget: QWidget) -> Iterator[QWidget]:
