@@ -71,6 +71,7 @@ class StudentsDialog(EditDialog):
         self.sheet.entered.connect(self._show_sheet)
         self.score.entered.connect(self._show_score)
         self.units.entered.connect(self._arrange)
+        self.shared.entered.connect(lambda: self._offer_groups(self.groups.value()))
         self.shared.entered.connect(self._arrange)
         self._show_sheet()
 
@@ -94,10 +95,15 @@ class StudentsDialog(EditDialog):
         used = [
             g.name for t in tests if isinstance(t.population, StudentPopulation) for g in t.population.students.groups
         ]
-        self.groups.offer([(name, name) for name in found.groups], ticked=used)
+        self._offer_groups(used)
         usual = found.usual_score(self._document.test.cuts.metric)
         self.score.put(usual if usual in found.numbers else None)
         self._show_score()
+
+    def _offer_groups(self, ticked: Sequence[str]) -> None:
+        """A column that says which test a row goes to is the same for all of that test's students."""
+        alike = self._naming if self.shared.value() else ()
+        self.groups.offer([(name, name) for name in self._found.groups if name not in alike], ticked)
 
     def _show_score(self) -> None:
         if score := self.score.value():
