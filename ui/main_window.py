@@ -45,6 +45,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.progress = ProgressStrip()
         self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().setMinimumHeight(self.progress.sizeHint().height() + 5)  # or the page jumps when a job starts
         self._build_menus()
 
         self.document.changed.connect(self._refresh)

@@ -50,6 +50,8 @@ def _restyle(application: QApplication) -> None:
         QLabel[look="hint"] {{ color: {c["muted"]}; font-size: {size * 1.15}pt; padding: 48px; }}
         QLabel[look="error"] {{ color: {c["error"]}; background: {c["error_fill"]}; padding: 6px; border-radius: 4px; }}
         QLabel[look="notice"] {{ background: {c["notice_fill"]}; padding: 8px; border-radius: 4px; }}
+        QLabel[look="veil"] {{ background: #d8{c["paper"][1:]}; font-size: {size * 1.2}pt; }}
+        QMenu::item:disabled {{ color: {c["muted"]}; }}
         QFrame[look="card"] {{ border: 1px solid {c["rule"]}; border-radius: 5px; }}
         QLineEdit[look="name"] {{
             border: 1px solid transparent; background: transparent; font-weight: 600;

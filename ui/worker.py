@@ -89,6 +89,8 @@ def stop_all() -> None:
 class Latest(QObject):
     """For results that follow their inputs: one job at a time, and of those waiting only the newest."""
 
+    working = Signal(bool)  # True as each job starts, and False once none is left to report
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._job: Job | None = None
@@ -107,12 +109,14 @@ class Latest(QObject):
         self._waiting = None
         if self._job:
             self._job.abandon()
+        self.working.emit(False)
 
     def _next(self) -> None:
         self._job, self._waiting = self._waiting, None
         if self._job:
             self._job.ended.connect(self._next)
             self._job.start()
+        self.working.emit(self._job is not None)
 
 
 class Piecemeal(QObject):

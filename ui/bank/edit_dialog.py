@@ -33,7 +33,7 @@ class EditDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         first = order_tabbing(self)[0]
         if self.focusWidget() is None:
-            first.setFocus()
+            first.setFocus(Qt.FocusReason.TabFocusReason)  # for which the style marks it
         super().showEvent(event)
 
     def apply(self) -> None:

@@ -21,7 +21,7 @@ class ProgressStrip(QWidget):
         self._bar = QProgressBar()
         self._bar.setAccessibleName("Progress")
         self._bar.setMinimumWidth(180)
-        self.cancel = button("Cancel", lambda: self._progress.cancel() if self._progress else None)
+        self.cancel = button("&Cancel", lambda: self._progress.cancel() if self._progress else None)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for part in (self._message, self._bar, self._time, self.cancel):

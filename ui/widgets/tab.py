@@ -11,6 +11,7 @@ from engine.report.blocks import Block
 from ui.document import Document
 from ui.widgets.blocks_view import BlocksView
 from ui.widgets.section import Section
+from ui.widgets.veil import Veil
 from ui.worker import Latest
 
 S = TypeVar("S", bound=Section)
@@ -76,6 +77,8 @@ class FormTab(Tab):
         self.output = BlocksView()
         self.output.saved.connect(document.announced)
         self.latest = Latest(self)
+        self.veil = Veil(self.output.scroller)
+        self.latest.working.connect(self.veil.follow)
         page = QWidget()
         self._column = QVBoxLayout(page)
         self._column.setContentsMargins(12, 12, 12, 12)
