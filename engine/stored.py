@@ -1,10 +1,11 @@
 """Large tables inside settings: a bank, a student file, a response matrix."""
 
 import hashlib
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic_core import core_schema
 
@@ -14,6 +15,20 @@ TableSource = Callable[[type["StoredTable"], str, dict[str, Any]], "StoredTable"
 
 def all_text(values: Iterable[object]) -> bool:
     return all(isinstance(value, str) for value in values)
+
+
+class Packed(NamedTuple):
+    """Bytes as a zip holds them, with the `size`, CRC-32 and SHA-256 of the original."""
+
+    deflated: bytes
+    size: int
+    crc: int
+    checksum: str
+
+    @classmethod
+    def of(cls, content: bytes, deflated: bytes | None = None) -> Self:
+        deflated = deflated or zlib.compress(content, level=1, wbits=-zlib.MAX_WBITS)
+        return cls(deflated, len(content), zlib.crc32(content), hashlib.sha256(content).hexdigest())
 
 
 class StoredTable(ABC):
@@ -33,10 +48,11 @@ class StoredTable(ABC):
         """Undo `to_csv`; `details` are those of `details()`."""
 
     @classmethod
-    def restored(cls, content: bytes, details: dict[str, Any]) -> Self:
+    def restored(cls, content: bytes, details: dict[str, Any], packed: Packed | None) -> Self:
         """`from_csv` for a table from a file. Raises ValueError, among others, if `details` do not fit it."""
         table = cls.from_csv(content, **details)
-        table.__dict__["content"] = content  # so the next save need not write it as text again
+        if packed:
+            table.__dict__["packed"] = packed
         if not table.sound():
             raise ValueError("A table does not match its description.")
         return table
@@ -50,12 +66,13 @@ class StoredTable(ABC):
         return {}
 
     @cached_property
-    def content(self) -> bytes:
-        return self.to_csv()
+    def packed(self) -> Packed:
+        """Kept, so that later saves and recovery copies only copy it."""
+        return Packed.of(self.to_csv())
 
     @cached_property
     def checksum(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+        return self.packed.checksum
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _source: Any, _handler: Any) -> core_schema.CoreSchema:

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
+from sys import intern
 from typing import Any, NamedTuple, Self, cast
 
 from engine.errors import InputError, listed
@@ -181,14 +182,12 @@ class Bank(StoredTable):
         if end < 8 or header[end:] != [f"step{k + 1}" for k in range(len(header) - end)] or end > len(header):
             raise ValueError("A bank's columns do not match its description.")
 
-        def cells(values: list[Any]) -> tuple[Cell, ...]:
-            return tuple([None if value == "" else value for value in values])
-
-        items = tuple(
-            Item._make((row[0], row[1], *cells(row[2:6]), cells(row[end:]), row[6], bool(row[7]), tuple(row[8:end])))
-            for row in rows
-        )
-        return cls(items, tuple(header[8:end]), tuple(Source(*source) for source in details["sources"]))
+        items = []
+        for row in rows:
+            D, a, b, c, *steps = [None if value == "" else value for value in row[2:6] + row[end:]]
+            model, form, attributes = intern(row[1]), intern(row[6]), tuple(map(intern, row[8:end]))  # they repeat
+            items.append(Item(row[0], model, D, a, b, c, tuple(steps), form, bool(row[7]), attributes))
+        return cls(tuple(items), tuple(header[8:end]), tuple(Source(*source) for source in details["sources"]))
 
     def sound(self) -> bool:
         rows = ((item.id, item.model, item.step_form, *item.attributes) for item in self.items)

@@ -3,10 +3,10 @@
 import hashlib
 import io
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,7 @@ from engine.errors import InputError
 from engine.irt.bank import Source
 from engine.stored import StoredTable, all_text
 
-_CHUNK_ROWS = 20_000  # few enough that a worker soon lets the window have the interpreter again
-_CHUNK_BYTES = 500_000
-_BYTES = np.array([str(value) for value in range(-1, 256)], dtype=object)
+_CHUNK_ROWS = 50_000  # few enough that a worker soon lets the window have the interpreter again
 
 
 class Grouping(NamedTuple):
@@ -34,6 +32,8 @@ class PersonTable(StoredTable):
 
     A copy for sharing has no rows, and `withheld` counts the students that it had.
     """
+
+    _DTYPE: ClassVar[type[np.number[Any]]] = np.float64  # of `columns`
 
     groups: tuple[Grouping, ...] = ()
     source: Source | None = None
@@ -105,23 +105,22 @@ class PersonTable(StoredTable):
 
     def to_csv(self) -> bytes:
         columns = self._all_columns()
-        parts = [self._header()]
+        parts = [self._header().encode()]
         for start in range(0, len(columns[0]), _CHUNK_ROWS):
-            texts = [_texts(column[start : start + _CHUNK_ROWS]) for column in columns]
-            parts.append("\n".join(map(",".join, zip(*texts, strict=True))))
-        return "\n".join(parts).encode()
+            cells = [_cells(each[start : start + _CHUNK_ROWS], "," if k else "\n") for k, each in enumerate(columns)]
+            parts.append(np.hstack(cells).tobytes().translate(None, b"\0"))
+        return b"".join(parts)
 
     @classmethod
     def from_csv(cls, content: bytes, **details: Any) -> Self:
-        text = io.BytesIO(content)
-        names = text.readline().decode().removesuffix("\n").split(",")
-        # In parts, because loadtxt holds the interpreter, and so the window, until it returns.
-        parts = [np.loadtxt(lines, delimiter=",", ndmin=2) for lines in iter(lambda: text.readlines(_CHUNK_BYTES), [])]
-        rows = np.concatenate([np.empty((0, len(names))), *parts])
-        columns = dict(zip(names, rows.T, strict=True))
+        import pandas as pd  # slow to load. It reads each float exactly, and lets the window run meanwhile
+
+        codes: dict[str, Any] = {f"group{k + 1}": np.uint8 for k in range(len(details["groups"]))}
+        rows = pd.read_csv(io.BytesIO(content), dtype=defaultdict(lambda: cls._DTYPE, codes), index_col=False)
+        columns = {name: rows[name].to_numpy() for name in rows.columns}
         groups = tuple(
-            Grouping(name, tuple(labels), columns.pop(f"group{k}").astype(np.uint8))
-            for k, (name, labels) in enumerate(details["groups"], 1)
+            Grouping(name, tuple(labels), columns.pop(column))
+            for column, (name, labels) in zip(codes, details["groups"], strict=True)
         )
         source = details["source"] and Source(*details["source"])
         fields = cls._fields(columns, details)
@@ -134,9 +133,14 @@ class PersonTable(StoredTable):
         return [*self.columns().values(), *(group.codes for group in self.groups)]
 
 
-def _texts(column: NDArray[Any]) -> Sequence[str]:
-    """Each distinct value is spelled once: scores and codes repeat."""
+def _cells(column: NDArray[Any], separator: str) -> NDArray[np.uint8]:
+    """Each value's text after `separator`, shaped (rows, characters) and padded with zeros.
+
+    Each distinct value is spelled once: scores and codes repeat.
+    """
     if column.itemsize == 1:
-        return _BYTES[column.astype(np.intp) + 1].tolist()
-    values, index = np.unique(column, return_inverse=True)
-    return np.array(list(map(repr, values.tolist())), dtype=object)[index].tolist()
+        values, index = np.arange(-1, int(column.max()) + 1), column.astype(np.intp) + 1
+    else:
+        values, index = np.unique(column, return_inverse=True)
+    texts = np.array([f"{separator}{value}" for value in values.tolist()], dtype=np.bytes_)
+    return texts[index].view(np.uint8).reshape(len(column), -1)

@@ -19,6 +19,8 @@ MISSING = -1
 class Responses(PersonTable):
     """`scores` is shaped (people, items), with -1 where an item was not answered."""
 
+    _DTYPE = np.int8
+
     item_ids: tuple[str, ...]
     scores: NDArray[np.int8]
 
@@ -57,5 +59,4 @@ class Responses(PersonTable):
 
     @classmethod
     def _fields(cls, columns: dict[str, NDArray[Any]], details: dict[str, Any]) -> dict[str, Any]:
-        scores = np.column_stack([column.astype(np.int8) for column in columns.values()])
-        return {"item_ids": tuple(details["items"]), "scores": scores}
+        return {"item_ids": tuple(details["items"]), "scores": np.column_stack(list(columns.values()))}

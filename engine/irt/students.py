@@ -45,4 +45,4 @@ class Students(PersonTable):
 
     @classmethod
     def _fields(cls, columns: dict[str, NDArray[Any]], details: dict[str, Any]) -> dict[str, Any]:
-        return {name: column.copy() for name, column in columns.items()}
+        return columns

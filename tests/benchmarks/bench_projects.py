@@ -1,8 +1,12 @@
 """Saving and opening a project of the usual size, and how long a recovery copy holds up the GUI thread.
 
-python -m tests.benchmarks.bench_projects
+python -m tests.benchmarks.bench_projects [SIZE]
+
+SIZE multiplies the items and students, and the targets are for size 1.
 """
 
+import gc
+import sys
 import tempfile
 import threading
 import time
@@ -33,18 +37,22 @@ def usual_project(tests=14, items=2000, students=100_000):
 
 
 def show(what, work):
-    """In processor time, as is the longest that this thread waits for the interpreter."""
+    """A stall is the longest that this thread waits for the interpreter, in the processor time of all threads."""
     worker, longest = threading.Thread(target=work), 0.0
+    clock = time.perf_counter()
     started = last = time.process_time()
     worker.start()
     while worker.is_alive():
         time.sleep(0.005)
         longest, last = max(longest, time.process_time() - last), time.process_time()
-    print(f"{what}: {last - started:.1f} s (target 2 s), longest stall {1000 * longest:.0f} ms (target 100 ms)")
+    took = f"{time.perf_counter() - clock:.2f} s (target 2 s), {last - started:.2f} s of processor time"
+    print(f"{what}: {took}, longest stall {1000 * longest:.0f} ms (target 100 ms)")
 
 
 if __name__ == "__main__":
-    project = usual_project()
+    gc.disable()  # as in the window, which collects from a timer
+    size = int(sys.argv[1]) if sys.argv[1:] else 1
+    project = usual_project(items=2000 * size, students=100_000 * size)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "p.cutline")
         show("First save", lambda: save_project(path, project, Results()))

@@ -1,11 +1,11 @@
 """The .cutline file: a zip of versioned JSON and CSV tables that holds all of a project's data and results."""
 
 import csv
-import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -19,17 +19,18 @@ from engine.files import replacing
 from engine.progress import Progress
 from engine.project.classifying.cut_sets import cases
 from engine.project.files import saved_results
+from engine.project.files.members import read_member, write_member
 from engine.project.files.migrations import Read, current_format, migrate
-from engine.project.model import Project
+from engine.project.model import Project, Test
 from engine.project.results import Results
 from engine.settings import explain
-from engine.stored import StoredTable
+from engine.stored import Packed, StoredTable
 
 SUFFIX = ".cutline"
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_MANIFEST_BYTES = 100_000_000
 _MANIFEST = "project.json"
-_CHUNK_BYTES = 2_000_000
+_THREADS = 2  # each holds a table as text, so more would cost memory
 # What a cut-off, overwritten or edited archive raises on its way through zipfile, json, csv, pandas and pydantic.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -54,9 +55,10 @@ def save_project(
     path: Path, project: Project, results: Results, *, over: str | None = None, progress: Progress | None = None
 ) -> str:
     """Returns the file's new `revision`. Raises InputError, and Overtaken if it has one other than `over`."""
-    members = _members(project, results)
-    _check_size({name: len(content) for name, content in members.items()})
-    total, progress = sum(map(len, members.values())), progress or Progress()
+    progress = progress or Progress()
+    members = _members(project, results, progress.part(0.5))
+    _check_size({name: packed.size for name, packed in members.items()})
+    total = sum(packed.size for packed in members.values())
 
     def check_revision() -> None:
         if over is not None and path.exists() and revision(path) != over:
@@ -66,13 +68,12 @@ def save_project(
     with (
         replacing(path, check_revision) as draft,
         draft.open("r+b") as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        zipfile.ZipFile(file, "w") as archive,
     ):
-        for name, content in members.items():
-            with archive.open(name, "w") as member:
-                for start in range(0, len(content), _CHUNK_BYTES):
-                    progress.advance(member.write(content[start : start + _CHUNK_BYTES]) / total)
-    return hashlib.sha256(members[_MANIFEST]).hexdigest()
+        for name, packed in members.items():
+            write_member(archive, file, name, packed)
+            progress.advance(0.5 * packed.size / total)
+    return members[_MANIFEST].checksum
 
 
 def load_project(path: Path) -> tuple[Project, Results]:
@@ -80,8 +81,8 @@ def load_project(path: Path) -> tuple[Project, Results]:
 
     A damaged result is left out, and named in the results' `dropped`.
     """
-    with located(path.name), _opened(path) as read:
-        manifest = json.loads(read(_MANIFEST))
+    with located(path.name), _opened(path) as archive:
+        manifest = json.loads(read_member(archive, _MANIFEST)[0])
         if type(manifest["format"]) is not int or manifest["format"] < 1:
             raise ValueError("it has no format number")
         if manifest["format"] > current_format():
@@ -90,8 +91,17 @@ def load_project(path: Path) -> tuple[Project, Results]:
                 f"{manifest['format']}). Install that version or a later one to open it."
             )
         checksums = dict(manifest["checksums"])
-        read = migrate(manifest, partial(_verified, read, checksums))
-        project = _project(manifest["project"], read)
+        packed: dict[str, Packed] = {}
+
+        def verified(name: str) -> bytes:
+            """A member that passes is exactly as Cutline wrote it, so tabs and reports can rely on what it holds."""
+            content, packed[name] = read_member(archive, name)
+            if packed[name].checksum != checksums.get(name):
+                raise ValueError(f"{name} has been changed")
+            return content
+
+        read = migrate(manifest, verified)
+        project = _project(manifest["project"], read, packed if read is verified else {})
         return project, _results(project, checksums, read)
 
 
@@ -101,35 +111,35 @@ def revision(path: Path) -> str:
     It is empty if there is no file. Take it before loading, so that a save in between counts as a change.
     """
     try:
-        with _opened(path) as read:
-            return hashlib.sha256(read(_MANIFEST)).hexdigest()
+        with _opened(path) as archive:
+            return read_member(archive, _MANIFEST)[1].checksum
     except InputError as error:
         return "" if isinstance(error.__cause__, FileNotFoundError) else "unreadable"
 
 
-def _members(project: Project, results: Results) -> dict[str, bytes]:
-    members: dict[str, bytes] = {}
-
-    def keep(table: StoredTable) -> None:
-        members[f"tables/{table.checksum}.csv"] = table.content
-
+def _members(project: Project, results: Results, progress: Progress) -> dict[str, Packed]:
+    members: dict[str, Packed] = {}
     for whole in project.tests:
         for test, analysis in cases(whole):
             if result := results.latest(test, analysis):
-                members |= saved_results.pack(analysis.id, result)
-    settings = project.model_dump(mode="json", context=keep)
-    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in members.items()}
+                members |= {name: Packed.of(text) for name, text in saved_results.pack(analysis.id, result).items()}
+    tables: list[StoredTable] = []
+    settings = project.model_dump(mode="json", context=tables.append)
+    for table in tables:
+        members[f"tables/{table.checksum}.csv"] = table.packed
+        progress.advance(1 / len(tables))
+    checksums = {name: packed.checksum for name, packed in members.items()}
     manifest = {"format": current_format(), "program": __version__, "project": settings, "checksums": checksums}
-    return {_MANIFEST: json.dumps(manifest).encode(), **members}
+    return {_MANIFEST: Packed.of(json.dumps(manifest).encode()), **members}
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Read]:
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     """Members are read into memory by name. Nothing is extracted, and no name is ever used as a path."""
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size({member.filename: member.file_size for member in archive.infolist()})
-            yield partial(_member, archive)
+            yield archive
     except InputError:
         raise
     except OSError as error:
@@ -138,25 +148,6 @@ def _opened(path: Path) -> Iterator[Read]:
         raise InputError("There is not enough memory to open the project.") from None
     except _DAMAGE as error:
         raise InputError(f"The file is damaged or is not a Cutline project ({_cause(error):.200}).") from error
-
-
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    if name not in archive.NameToInfo:
-        raise ValueError(f"it lacks {name}")
-    entry = archive.getinfo(name)
-    # zipfile stops at the declared size only when it is asked for that size, and only with these two methods.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError("it was packed again by another program")
-    with archive.open(entry) as member:
-        return member.read(entry.file_size + 1)
-
-
-def _verified(read: Read, checksums: dict[str, str], name: str) -> bytes:
-    """A member that passes is exactly as Cutline wrote it, so tabs and reports can rely on what it holds."""
-    content = read(name)
-    if hashlib.sha256(content).hexdigest() != checksums.get(name):
-        raise ValueError(f"{name} has been changed")
-    return content
 
 
 def _cause(error: Exception) -> str:
@@ -178,17 +169,18 @@ def _check_size(sizes: dict[str, int]) -> None:
             )
 
 
-def _project(settings: Any, read: Read) -> Project:
+def _project(settings: Any, read: Read, packed: Mapping[str, Packed]) -> Project:
     tables: dict[str, StoredTable] = {}
 
     def fetch(kind: type[StoredTable], checksum: str, details: dict[str, Any]) -> StoredTable:
         """Tests that share a table in the file share it in memory."""
-        key = json.dumps([kind.__name__, checksum, details])
-        if key not in tables:
-            tables[key] = kind.restored(read(f"tables/{checksum}.csv"), details)
-        return tables[key]
+        key, name = json.dumps([kind.__name__, checksum, details]), f"tables/{checksum}.csv"
+        return tables.get(key) or tables.setdefault(key, kind.restored(read(name), details, packed.get(name)))
 
-    project = Project.model_validate(settings, context=fetch)
+    Test.model_rebuild()  # its deferred schema, which threads must not build at once
+    with ThreadPoolExecutor(_THREADS) as pool:  # zlib and pandas let go of the interpreter
+        tests = list(pool.map(partial(Test.model_validate, context=fetch), settings["tests"]))
+    project = Project.model_validate({**settings, "tests": tests})
     if not project.tests:
         raise ValueError("it has no tests")
     return project

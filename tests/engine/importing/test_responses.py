@@ -20,8 +20,8 @@ def test_columns_are_matched_by_id_and_names_are_dropped():
     assert responses.item_ids == ("A3", "A1")
     assert responses.scores.tolist() == [[2, 1], [-1, 0], [0, -1]]
     assert (responses.missing, responses.groups[0].labels) == (1, ("F", "M"))
-    assert "Ada" not in f"{responses.content}{responses.details()}"
-    assert Responses.from_csv(responses.content, **responses.details()) == responses
+    assert "Ada" not in f"{responses.to_csv()}{responses.details()}"
+    assert Responses.from_csv(responses.to_csv(), **responses.details()) == responses
 
 
 def test_numbered_items_head_their_columns():

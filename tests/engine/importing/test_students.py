@@ -22,8 +22,8 @@ def test_only_the_needed_columns_are_kept(text):
     assert (students.score.tolist(), students.missing) == ([0.5, -1.25, 2, 0], 1)
     np.testing.assert_array_equal(students.se, [0.3, np.nan, 0.4, 0.2])
     assert (students.groups[0].labels, students.groups[0].codes.tolist()) == (("F", "M", ""), [0, 1, 1, 2])
-    assert not any(word in f"{students.content}{students.details()['groups']}{students}" for word in ("Ada", "101"))
-    assert Students.from_csv(students.content, **students.details()) == students
+    assert not any(word in f"{students.to_csv()}{students.details()['groups']}{students}" for word in ("Ada", "101"))
+    assert Students.from_csv(students.to_csv(), **students.details()) == students
 
 
 def test_one_label_in_two_encodings_is_one_group():

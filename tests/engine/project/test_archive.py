@@ -68,6 +68,17 @@ def test_every_kind_of_setting_and_result_comes_back_exactly(finished, saved):
     assert save_project(saved.with_name("again.cutline"), project, results) == revision(saved)
 
 
+def test_an_opened_projects_tables_are_copied_into_a_sound_zip(saved, monkeypatch):
+    opened, again = load_project(saved), saved.with_name("again.cutline")
+    for kind in (Bank, Students, Responses):
+        monkeypatch.setattr(kind, "to_csv", None)
+    save_project(again, *opened)
+    assert members_of(again) == members_of(saved)
+    with zipfile.ZipFile(again) as file:
+        for entry in file.infolist():  # other programs go by the header in front of each member
+            assert again.read_bytes().startswith(entry.FileHeader(), entry.header_offset)
+
+
 def test_a_copy_for_sharing_comes_back_with_its_results_current(finished, tmp_path):
     shared = shareable(*finished)
     save_project(tmp_path / "p.cutline", *shared)
