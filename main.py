@@ -117,6 +117,10 @@ def _run(options: argparse.Namespace) -> None:
     with simulee_log(options.out) if options.log else nullcontext() as log, located(options.file.name):
         bring_up_to_date(project, results, Progress(), log)
     write_results(options.out, project, results)
+    for test in project.tests:
+        for analysis in test.classifications:
+            if (result := results.current(test, analysis)) and (reason := result.facts.get("suppressed")):
+                _tell(f'Test "{test.name}", analysis "{analysis.name}": {reason}')
     if options.save:
         save_project(options.save, project, results, over=began)
         if lock_file(options.save).exists():

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.classification.groups import Groups
+from engine.classification.suppression import pools
+from engine.errors import InputError
 from engine.irt.models import Floats, Ints
 from engine.irt.students import Students
 
@@ -31,11 +33,15 @@ class Cohort:
     """
 
     def __init__(self, students: Students, smallest_group: int) -> None:
-        students.require_rows()
-        self.students = students
+        self.students, self.smallest_group = students, smallest_group
         self.groups = Groups(students.groups, len(students.score), smallest_group, students.freq, students.weight)
         self.scores, self.index = np.unique(students.score, return_inverse=True)
         self.weights = self.groups.shares(self.index, len(self.scores))
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The students at each score, whatever their weights."""
+        return np.bincount(self.index, self.students.freq).astype(float)
 
     @cached_property
     def mean(self) -> Floats:
@@ -75,12 +81,13 @@ class Cohort:
         known = ~np.isnan(se)
         index = self.index[known]
         count = np.ones(len(index)) if self.students.freq is None else self.students.freq[known]
-        at_score = np.bincount(index, count, len(self.scores))
-        least = max(_STUDENTS_A_BIN, count.sum() / _SE_BINS)
-        total, ends = at_score.cumsum(), [-1]
-        while total[-1] - (reached := total[ends[-1]] if len(ends) > 1 else 0) >= least:
-            ends.append(int(np.searchsorted(total, reached + least).clip(0, len(total) - 1)))
-        bins = np.searchsorted(ends[1:-1], index)
+        if count.sum() < min(self.smallest_group, self.students.count):
+            raise InputError(
+                f"Fewer than {self.smallest_group} students have a standard error, too few to stand for the others. "
+                "Import the students again without the SE column."
+            )
+        least = max(_STUDENTS_A_BIN, self.smallest_group, count.sum() / _SE_BINS)
+        bins = np.searchsorted(pools(np.bincount(index, count), least)[1:], index, side="right")
         size = np.bincount(bins, count)
         scores, logs = (np.bincount(bins, count * values) / size for values in (self.scores[index], np.log(se[known])))
         return tuple(zip(scores.tolist(), np.exp(logs).tolist(), strict=True))

@@ -7,6 +7,8 @@ from scipy.sparse import csr_array
 
 from engine.classification.cuts import PlacedCuts
 from engine.classification.groups import Groups
+from engine.classification.suppression import require_enough
+from engine.errors import InputError
 from engine.irt.estimation import grid_for
 from engine.irt.items import ItemSet
 from engine.irt.models import Floats
@@ -18,16 +20,26 @@ _CHUNK_PEOPLE = 1000
 
 class Patterns:
     """The responses to one form's items, from the students who answered any. An unanswered item is left out of the
-    likelihood, and earns no points.
+    likelihood, and earns no points. `beside` are the groups of the test's student file.
     """
 
-    def __init__(self, responses: Responses, form: ItemSet, bounds: tuple[float, float], smallest_group: int) -> None:
+    def __init__(
+        self,
+        responses: Responses,
+        form: ItemSet,
+        bounds: tuple[float, float],
+        smallest_group: int,
+        beside: Groups | None,
+    ) -> None:
         scores = responses.scores_on(form)
         kept = (scores != MISSING).any(axis=1)
+        if not kept.any():
+            raise InputError("No student answered any of the form's items.")
+        require_enough(int(kept.sum()), smallest_group, "response file")
         self.scores, self.form, self.bounds = scores[kept], form, bounds
         self.missing = responses.missing + int((~kept).sum())
         groupings = [grouping._replace(codes=grouping.codes[kept]) for grouping in responses.groups]
-        self.groups = Groups(groupings, len(self.scores), smallest_group)
+        self.groups = Groups(groupings, len(self.scores), smallest_group, beside=beside)
         self._grid = grid_for(form, bounds, (bounds[1] - bounds[0]) / 10)
 
     def _sums(self, table: Floats, people: slice) -> Floats:

@@ -99,6 +99,11 @@ class StudentPopulation(Settings):
     def shrunk(self) -> bool:
         return self.estimator in ("EAP", "MAP")
 
+    @property
+    def are_people(self) -> bool:
+        """Whether the rows count students, and are not the points of a distribution."""
+        return self.estimator != "true" and not self.students.are_shares
+
 
 def _kind_of_population(value: Any) -> str:
     listed = isinstance(value, StudentPopulation) or (isinstance(value, dict) and "students" in value)

@@ -37,8 +37,12 @@ class Students(PersonTable):
     @property
     def is_quadrature(self) -> bool:
         """Whether the rows look like the points and weights of a distribution, rather than students."""
-        plain = self.se is None and self.freq is None and not self.groups
-        return plain and self.weight is not None and abs(self.weight.sum() - 1) < 1e-3
+        return self.se is None and self.are_shares
+
+    @property
+    def are_shares(self) -> bool:
+        """Whether the rows are shares of a whole, and so do not say how many students there are."""
+        return self.freq is None and not self.groups and self.weight is not None and abs(self.weight.sum() - 1) < 1e-3
 
     def columns(self) -> dict[str, NDArray[Any]]:
         return {name: column for name in _COLUMNS if (column := getattr(self, name)) is not None}

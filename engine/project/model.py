@@ -41,7 +41,7 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind("classifications", (Rudner, Lee, Guo, BetaBinomial), "Classification", "classification analyses", 1, True),
+    Kind("classifications", (Rudner, Lee, Guo, BetaBinomial), "Classification", "classification analyses", 2, True),
     Kind("simulations", (Simulation,), "Simulation", "simulations", 1),
     Kind("comparisons", (Comparison,), "Comparison", "comparisons", 2),
     Kind("searches", (Search,), "Search", "searches", 1),

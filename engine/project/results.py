@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from engine.project.model import KINDS, Analysis, Test, kind_of
-from engine.project.references import following_simulation, named_in
+from engine.project.references import following_simulation, named_in, people_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +25,11 @@ class Result:
     facts: Mapping[str, Any] = field(default_factory=dict)
 
 
+def withheld(test: Test, analysis: Analysis) -> bool:
+    """Whether this is a copy for sharing, which lacks the students that the analysis reads."""
+    return any(table.withheld for table in people_in((test.population, analysis)))
+
+
 def fingerprint(test: Test, analysis: Analysis) -> str:
     """A digest of the method's version and of all that the analysis reads. Names and labels are not part of it."""
     consulted = [study for name in named_in(analysis, "simulation") if (study := test.simulation_named(name))]
@@ -34,7 +39,8 @@ def fingerprint(test: Test, analysis: Analysis) -> str:
     labels |= {"trial_cuts": True, "cut_sets": True}
     # Without the defaults, a setting that a later release adds leaves earlier results current.
     inputs = [
-        kind_of(analysis).version,
+        # A copy for sharing cannot compute its results again, so a method's new version must not outdate them.
+        1 if withheld(test, analysis) else kind_of(analysis).version,
         test.bank.checksum,
         test.model_dump(
             mode="json",

@@ -40,7 +40,8 @@ def track_figure(track: Track, cuts: Cuts) -> Figure:
     errors = Series("Standard error of measurement", track.score, track.se, 1)
     panels = [[Panel("", axis, "Percent", [people], marks)], [Panel("", axis, "SEM", [errors], marks, baseline=0)]]
     description = "The distribution of scores and the standard error of measurement, with a line at each cut."
-    return Figure("Scores, their errors and the cuts", panels, description)
+    note = f"Bars of under {track.pooled} students are averaged with their neighbors." if track.pooled else ""
+    return Figure("Scores, their errors and the cuts", panels, description, note)
 
 
 def trial_tables(trial: Indices, own: Indices | None) -> list[Table]:

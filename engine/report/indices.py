@@ -1,5 +1,6 @@
 """A classification result's rows, for looking up."""
 
+from engine.errors import InputError
 from engine.project.model import Test
 from engine.project.results import Result
 from engine.report.blocks import Column
@@ -16,9 +17,14 @@ AGREEMENT = {
 
 
 class Indices:
-    """`groups` lists all of them in order, `shown` those that are not suppressed, and `fitted` those with tables."""
+    """`groups` lists all of them in order, `shown` those that are not suppressed, and `fitted` those with tables.
+
+    A result that is suppressed whole has nothing to look up, and raises InputError with the reason.
+    """
 
     def __init__(self, test: Test, result: Result) -> None:
+        if reason := result.facts.get("suppressed"):
+            raise InputError(reason)
         self.test, self.facts, self.levels = test, result.facts, test.cuts.level_names
         group, stat, key, value = (column.tolist() for _, column in result.tables["indices"].items())
         self._values: dict[tuple[str, str, str], float] = dict(

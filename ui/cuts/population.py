@@ -47,7 +47,7 @@ class PopulationSection(Section):
         self.add_row("", row(self.import_button, self.remove_button, stretch=True))
 
     def part(self, test: Test) -> Any:
-        return test.population, type(test.scale), list(test.forms), test.smallest_group, _has_groups(test)
+        return test.population, type(test.scale), list(test.forms), test.smallest_group, _has_students(test)
 
     def display(self, test: Test) -> None:
         normal = test.population if isinstance(test.population, NormalPopulation) else None
@@ -77,7 +77,7 @@ class PopulationSection(Section):
         self.show_rows(estimated, self.estimator)
         self.show_rows(estimated and self.estimator.value() in ("EAP", "MAP"), self._prior)
         self.show_rows(listed is not None and (len(test.forms) > 1 or listed.form is not None), self.taken)
-        self.show_rows(_has_groups(test), self.smallest)
+        self.show_rows(_has_students(test), self.smallest)
         self.remove_button.setVisible(listed is not None)
 
     def applied(self, test: Test) -> Test:
@@ -97,12 +97,12 @@ class PopulationSection(Section):
         self.attempt("remove students", lambda test: test.edited(population=None))
 
 
-def _has_groups(test: Test) -> bool:
+def _has_students(test: Test) -> bool:
     tables = [
         getattr(test.population, "students", None),
         *(getattr(a, "responses", None) for a in test.classifications),
     ]
-    return any(table and table.groups for table in tables)
+    return any(tables)
 
 
 def _summary(population: StudentPopulation) -> str:

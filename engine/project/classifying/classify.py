@@ -6,6 +6,7 @@ import pandas as pd
 from engine.classification.groups import ALL
 from engine.classification.indices import indices
 from engine.classification.settings import BetaBinomial, Classification, Guo
+from engine.classification.suppression import TooFewStudents
 from engine.irt.population import StudentPopulation
 from engine.project.classifying.method_beta import OnScores
 from engine.project.classifying.method_guo import OnResponses
@@ -32,16 +33,17 @@ def classify(test: Test, analysis: Classification) -> Result:
     """The tables are `indices` (group, stat, key, value), `cuts`, and `curve`, which runs along the scale.
 
     In the last two, `score` and `se` are in the metric that the fact `axis` names. The fact `groups` lists every
-    group in order; those that are suppressed have no rows.
+    group in order; those that are suppressed have no rows. Where all students together are too few, there are no rows
+    at all, and the only fact is the reason that they are `suppressed`.
     """
-    method = method_of(test, analysis)
+    try:
+        method = method_of(test, analysis)
+    except TooFewStudents as reason:
+        return Result(fingerprint(test, analysis), {"indices": index_table([])}, {"suppressed": str(reason)})
     rows: list[Row] = [(name, *row) for name, tables in method.tables().items() for row in indices(tables)]
     if method.groups:
         rows += method.each_group("n", method.groups.counts)
-    if (shares := method.level_shares()) is not None:
-        for level, share in enumerate(shares.T, 1):
-            rows += method.each_group("observed_share", share, f"level{level}")
-    rows += method.statistics()
+    rows += [*method.observed_shares(), *method.statistics()]
     columns = method.cut_columns()
     for name, stat in _CUT_STATS.items():
         rows += [(ALL, stat, f"cut{k}", value) for k, value in enumerate(columns.get(name, ()), 1)]
@@ -49,9 +51,12 @@ def classify(test: Test, analysis: Classification) -> Result:
     rows.sort(key=lambda row: order[row[0]])
 
     tables = {
-        "indices": pd.DataFrame(rows, columns=["group", "stat", "key", "value"]),
+        "indices": index_table(rows),
         "cuts": pd.DataFrame({"cut": test.cuts.values, "theta": np.nan, "raw": np.nan, **columns}),
         "curve": pd.DataFrame(method.curve()),
     }
-    facts = {**method.facts(), "groups": list(method.groups.listed if method.groups else method.names)}
-    return Result(fingerprint(test, analysis), tables, facts)
+    return Result(fingerprint(test, analysis), tables, {**method.facts(), "groups": method.listed})
+
+
+def index_table(rows: list[Row]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["group", "stat", "key", "value"], dtype=None if rows else float)

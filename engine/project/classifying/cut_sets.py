@@ -39,12 +39,6 @@ def require_comparable(test: Test, cuts: Cuts, analysis: Classification) -> None
         )
 
 
-def withheld(test: Test, analysis: Classification) -> bool:
-    """Whether this is a copy for sharing, which lacks the students that other cuts would classify."""
-    rows = getattr(analysis, "responses", None) or getattr(test.population, "students", None)
-    return rows is not None and rows.withheld > 0
-
-
 def adopted(test: Test, cuts: Cuts) -> Test:
     """With `cuts` as the test's own."""
     for analysis in test.classifications:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.classification.rulers import THETA, Ruler
 from engine.classification.settings import Classification, Cuts
+from engine.classification.suppression import pools
 from engine.errors import InputError
 from engine.irt.models import Floats
 from engine.irt.population import StudentPopulation
@@ -22,6 +23,7 @@ _STOPS = 500  # about one to a pixel or two
 _BARS = 70
 _QUANTILES = 10_000
 _TAIL = 0.001
+_REACH = 3.1  # the SDs that leave such a tail of a normal distribution
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,8 @@ class Track:
     """All in the cuts' metric. `stops` are the values that a cut snaps to, ascending, within the `view`.
 
     `share` of the population is in the bar at each of `bars`: `actual` scores, or else a model's true scores.
-    `se` is the conditional SEM at each `score`.
+    Unless `pooled` is 0, bars of fewer students than that are averaged with their neighbours. `se` is the conditional
+    SEM at each `score`.
     """
 
     view: tuple[float, float]
@@ -37,6 +40,7 @@ class Track:
     bars: Floats
     share: Floats
     actual: bool
+    pooled: int
     score: Floats
     se: Floats
 
@@ -107,14 +111,16 @@ class _Scale:
         else:
             assert isinstance(method, OnNormal | OnStudents | OnResponses)
             self._axis = method.errors.ruler
-        self._scores, self._weights = self._population()
+        self._scores, self._weights, self._counts = self._population()
+        self._smallest = test.smallest_group
+        if isinstance(method, OnScores | OnStudents) and not method.population.are_people:
+            self._smallest = 1
         curve = method.curve()
         score, se = self._carried(curve["score"], self._axis), self._sem(curve["score"], curve["se"])
         known = np.isfinite(score) & np.isfinite(se)
         self._score, self._se = score[known], se[known]
 
-        cumulative = self._weights.cumsum()
-        ends = self._scores[np.searchsorted(cumulative, np.array([_TAIL, 1 - _TAIL]) * cumulative[-1])]
+        ends = self._ends()
         width = float(np.ptp(ends)) or 1.0
         self._shown = np.add.outer([*ends, *self._values], np.array([-0.07, 0.07]) * width)
         self._step = 10.0 ** round(np.log10(max(np.ptp(self._shown), width) / _STOPS))
@@ -147,11 +153,35 @@ class _Scale:
         # Each bar holds equally many steps, or whole scores would come out as a comb.
         width = step * np.ceil(len(grid) / _BARS)
         edges = grid[0] - step / 2 + width * np.arange(np.ceil(len(grid) * step / width) + 1)
-        share = np.histogram(self._scores, edges, weights=self._weights)[0] / self._weights.sum()
+        share, pooled = self._shares(edges)
         view = min(edges[0], self._values[0] - width), max(edges[-1], self._values[-1] + width)
         inside = (self._score >= view[0]) & (self._score <= view[1])
         actual = not isinstance(self._method, OnNormal)
-        return Track(view, stops, edges[:-1] + width / 2, share, actual, self._score[inside], self._se[inside])
+        return Track(view, stops, edges[:-1] + width / 2, share, actual, pooled, self._score[inside], self._se[inside])
+
+    def _ends(self) -> Floats:
+        """Where the population thins out. For students that follows from their mean and SD, and not from any one."""
+        if self._counts is None:
+            return np.quantile(self._scores, [_TAIL, 1 - _TAIL])
+        mean = np.average(self._scores, weights=self._weights)
+        ends = mean + np.array([-_REACH, _REACH]) * np.sqrt(
+            np.average((self._scores - mean) ** 2, weights=self._weights)
+        )
+        if isinstance(self._method, OnScores) and self._axis == self._ruler:
+            return ends.clip(self._method.low, self._method.high)
+        return ends
+
+    def _shares(self, edges: Floats) -> tuple[Floats, int]:
+        """Each bar's share, and the size of the pools if there are any. The end bars take in students beyond them."""
+        if self._counts is None:
+            return np.histogram(self._scores, edges)[0] / len(self._scores), 0
+        bar = np.searchsorted(edges[1:-1], self._scores, side="right")
+        weights, counts = (np.bincount(bar, each, len(edges) - 1) for each in (self._weights, self._counts))
+        sparse, starts = (counts > 0) & (counts < self._smallest), pools(counts, self._smallest)[1:]
+        for own, few in zip(np.split(weights, starts), np.split(sparse, starts), strict=True):
+            if few.any():
+                own[:] = own.mean()
+        return weights / weights.sum(), self._smallest * bool(sparse.any())
 
     def _limits(self) -> tuple[float, float]:
         """The lowest and highest cut that leave some scores, or for Rudner's method some abilities, on each side."""
@@ -174,26 +204,28 @@ class _Scale:
     def _ruler_of_scores(self) -> Ruler:
         return self._method.located.ruler if isinstance(self._method, OnStudents) else self._axis
 
-    def _population(self) -> tuple[Floats, Floats]:
-        """Ascending scores, and their weights."""
-        method, ruler, even = self._method, self._ruler, (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    def _population(self) -> tuple[Floats, Floats, Floats | None]:
+        """Ascending scores, their weights and, if they are real students', how many have each."""
+        method, ruler, counts = self._method, self._ruler, None
         if isinstance(method, OnScores | OnStudents):
             places, weights = method.cohort.by_group()[0]
-            scores, source = method.cohort.scores[places], self._ruler_of_scores()
+            scores, counts, source = method.cohort.scores[places], method.cohort.counts[places], self._ruler_of_scores()
         elif isinstance(method, OnResponses):
             scores = np.sort(method.patterns.raw if method.by_raw else method.patterns.theta)
-            weights, source = np.ones(len(scores)), Ruler("raw", method.form) if method.by_raw else THETA
+            weights = counts = np.ones(len(scores))
+            source = Ruler("raw", method.form) if method.by_raw else THETA
         else:
             assert isinstance(method, OnNormal)
-            scores = method.population.quantile(even)
+            scores = method.population.quantile((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
             weights, source = np.ones(_QUANTILES), THETA
         if source.form and source.form is ruler.summed and ruler.scale:
             scores = ruler.scale.convert(scores)
         elif source != ruler:
-            if len(scores) > _QUANTILES:  # as good a picture, at a fraction of the cost
-                scores, weights = scores[np.searchsorted(weights.cumsum(), even * weights.sum())], np.ones(_QUANTILES)
+            if counts is not None and len(scores) > _QUANTILES:  # as good a picture, at a fraction of the cost
+                starts = np.arange(0, len(scores), len(scores) // _QUANTILES)
+                scores, weights, counts = scores[starts], *(np.add.reduceat(each, starts) for each in (weights, counts))
             scores = ruler.score(source.theta_of(scores))
-        return (scores.clip(ruler.scale.lowest, ruler.scale.highest) if ruler.scale else scores), weights
+        return (scores.clip(ruler.scale.lowest, ruler.scale.highest) if ruler.scale else scores), weights, counts
 
     def _carried(self, scores: Floats, source: Ruler) -> Floats:
         """True scores in the cuts' metric, and NaN where no ability has them."""

@@ -2,12 +2,10 @@
 
 from itertools import takewhile
 
-import pandas as pd
-
 from engine.classification.groups import ALL
 from engine.classification.indices import indices
 from engine.classification.settings import Classification, Cuts
-from engine.project.classifying.classify import method_of
+from engine.project.classifying.classify import index_table, method_of
 from engine.project.classifying.cut_sets import require_comparable, supposing
 from engine.project.classifying.methods import Method, Row
 from engine.project.model import Test
@@ -23,11 +21,8 @@ def quick_result(test: Test, analysis: Classification, cuts: Cuts) -> Result:
     for name, tables in method.tables().items():
         found = indices(tables) if name == ALL else takewhile(lambda row: row[1] == ALL, indices(tables))
         rows += [(name, *row) for row in found]
-    if (shares := method.level_shares()) is not None:
-        for level, share in enumerate(shares.T, 1):
-            rows += method.each_group("observed_share", share, f"level{level}")
-    facts = {**method.facts(), "groups": list(method.groups.listed if method.groups else method.names)}
-    return Result("", {"indices": pd.DataFrame(rows, columns=["group", "stat", "key", "value"])}, facts)
+    rows += method.observed_shares()
+    return Result("", {"indices": index_table(rows)}, {**method.facts(), "groups": method.listed})
 
 
 def method_with(test: Test, analysis: Classification, cuts: Cuts) -> Method:

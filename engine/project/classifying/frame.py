@@ -11,6 +11,7 @@ from engine.classification.located import Located
 from engine.classification.measured import Measured
 from engine.classification.rudner import NormalErrors
 from engine.classification.rulers import THETA, Ruler
+from engine.classification.suppression import require_enough
 from engine.errors import InputError
 from engine.irt.models import Floats
 from engine.irt.population import NormalPopulation, StudentPopulation
@@ -47,7 +48,12 @@ def cuts_of(test: Test, form: str | None, *, summed: bool = False, on_theta: boo
 
 
 def cohort_of(test: Test, population: StudentPopulation) -> Cohort:
-    return _cohort(population.students, test.smallest_group)
+    """Raises TooFewStudents if they are a small group."""
+    students = population.students
+    students.require_rows()
+    if population.are_people:
+        require_enough(students.count, test.smallest_group, "student file")
+    return _cohort(students, test.smallest_group)
 
 
 def located_of(test: Test, population: StudentPopulation, form: str | None) -> Located:

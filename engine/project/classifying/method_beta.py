@@ -33,6 +33,7 @@ class OnScores(Method):
                 f"{METHOD_NAMES[analysis.method]} needs the students' scores. Import a student file or a frequency "
                 "table under Population."
             )
+        self.population = population
         self.metric, self.cohort = population.metric, cohort_of(test, population)
         self.groups = self.cohort.groups
         if population.metric != test.cuts.metric:

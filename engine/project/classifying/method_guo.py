@@ -14,7 +14,8 @@ from engine.classification.rulers import THETA
 from engine.classification.settings import Guo
 from engine.errors import InputError
 from engine.irt.models import Floats
-from engine.project.classifying.frame import cuts_of
+from engine.irt.population import StudentPopulation
+from engine.project.classifying.frame import cohort_of, cuts_of
 from engine.project.classifying.methods import Method, Row
 from engine.project.model import Test
 from engine.project.parts import items_of
@@ -41,7 +42,10 @@ class OnResponses(Method):
         finite = cuts.theta[np.isfinite(cuts.theta)]
         if ((finite <= bounds[0]) | (finite >= bounds[1])).any():
             raise InputError(f"A cut lies outside the range of ability, {bounds[0]:g} to {bounds[1]:g}. Widen it.")
-        self.patterns = patterns = _patterns(analysis.responses, form, bounds, test.smallest_group)
+        beside = None
+        if isinstance(test.population, StudentPopulation) and test.population.students.groups:
+            beside = cohort_of(test, test.population).groups
+        self.patterns = patterns = _patterns(analysis.responses, form, bounds, test.smallest_group, beside)
         self.groups = patterns.groups
         self.errors = NormalErrors(THETA, form)
         self._least = max(_STUDENTS_A_BIN, test.smallest_group)

@@ -28,6 +28,11 @@ class Method(ABC):
         """Everyone, and each group that may be shown."""
         return self.groups.names if self.groups else (ALL,)
 
+    @property
+    def listed(self) -> list[str]:
+        """The same, with the suppressed groups in their places."""
+        return list(self.groups.listed if self.groups else self.names)
+
     @abstractmethod
     def tables(self) -> dict[str, JointTables]:
         """By group."""
@@ -54,6 +59,11 @@ class Method(ABC):
 
     def each_group(self, stat: str, values: Floats, key: str = ALL) -> Iterator[Row]:
         return ((name, stat, key, value) for name, value in zip(self.names, values.tolist(), strict=True))
+
+    def observed_shares(self) -> Iterator[Row]:
+        if (shares := self.level_shares()) is not None:
+            for level, share in enumerate(shares.T, 1):
+                yield from self.each_group("observed_share", share, f"level{level}")
 
     def describe(self, cohort: Cohort) -> Iterator[Row]:
         yield from self.each_group("mean", cohort.mean)

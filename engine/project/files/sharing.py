@@ -4,8 +4,8 @@ from engine.classification.groups import ALL
 from engine.classification.settings import BetaBinomial
 from engine.project.classifying.cut_sets import cases
 from engine.project.model import Project, Test
-from engine.project.references import people_in, with_people
-from engine.project.results import Result, Results, fingerprint
+from engine.project.references import with_people
+from engine.project.results import Result, Results, fingerprint, withheld
 
 
 def shareable(project: Project, results: Results) -> tuple[Project, Results]:
@@ -30,8 +30,7 @@ def irreplaceable(project: Project, saved: Results) -> Results:
     kept = Results()
     for whole in project.tests:
         for test, analysis in cases(whole):
-            withheld = any(table.withheld for table in people_in((test.population, analysis)))
-            if withheld and (result := saved.current(test, analysis)):
+            if withheld(test, analysis) and (result := saved.current(test, analysis)):
                 kept.add(analysis, result)
     return kept
 

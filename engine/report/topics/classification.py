@@ -26,7 +26,9 @@ class _OfClassifications(Topic):
     def __init__(self, material: Material) -> None:
         super().__init__(material)
         self._views = {
-            test.id: [ClassificationView(test, each, material.result(test, each)) for each in test.classifications]
+            test.id: [
+                ClassificationView(test, each, material.result(test, each)) for each in material.unsuppressed(test)
+            ]
             for test in material.tests
         }
         self._first = [views[0] for views in self._views.values() if views]
@@ -50,12 +52,18 @@ class _OfClassifications(Topic):
             found[0] += (
                 f" These figures are from the analysis “{views[0].analysis.name}”; accuracy is {joined(others)}."
             )
-        return found
+        return [*found, *self._suppressions(test)]
 
     def overall_findings(self) -> list[str]:
+        missing = [f"{test.name}: {reason}" for test in self.material.tests for reason in self._suppressions(test)]
         if len(self._first) <= 2:
-            return [f"{view.test.name}: {view.finding(self.style)}" for view in self._first]
-        return across_tests(self._first, self.style)
+            return [*(f"{view.test.name}: {view.finding(self.style)}" for view in self._first), *missing]
+        return [*across_tests(self._first, self.style), *missing]
+
+    def _suppressions(self, test: Test) -> list[str]:
+        """Each names its analysis, unless the whole test goes without figures."""
+        reasons = {each.name: self.material.suppression(test, each) for each in test.classifications}
+        return [f"“{name}”: {why}" if self._views[test.id] else why for name, why in reasons.items() if why]
 
     def methods(self) -> list[str]:
         if self.material.brief:

@@ -25,20 +25,20 @@ class CutSetsTopic(Topic):
         named = [(OWN, (test, analysis)), *((each.name, case_of(test, each, analysis)) for each in test.cut_sets)]
         return [Outcome(name, analysis.name, Indices(case[0], self.material.result(*case))) for name, case in named]
 
+    def _analysed(self, test: Test) -> list[Classification]:
+        return self.material.unsuppressed(test) if test.cut_sets else []
+
     def findings(self, test: Test) -> list[str]:
-        if not self.analyses(test):
-            return []
-        return [finding(self._outcomes(test, test.classifications[0]), self.style)]
+        return [finding(self._outcomes(test, each), self.style) for each in self._analysed(test)[:1]]
 
     def sections(self, test: Test) -> list[Section]:
-        if not self.analyses(test):
-            return []
-        return [Section("Sets of cuts", comparison([self._outcomes(test, each) for each in test.classifications]))]
+        outcomes = [self._outcomes(test, each) for each in self._analysed(test)]
+        return [Section("Sets of cuts", comparison(outcomes))] if outcomes else []
 
     def methods(self) -> list[str]:
-        if not any(map(self.analyses, self.material.tests)):
+        if not any(map(self._analysed, self.material.tests)):
             return []
         return [
-            "Each set of cuts was put in place of the test's own and analysed in the same way, on the same "
+            "Each set of cuts was put in place of the test's own and analyzed in the same way, on the same "
             "population. Every other section of this report uses the test's own cuts."
         ]

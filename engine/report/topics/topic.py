@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from engine.classification.settings import Classification
 from engine.errors import InputError
 from engine.project.model import Analysis, Test
 from engine.project.report_settings import Preset
@@ -24,6 +25,13 @@ class Material:
         if not (result := self.results.current(test, analysis)):
             raise InputError(f'The results of "{analysis.name}" in "{test.name}" are out of date. Run it again.')
         return result
+
+    def suppression(self, test: Test, analysis: Analysis) -> str:
+        """Why the analysis has no figures, if its students are too few."""
+        return self.result(test, analysis).facts.get("suppressed", "")
+
+    def unsuppressed(self, test: Test) -> list[Classification]:
+        return [each for each in test.classifications if not self.suppression(test, each)]
 
 
 def about(subject: str, block: Block) -> Block:

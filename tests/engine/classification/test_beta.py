@@ -51,7 +51,7 @@ def test_hanson_brennan_refuses_scores_that_do_not_count_items():
 
 def test_a_fallback_is_in_the_result_and_the_report():
     test, chosen = (
-        EXACT.edited(population=listed([1, 13, 14, 15, 15, 15, 16, 17, 29], metric="raw")),
+        EXACT.edited(population=listed([1, 13, 14, 15, 15, 15, 16, 17, 29], metric="raw"), smallest_group=1),
         analysis(reliability=0.9),
     )
     view = ClassificationView(test, chosen, classify(test, chosen))

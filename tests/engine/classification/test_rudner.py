@@ -60,7 +60,8 @@ def test_a_constant_se_at_the_mean_has_a_closed_form():
 def test_students_by_hand():
     """A score on the cut is in the higher level, weights count, and an empty level is fine."""
     population = listed([-1, 0, 0.5], se=np.array([0.5, 0.4, 0.25]), weight=np.array([2.0, 1, 1]))
-    rows = values(make(cuts=(0, 2), population=population), Rudner(name="a", se="file", true_scores="estimates"))
+    test = make(cuts=(0, 2), population=population, smallest_group=1)
+    rows = values(test, Rudner(name="a", se="file", true_scores="estimates"))
     assert rows["all", "false_positive", "cut1"] == pytest.approx(0.5 * norm.sf(2))
     assert rows["all", "false_negative", "cut1"] == pytest.approx(0.25 * 0.5 + 0.25 * norm.sf(2))
     assert [rows["all", "observed_share", f"level{k}"] for k in (1, 2, 3)] == [0.5, 0.5, 0]
@@ -109,4 +110,4 @@ def test_tables_are_distributions_with_the_same_observed_margins(cuts, method, s
 )
 def test_parts_that_do_not_fit_are_refused(test, settings, message):
     with pytest.raises(InputError, match=message):
-        values(test, Rudner(name="a", **{"true_scores": "latent", **settings}))
+        values(test.edited(smallest_group=1), Rudner(name="a", **{"true_scores": "latent", **settings}))

@@ -45,7 +45,9 @@ def test_lee_against_every_response_pattern():
     expected = np.zeros((4, 4))
     for true, column in zip(level(true_score(items, theta), cuts), chances.T, strict=True):
         expected[true] += np.bincount(level(np.arange(len(column)), cuts), column, 4) / 4
-    rows = values(make(items, cuts, "raw", population=listed(theta)), Lee(name="a", true_scores="estimates"))
+    rows = values(
+        make(items, cuts, "raw", population=listed(theta), smallest_group=1), Lee(name="a", true_scores="estimates")
+    )
     np.testing.assert_allclose(table(rows), expected, atol=1e-8)
 
 

@@ -79,7 +79,18 @@ def test_the_bars_are_the_actual_scores():
     track = track_of(test, Lee(name="Lee", true_scores="latent"), test.cuts)
     assert track.bars.tolist() == list(range(11))
     assert track.stops.tolist() == list(range(1, 11))
-    np.testing.assert_allclose(track.share, np.bincount(scores, minlength=11) / 500)
+    counts = np.bincount(scores, minlength=11)
+    assert counts[:4].sum() >= 10 > counts[:3].sum() > 0 and counts[9] >= 10 > counts[10] > 0
+    np.testing.assert_allclose(500 * track.share, [*[counts[:4].mean()] * 4, *counts[4:9], *[counts[9:].mean()] * 2])
+
+
+def test_the_plot_does_not_give_away_the_highest_score():
+    """The two best students move apart, which leaves the mean as it is and the SD nearly so."""
+    others, analysis = np.random.default_rng(0).normal(size=300).clip(-2, 2), Rudner(name="a", true_scores="estimates")
+    tests = (make(mixed_form(), population=listed([*others, *best])) for best in ((2.7, 2.7), (2.5, 2.9)))
+    first, second = (track_of(test, analysis, test.cuts) for test in tests)
+    assert first.view == pytest.approx(second.view, abs=0.011)
+    np.testing.assert_allclose(first.share, second.share)
 
 
 TEST = make(mixed_form())

@@ -6,8 +6,9 @@ from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabBar, QVBoxLayout, QWidget
 
 from engine.classification.settings import Classification
-from engine.project.classifying.cut_sets import trial_of, with_trial, withheld
+from engine.project.classifying.cut_sets import trial_of, with_trial
 from engine.project.model import Test
+from engine.project.results import withheld
 from ui.document import Document
 from ui.explore.cuts import work
 from ui.explore.cuts.plot import CutsPlot

@@ -1,0 +1,122 @@
+"""A whole file that is a small group, and other ways in which a few students' figures could get out."""
+
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import main
+from engine.classification.settings import BetaBinomial, CutSet, Guo, Lee, Rudner
+from engine.errors import InputError
+from engine.irt.people import Grouping
+from engine.irt.responses import Responses
+from engine.progress import Progress
+from engine.project import model
+from engine.project.classifying.classify import classify
+from engine.project.classifying.cut_track import track_of
+from engine.project.files.archive import load_project, save_project
+from engine.project.files.sharing import shareable
+from engine.project.model import Project
+from engine.project.resolve import population_of
+from engine.project.results import Results
+from engine.project.run import bring_up_to_date
+from engine.report.compose import compose
+from tests.projects import finished
+from tests.students import listed, make, mixed_form, respond, values
+
+ITEMS = mixed_form(count=20)
+RUDNER = Rudner(name="Rudner", true_scores="estimates")
+TOO_FEW = "suppressed, because the (student|response) file has fewer than 10 students"
+
+
+def with_students(count, groups=()):
+    theta = np.linspace(-2, 2, count)
+    scores = respond(np.random.default_rng(0), ITEMS, theta)
+    guo = Guo(name="Guo", responses=Responses(tuple(item.id for item in ITEMS), scores, groups=groups), range=(-4, 4))
+    analyses = [RUDNER, Lee(name="Lee", true_scores="latent"), BetaBinomial(name="LL", range=(-4, 4)), guo]
+    sets = [CutSet(name="Panel", values=(-1, 0, 1))]
+    return make(ITEMS, population=listed(theta, groups), classifications=analyses, cut_sets=sets)
+
+
+@pytest.mark.parametrize("k", range(4))
+def test_no_method_gives_a_figure_for_nine_students(k):
+    few, enough = with_students(9), with_students(10)
+    assert not values(few, few.classifications[k])
+    assert values(enough, enough.classifications[k])["all", "n", "all"] == 10
+    assert values(few.edited(smallest_group=9), few.classifications[k])["all", "n", "all"] == 9
+    with pytest.raises(InputError, match=TOO_FEW):
+        track_of(few, few.classifications[k], few.cuts)
+
+
+def test_nine_students_cannot_stand_behind_a_simulation_that_prints_their_mean():
+    with pytest.raises(InputError, match=TOO_FEW):
+        population_of(with_students(9), None)
+
+
+@pytest.mark.parametrize(
+    ("columns", "shown"),
+    [
+        ({"freq": np.array([3.0, 4, 3])}, True),
+        ({"freq": np.array([3.0, 3, 3])}, False),
+        ({"weight": np.array([300.0, 400, 300])}, False),
+        ({"weight": np.array([0.3, 0.4, 0.3])}, True),
+        ({"weight": np.array([1.0, 2, 1]), "estimator": "true"}, True),
+    ],
+)
+def test_what_counts_as_students(columns, shown):
+    assert bool(values(make(ITEMS, population=listed([-1, 0, 1], **columns)), RUDNER)) == shown
+
+
+@pytest.mark.parametrize("others", [0, 1, 3])
+@pytest.mark.parametrize("preset", ["full", "summary"])
+def test_a_report_says_why_and_goes_on(preset, others, tmp_path):
+    tests = [with_students(9), *(with_students(40).duplicate(f"Grade {k}") for k in range(others))]
+    project, results = finished(Project(tests=tests, report={"preset": preset}))
+    save_project(tmp_path / "p.cutline", *shareable(project, results))
+    for source in ((project, results), load_project(tmp_path / "p.cutline")):
+        findings = " ".join(block.text for block in compose(*source).sections[0].blocks)
+        assert findings.count("the student file has fewer than 10 students") == 1
+        assert ("placed in their true level" in findings) == bool(others)
+    with zipfile.ZipFile(tmp_path / "p.cutline") as archive:
+        saved = [name for name in archive.namelist() if tests[0].classifications[1].id in name and ".csv" in name]
+        assert [archive.read(name).count(b"\n") for name in saved] == [1]
+
+
+def test_the_command_says_why_and_writes_the_other_tests(tmp_path, capsys):
+    tests = []
+    for count in (9, 10):
+        pd.DataFrame({"theta": np.linspace(-1, 1, count), "se": 0.3}).to_csv(tmp_path / f"{count}.csv", index=False)
+        analysis = {"name": "a", "method": "rudner", "se": "file", "true_scores": "estimates"}
+        population = {"file": f"{count}.csv"}
+        tests.append({"name": f"n{count}", "cuts": {"values": [0]}, "population": population})
+        tests[-1]["classifications"] = [analysis]
+    (tmp_path / "recipe.json").write_text(json.dumps({"format": 1, "tests": tests}))
+    assert main.main(["run", str(tmp_path / "recipe.json"), "--out", str(tmp_path)]) == 0
+    assert 'Test "n9", analysis "a": The results are suppressed' in capsys.readouterr().err
+    rows = pd.read_csv(tmp_path / "classification.csv")
+    assert (set(rows.test), rows.value.dtype) == ({"n10"}, float)
+
+
+def test_guo_hides_what_the_student_file_hides():
+    """One student of group a has responses and no score."""
+    group = Grouping("g", ("a", "b", "c"), np.repeat(np.uint8([0, 1, 2]), [10, 20, 30]))
+    test = with_students(60, (group,))
+    test = test.edited(population=listed(np.linspace(-2, 2, 59), [group._replace(codes=group.codes[1:])]))
+    assert {group for group, _, _ in values(test, test.classifications[-1])} == {"all", "g=c"}
+
+
+def test_one_students_standard_error_is_not_plotted_as_everyones():
+    se = np.append(0.437, np.full(99, np.nan))
+    with pytest.raises(InputError, match="Fewer than 10 students have a standard error"):
+        classify(make(population=listed(np.linspace(-2, 2, 100), se=se)), RUDNER.edited(se="file"))
+
+
+def test_a_copy_for_sharing_keeps_its_results_when_a_method_gets_a_new_version(monkeypatch):
+    project, results = Project(tests=[with_students(40)]), Results()
+    bring_up_to_date(project, results, Progress())
+    shared, kept = shareable(project, results)
+    monkeypatch.setattr(model, "KINDS", tuple(kind._replace(version=kind.version + 1) for kind in model.KINDS))
+    assert not results.current(project.tests[0], RUDNER)
+    assert kept.current(shared.tests[0], RUDNER)
