@@ -111,8 +111,9 @@ def administer(condition: Condition, sitting: Sitting, picker: Picker, progress:
         picker.follow(parent[moved], moved, item)
         for scorer in scorers:
             scorer.copy(parent[moved], moved)
-            scorer.add(item, response)
-        running, theta = running.take(parent, axis=1), interim.theta(rows)
+        running, theta = running.take(parent, axis=1), interim.advance(item, response)
+        if final is not interim:
+            final.add(item, response)
         if limit := condition.settings.step_limit:
             on_bound = (theta <= grid.low) | (theta >= grid.high)
             aim = np.where(on_bound, theta.clip(aim[parent] - limit, aim[parent] + limit), theta)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.cat.selection import information_bins
+from engine.cat.selection import Values, information_bins
 from engine.irt.estimation import ScoringTables
 from engine.irt.grid import ThetaGrid
 from engine.irt.items import ItemSet
@@ -28,7 +28,8 @@ class MaximumInformation:
     """The available item with the most Fisher information at the current estimate.
 
     The k-th item of a test is one of the k most informative at its estimate. So each narrow bin of theta lists its
-    items by their best rank at either edge, and only the head of that list is compared.
+    items by their best rank at either edge, and only the head of that list is compared. Mostly not even that is
+    needed, because the first available item is better than all that are listed after it.
     """
 
     def __init__(self, tables: ScoringTables) -> None:
@@ -49,27 +50,45 @@ class MaximumInformation:
             for edge in (shortfall[:-1], shortfall[1:])
         )
         lists = (candidates, left, right - left)
+        self._candidates, self._lead = candidates, _lead(left)
+        self._lead_change = _lead(right) - self._lead
         self._heads = lru_cache(16)(lambda width: [table[:, :width].copy() for table in lists])
 
     def pick(self, theta: Floats, available: Bools, given: int) -> Ints:
         """An item for each test, which has had `given` items. `available` is shaped (tests, items)."""
         bin_, x = self._bins.locate(theta)
-        share = np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)[:, None]  # so that no value rounds to 0
-        width = self._width[given]
-        candidates, left, change = self._heads(width)
+        share = np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)  # so that no value rounds to 0
         row_start = np.arange(0, available.size, available.shape[1])[:, None]
-        best = np.empty(len(theta), np.intp)
-        size = _CHUNK_CELLS // width
-        for start in range(0, len(theta), size):
-            chunk = slice(start, start + size)
-            entries = candidates.take(bin_[chunk], axis=0)
+        head, place = self._candidates[:, : given + 1].copy(), bin_ * self._candidates.shape[1]
+        for chunk in _chunks(len(theta), given + 1):
+            entries = head.take(bin_[chunk], axis=0)
             entries += row_start[chunk]
-            information = change.take(bin_[chunk], axis=0)
-            information *= share[chunk]
-            information += left.take(bin_[chunk], axis=0)
-            information *= available.take(entries, mode="clip")
-            information.argmax(axis=1, out=best[chunk])
-        return candidates.take(bin_ * width + best)
+            place[chunk] += available.take(entries).argmax(axis=1)
+        best = self._candidates.take(place)
+
+        close = np.flatnonzero(self._lead.take(place) + self._lead_change.take(place) * share < 0)
+        candidates, left, change = self._heads(self._width[given])
+        for chunk in _chunks(len(close), self._width[given]):
+            tests = close[chunk]
+            own_bin = bin_[tests]
+            information = change.take(own_bin, axis=0)
+            information *= share[tests, None]
+            information += left.take(own_bin, axis=0)
+            information *= available.take(candidates.take(own_bin, axis=0) + row_start[tests])
+            best[tests] = candidates[own_bin, information.argmax(axis=1)]
+        return best
+
+
+def _chunks(count: int, width: int) -> list[slice]:
+    size = _CHUNK_CELLS // width
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def _lead(values: Values) -> Values:
+    """How far each value is above the highest of those after it in its row."""
+    lead = values.copy()
+    lead[:, :-1] -= np.maximum.accumulate(values[:, :0:-1], axis=1)[:, ::-1]
+    return lead
 
 
 def _smallest(values: NDArray[np.int32], count: int) -> Ints:

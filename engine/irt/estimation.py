@@ -3,7 +3,7 @@
 Items are tabulated once. A response then adds one table row to a person's running totals, whatever its item's model.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -77,8 +77,9 @@ class ScoringTables:
         return self.items.information(self.grid.points)
 
     @cached_property
-    def half_warm(self) -> Floats:
-        return self.items.warm(self.grid.points) / 2
+    def warm(self) -> Floats:
+        """-J / 2, which l' times I equals at the WLE."""
+        return self.items.warm(self.grid.points) / -2
 
     @cached_property
     def quadrature(self) -> tuple[Floats, Floats]:
@@ -98,8 +99,8 @@ class ScoringTables:
 
     @cached_property
     def moments(self) -> Floats:
-        """1, t and t squared at the quadrature nodes, with t measured from the middle of the bounds."""
-        return np.vander(self.quadrature[0] - (self.grid.low + self.grid.high) / 2, 3, increasing=True)
+        """1, t and t squared at the quadrature nodes, with t from the middle of the bounds. Shaped (3, nodes)."""
+        return (self.quadrature[0] - (self.grid.low + self.grid.high) / 2) ** np.arange(3)[:, None]
 
 
 class Scorer:
@@ -134,72 +135,95 @@ class Scorer:
         if "information" in track or not self._posterior_se:
             channels["information"] = _Channel(tables.information, False, _NO_INFORMATION)
         if estimator == "WLE":
-            channels["half_warm"] = _Channel(tables.half_warm, False)
+            channels["warm"] = _Channel(tables.warm, False)
         if "likelihood" in track or self._posterior_se:
             channels["likelihood"] = _Channel(tables.likelihood, True, tables.quadrature[1], np.multiply)
         self._channels = channels
         self._totals = {name: np.empty((capacity, channel.table.shape[1])) for name, channel in channels.items()}
-        # Warm's equation times I, which has none of the sharp turns of J / 2I.
-        self._equation = np.empty((capacity if estimator == "WLE" else 0, len(points)))
+        self._chunk_rows = max(_CHUNK_CELLS // len(points), 1)
+        self._moments = np.empty((3, 0))  # EAP's, as of its last estimates
 
     def start(self, count: int) -> None:
         """Make the first `count` rows patterns with no responses."""
         self._added = 0
-        self._equation[:count] = 0
         for name, totals in self._totals.items():
             totals[:count] = self._channels[name].empty
 
     def copy(self, source: Ints, target: Ints) -> None:
-        """Copy rows that are about to be given a response."""
         for totals in self._totals.values():
-            totals[target] = totals[source]
+            totals[target] = totals.take(source, axis=0)
 
     def add(self, item: Ints, response: Ints, rows: Ints | None = None) -> None:
         """Give one more response to each of `rows`, by default the first `len(item)`."""
-        self._added += 1
-        category = item * self.tables.items.categories + response
-        size = max(_CHUNK_CELLS // len(self.tables.grid.points), 1)
-        for start in range(0, len(item), size):
-            chunk = slice(start, min(start + size, len(item)))
-            where = chunk if rows is None else rows[chunk]
-            new = {name: totals[where] for name, totals in self._totals.items()}
-            for name, channel in self._channels.items():
-                term = channel.table.take((category if channel.by_category else item)[chunk], axis=0)
-                channel.combine(new[name], term, out=new[name])
-            # A long test's likelihood would underflow.
-            if "likelihood" in new and (rows is not None or self._added % _RESCALE_EVERY == 0):
-                new["likelihood"] *= 1 / (new["likelihood"] @ self.tables.moments[:, :1])
-            if self.estimator == "WLE":
-                new["equation"] = np.multiply(new["score"], new["information"], out=self._equation[where])
-                new["equation"] += new["half_warm"]
-            if rows is not None:  # these were copies, not views
-                for name, values in new.items():
-                    self._totals.get(name, self._equation)[where] = values
+        add = self._adder(item, response, rows)
+        for chunk in self._chunks(len(item)):
+            add(chunk)
+
+    def advance(self, item: Ints, response: Ints) -> Floats:
+        """`add` to the first rows and return their `theta`, in one pass over the totals."""
+        return self.theta(len(item), self._adder(item, response, None))
 
     def total(self, name: str, rows: Ints) -> Floats:
         return self._totals[name].take(rows, axis=0)
 
-    def theta(self, count: int) -> Floats:
-        """The estimates of the first `count` rows."""
-        grid = self.tables.grid
+    def theta(self, count: int, before: Callable[[slice], None] = lambda _: None) -> Floats:
+        """The estimates of the first `count` rows. `before` is called with each few rows before they are read."""
+        grid, totals = self.tables.grid, self._totals
         if self.estimator == "EAP":
-            mass, first = (self._totals["likelihood"][:count] @ self.tables.moments[:, :2]).T
-            return first / mass + (grid.low + grid.high) / 2
-        if self.estimator == "WLE":
-            return grid.maximise(self._equation[:count], self._totals["information"])
-        return grid.maximise(self._totals["score"][:count])
+            self._moments = np.empty((3, count))
+            for chunk in self._chunks(count):
+                before(chunk)
+                self._integrate(totals["likelihood"][chunk], self._moments[:, chunk])
+            return self._moments[1] / self._moments[0] + (grid.low + grid.high) / 2
+        score, rising = totals["score"][:count], np.empty((count, len(grid.points)), bool)
+        less = (totals["warm"], totals["information"]) if self.estimator == "WLE" else None
+        for chunk in self._chunks(count):
+            before(chunk)
+            sides = (score[chunk] * less[1][chunk], less[0][chunk]) if less else (score[chunk], 0.0)
+            np.greater(sides[0], sides[1], out=rising[chunk])
+        return grid.maximise(score, less, rising)
 
     def log_information(self, rows: Ints, theta: Floats) -> Floats:
         """The log of the test information of some rows' items, each at its own theta."""
         return self.tables.grid.read_log(self._totals["information"], rows, theta)
 
     def se(self, rows: Ints, theta: Floats) -> Floats:
-        """The standard errors of some rows, given their estimates."""
+        """The standard errors of some rows, given the estimates that `theta` has just made."""
         if self._posterior_se:
-            mass, first, second = (self.total("likelihood", rows) @ self.tables.moments).T
+            if self.estimator == "EAP":
+                moments = self._moments.take(rows, axis=1)
+            else:
+                moments = np.empty((3, len(rows)))
+                for chunk in self._chunks(len(rows)):
+                    self._integrate(self.total("likelihood", rows[chunk]), moments[:, chunk])
+            mass, first, second = moments
             return np.sqrt(np.maximum(second / mass - (first / mass) ** 2, 0))
         precision = np.exp(self.log_information(rows, theta))
         return 1 / np.sqrt(precision + (self.tables.prior.sd**-2 if self.estimator == "MAP" else 0))
+
+    def _chunks(self, count: int) -> list[slice]:
+        return [slice(start, min(start + self._chunk_rows, count)) for start in range(0, count, self._chunk_rows)]
+
+    def _adder(self, item: Ints, response: Ints, rows: Ints | None) -> Callable[[slice], None]:
+        """What adds a chunk of the responses."""
+        self._added += 1
+        category = item * self.tables.items.categories + response
+        rescaling = rows is not None or self._added % _RESCALE_EVERY == 0
+
+        def add(chunk: slice) -> None:
+            for name, (table, by_category, _, combine) in self._channels.items():
+                new = self._totals[name][chunk if rows is None else rows[chunk]]
+                combine(new, table.take((category if by_category else item)[chunk], axis=0), out=new)
+                if rescaling and name == "likelihood":  # or a long test's would underflow
+                    new *= 1 / (new @ self.tables.moments[0])[:, None]
+                if rows is not None:  # it is a copy, not a view
+                    self._totals[name][rows[chunk]] = new
+
+        return add
+
+    def _integrate(self, likelihood: Floats, moments: Floats) -> None:
+        """Fill in the rows' `moments` (3, rows). BLAS is quicker with three vectors than with one narrow matrix."""
+        np.matmul(likelihood, self.tables.moments[:, :, None], out=moments[:, :, None])
 
 
 class _Channel(NamedTuple):

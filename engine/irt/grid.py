@@ -8,9 +8,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
-from engine.irt.models import Floats, Ints
+from engine.irt.models import Bools, Floats, Ints
 
 _WINDOW = 8
 _PAD = _WINDOW // 2 - 1  # points beyond each bound, so that every cell has a whole window
@@ -37,9 +36,11 @@ def _polynomial(coefficients: Floats, x: Floats) -> Floats:
     return value
 
 
-def _windows(rows: Floats) -> Floats:
-    """Every run of eight values of a contiguous array, as a view."""
-    return as_strided(rows, (rows.size - _WINDOW + 1, _WINDOW), (rows.itemsize, rows.itemsize), writeable=False)
+def _windows(rows: Floats, starts: Ints) -> Floats:
+    """The eight values from each of some flat positions of a contiguous array, shaped (starts, 8)."""
+    # NumPy gathers a window twice as fast if it takes it for one long value.
+    whole = np.ndarray(max(rows.size - _WINDOW + 1, 0), f"V{_WINDOW * rows.itemsize}", rows, strides=(rows.itemsize,))
+    return whole[starts].view(np.float64).reshape(-1, _WINDOW)
 
 
 class ThetaGrid:
@@ -54,7 +55,7 @@ class ThetaGrid:
     def read_log(self, rows: Floats, which: Ints, theta: Floats) -> Floats:
         """The logarithm of the positive rows `which`, each at its own theta. Logs keep the tails accurate."""
         cell, x = self.locate(theta)
-        return _polynomial(_COEFFICIENTS @ np.log(_windows(rows)[which * len(self.points) + cell]).T, x)
+        return _polynomial(_COEFFICIENTS @ np.log(_windows(rows, which * len(self.points) + cell)).T, x)
 
     def locate(self, theta: Floats) -> tuple[Ints, Floats]:
         """Each theta's cell, and its position there."""
@@ -69,40 +70,51 @@ class ThetaGrid:
         inside = [weights @ columns[cell : cell + _WINDOW] for cell in range(self.cells)]
         return np.concatenate([*inside, columns[None, _PAD + self.cells]])
 
-    def maximise(self, slopes: Floats, factor: Floats | None = None) -> Floats:
+    def maximise(
+        self, slopes: Floats, less: tuple[Floats, Floats] | None = None, rising: Bools | None = None
+    ) -> Floats:
         """Where each function is highest within the bounds, given its derivative, shaped (n, points).
 
         Every local maximum is found, as a fall of the derivative through zero or as a bound that the function
         climbs to. Where there are several, integrating the derivative shows which is the highest.
-        `slopes` may have been multiplied by a positive `factor` that makes them smoother.
+
+        The derivative is `slopes`, less the ratio of two further arrays if `less` gives them. A caller may pass its
+        signs as `rising`, and must with `less`; they are overwritten.
         """
-        rising = slopes > 0
+        count, points = slopes.shape
+        rising = slopes > 0 if rising is None else rising
         rising[:, :_PAD] = True
         rising[:, -_PAD:] = False
-        flat = rising.ravel()
-        row, point = np.divmod(np.flatnonzero(flat[:-1] > flat[1:]), len(self.points))
-        beside = point - _PAD
+        falls = np.zeros((count, points), bool)
+        np.greater(rising.ravel()[:-1], rising.ravel()[1:], out=falls.ravel()[:-1])
+        # Every row has a first fall, and few have more.
+        row, point = np.arange(count), falls.argmax(axis=1)
+        falls.ravel()[row * points + point] = False
+        further_row, further_point = np.divmod(np.flatnonzero(falls), points)
+        row, beside = np.append(row, further_row), np.append(point, further_point) - _PAD
         cell = beside.clip(0, self.cells - 1)
-        window = _windows(slopes)[row * len(self.points) + cell]
+        starts = row * points + cell
+        window = _windows(slopes, starts)
+        if less:  # times the positive denominator, which leaves none of the ratio's sharp turns
+            window *= _windows(less[1], starts)
+            window -= _windows(less[0], starts)
         x = self._roots(window, beside - cell)
 
         theta = (cell + x + 0.5) * self.spacing + self.low
         theta[beside == self.cells] = self.high
-        if len(row) == len(slopes):
+        if not further_row.size:
             return theta
 
-        repeated = row[1:] == row[:-1]
-        rival = np.flatnonzero(np.append(repeated, False) | np.append(False, repeated))
-        derivative = slopes[row[rival]] if factor is None else slopes[row[rival]] / factor[row[rival]]
-        own_window = _windows(derivative)[np.arange(len(rival)) * len(self.points) + cell[rival]]
-        integral = _COEFFICIENTS @ own_window.T / _POWERS
+        rival = np.append(np.unique(further_row), np.arange(count, len(row)))
+        derivative = slopes[row[rival]]
+        if less:
+            derivative -= less[0][row[rival]] / less[1][row[rival]]
+        integral = _COEFFICIENTS @ _windows(derivative, np.arange(len(rival)) * points + cell[rival]).T / _POWERS
         height = x[rival] * _polynomial(integral, x[rival])
         height += np.einsum("ij,ij->i", derivative, self._area_to_middle[cell[rival]])
-        best = np.empty(len(slopes))
-        best[row] = theta
         ascending = rival[np.argsort(height, kind="stable")]
-        best[row[ascending]] = theta[ascending]  # a row's last assignment stands
-        return best
+        theta[row[ascending]] = theta[ascending]  # a row's last assignment stands
+        return theta[:count]
 
     @staticmethod
     def _roots(window: Floats, outside: Ints) -> Floats:
@@ -144,7 +156,7 @@ class Tabulated:
 
     def __init__(self, function: Callable[[Floats], Floats], grid: ThetaGrid) -> None:
         self._grid = grid
-        self._coefficients = _COEFFICIENTS @ _windows(function(grid.points)).T
+        self._coefficients = _COEFFICIENTS @ _windows(function(grid.points), np.arange(grid.cells)).T
 
     def __call__(self, theta: Floats) -> Floats:
         cell, x = self._grid.locate(theta)
