@@ -21,10 +21,10 @@ def timed(label, target, action):
     return result
 
 
-def write_items(path, rng):
+def write_items(path, rng, count=ITEMS):
     with path.open("w") as file:
         file.write("id,model,a,b,c,b1,b2,b3,grade,strand\n")
-        for n, (a, b) in enumerate(zip(rng.lognormal(0, 0.3, ITEMS), rng.normal(size=ITEMS), strict=True)):
+        for n, (a, b) in enumerate(zip(rng.lognormal(0, 0.3, count), rng.normal(size=count), strict=True)):
             rest = f"3PL,{a:.5f},{b:.5f},0.2,,," if n % 5 else f"GPCM,{a:.5f},,,{b - 1:.5f},{b:.5f},{b + 1:.5f}"
             file.write(f"{n:06},{rest},{3 + n % 6},Strand {n % 4}\n")
 

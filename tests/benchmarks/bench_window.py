@@ -15,6 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from engine.cat.settings import DrawnSimulees, LengthStop, Simulation
 from engine.classification.settings import Lee, Rudner
 from engine.irt.scales import LinearScale
@@ -22,7 +24,8 @@ from engine.project.files.archive import save_project
 from engine.project.model import Project
 from engine.project.results import Results
 from tests.benchmarks.bench_classification import students
-from tests.benchmarks.window_actions import show
+from tests.benchmarks.bench_import import write_items, write_students
+from tests.benchmarks.window_timing import show
 from tests.students import make, mixed_form
 
 
@@ -65,11 +68,14 @@ def compile_modules(folder):
 
 def main(size, folder, scratch):
     compile_modules(folder)
-    unrun, saved = folder / f"size{size}.cutline", scratch / "saved.cutline"
+    unrun, rng = folder / f"size{size}.cutline", np.random.default_rng(1)
     if not unrun.exists():
         save_project(unrun, usual_project(size), Results())
+    write_items(scratch / "items.csv", rng, 2000 * size)
+    write_students(scratch / "students.csv", 100_000 * size, rng)
+    (scratch / "cuts.csv").write_text("test,Basic,Proficient\nGrade 3 Reading,-0.5,0.5\nGrade 4 Reading,-0.4,0.6\n")
     actions = [sys.executable, "-m", "tests.benchmarks.window_actions"]
-    subprocess.run([*actions, unrun, saved, str(time.time())], check=True)
+    subprocess.run([*actions, unrun, scratch, str(time.time())], check=True)
     command("cutline --help", "--help")
     command("cutline run, the maryland example", "run", "resources/examples/maryland/recipe.json", "--out", scratch)
     command("cutline run, the project", "run", unrun, "--out", scratch)

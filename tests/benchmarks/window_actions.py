@@ -1,77 +1,27 @@
-"""The window's part of bench_window. It imports nothing that the application would not have loaded by then.
+"""The window's part of bench_window. It imports nothing that the application would not have loaded by then."""
 
-An action lasts until its workers have finished and the result is painted. A stall is the longest time for which a
-timer on the GUI thread was kept waiting, whether by that thread's own work or by a worker that held the interpreter.
-On a busy machine, read the columns of processor time: all threads' for the action, and the GUI thread's for the stall.
-"""
-
-import os
 import sys
 import time
 from functools import partial
 from pathlib import Path
 
 from resources import EXAMPLES
-from ui import app, dialogs, worker
+from tests.benchmarks.bank_actions import bank_actions, import_items
+from tests.benchmarks.window_timing import answer, measure, pause, show, started, timed
+from ui import worker
 
 # isort: split
 # After `ui`, which sets how PySide loads.
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication
-
-STALL_TARGET = 0.1
-_QUIET_BEATS = 4  # with no job running: enough for what is laid out and painted a piece at a time
-_HEADINGS = (
-    f"{'':<44}{'seconds':>8}{'target':>7}{'processor':>10}{'stall, ms':>11}{'target':>7}{'processor':>10}{'missed':>8}"
-)
+from PySide6.QtWidgets import QApplication, QToolButton
 
 
-def show(what, seconds, used, target=None, stall=None, stall_used=None):
-    line = f"{what:<44}{seconds:>8.2f}{target or '':>7}{used:>10.2f}"
-    if stall is not None:
-        line += f"{1000 * stall:>11.0f}{1000 * STALL_TARGET:>7.0f}{1000 * stall_used:>10.0f}"
-    missed = (target and seconds > target) or (stall and stall > STALL_TARGET)
-    print(f"{line:<97}{'*' if missed else '':>8}".rstrip(), flush=True)
+def copied(window):
+    return not (window.files.autosave.timer.isActive() or worker.busy())
 
 
-def measure(action, until=None):
-    """Seconds and processor seconds until `until()`, by default until all is still; and the stall by both clocks."""
-    loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    start, used = time.perf_counter(), time.process_time()
-    last, stall, quiet, returned = (start, time.thread_time()), (0, 0), 0, False
-
-    def beat():
-        nonlocal last, stall, quiet
-        now = time.perf_counter(), time.thread_time()
-        last, stall = now, (max(stall[0], now[0] - last[0]), max(stall[1], now[1] - last[1]))
-        quiet = quiet + 1 if returned and (until() if until else not worker.busy()) else 0
-        if quiet >= _QUIET_BEATS:
-            loop.quit()
-
-    def act():
-        nonlocal returned
-        try:
-            action()
-        finally:
-            returned = True
-
-    timer.timeout.connect(beat)
-    timer.start()
-    QTimer.singleShot(0, act)
-    loop.exec()
-    timer.stop()
-    return time.perf_counter() - start, time.process_time() - used, *stall
-
-
-def timed(what, *actions, target=None, until=None):
-    """Of several actions, the worst of each figure."""
-    seconds, used, *stall = map(max, zip(*(measure(action, until) for action in actions), strict=True))
-    show(what, seconds, used, target, *stall)
-
-
-def pause(seconds):
-    end = time.perf_counter() + seconds
-    return lambda: time.perf_counter() > end and not worker.busy()
+def enter(field, text):
+    field.setText(text)
+    field.entered.emit()
 
 
 def project_actions(window, unrun, saved):
@@ -86,6 +36,9 @@ def project_actions(window, unrun, saved):
     timed("Edit a cut", lambda: cuts.cuts.grid.item(2, 1).setText("0.1"))
     assert document.test.cuts.values[1] == 0.1
     timed("Undo", document.undo_stack.undo)
+    timed("Redo", document.undo_stack.redo)
+    timed("  and the recovery copy that follows", lambda: None, until=lambda: copied(window))
+    measure(document.undo_stack.undo)
     timed("Run Everything", window.commands.run_everything)
     for page in range(cuts.pages.count()):
         timed(f"Cut Scores: {cuts.pages.tabText(page)}", partial(cuts.pages.setCurrentIndex, page))
@@ -99,10 +52,84 @@ def project_actions(window, unrun, saved):
     topics = show_tab("Results").topics
     for row in range(topics.count()):
         timed(f"Results: {topics.item(row).text()}", partial(topics.setCurrentRow, row))
-    dialogs.ask_save_path = lambda *_: saved
+    answer("ask_save_path", saved)
     timed("Save", window.files.save_as, target=2)
     measure(window.files.close)
     timed("Open it with results, and its first page", partial(window.files.open, saved), target=2)
+
+
+def export_actions(window, scratch):
+    cuts = window.workspace.show_tab("Cut Scores")
+    measure(lambda: None)
+    buttons = [each for each in cuts.output.findChildren(QToolButton) if each.isVisible()]
+    timed("Copy a table or figure, the slowest", *(each.click for each in buttons if each.text() == "Copy"))
+    timed("A figure's numbers", *(each.click for each in buttons if each.text() == "Numbers"))
+    answer("ask_save_path", scratch / "figure.svg")
+    timed("Save a figure", *(each.click for each in buttons if each.text() == "Save…"))
+    report = window.workspace.show_tab("Report")
+    measure(lambda: None)
+    for suffix, button in ((".docx", report.word), (".pdf", report.pdf), (".xlsx", report.excel)):
+        answer("ask_save_path", scratch / f"report{suffix}")
+        timed(f"Export the report as {suffix}", button.click)
+    window.workspace.show_tab("Item Bank")
+    answer("ask_save_path", scratch / "shared.cutline")
+    timed("Save a copy for sharing", window.commands.save_for_sharing)
+
+
+def design_actions(window, _):
+    tab = window.workspace.show_tab("CAT Simulation")
+    measure(lambda: None)
+    timed("Add a stopping rule, with its previews", partial(tab.stops.add, "se"))
+    timed("Run the study", tab.run)
+    pages = window.workspace.show_tab("Explore").pages
+    for number in range(pages.count()):
+        timed(f"Explore: {pages.tabText(number)}", partial(pages.setCurrentIndex, number))
+        page = pages.show_tab(pages.tabText(number))
+        if hasattr(page, "run"):
+            timed("  and Run", page.run)
+        else:
+            timed("  and add cuts one SEM either way", page.sets.sems.click)
+
+
+def test_actions(window, scratch):
+    document, tests, show_tab = window.document, window.tests, window.workspace.show_tab
+    cuts = show_tab("Cut Scores")
+    timed("Duplicate a test", tests.duplicate)
+    answer("ask_text", "Renamed")
+    timed("Rename it", tests.rename)
+    timed("Apply its analyses to the others", partial(accept, window.commands.apply_to_others))
+    answer("ask_open_path", scratch / "students.csv")
+    timed("Choose a student file", cuts.population.import_students)
+    QApplication.activeModalWidget().estimator.put("MLE")
+    timed("  and import it, with its first page", QApplication.activeModalWidget().accept)
+    answer("ask_open_path", scratch / "cuts.csv")
+    timed("Import all tests' cuts", partial(accept, window.commands.import_cuts))
+    timed("Delete a test", tests.delete)
+    timed("Undo", document.undo_stack.undo)
+    timed("Add a test", tests.add)
+    import_items(window, scratch / "items.csv")
+    bank_actions(window, scratch)
+    blueprint_actions(show_tab("CAT Simulation"))
+    timed("Close the project", window.files.close)
+
+
+def accept(open_dialog):
+    open_dialog()
+    QApplication.activeModalWidget().accept()
+    assert QApplication.activeModalWidget() is None
+
+
+def blueprint_actions(tab):
+    from ui.blueprint.dialog import BlueprintDialog
+
+    timed("CAT Simulation, a new study's previews", lambda: None)
+    timed("Open the blueprint editor", lambda: BlueprintDialog(tab, tab.document.test.bank, None, 30, 30).open())
+    dialog = QApplication.activeModalWidget()
+    offered = {action.text(): action for action in dialog.add.menu().actions()}
+    timed("  add a rule for every strand", offered["A rule for every value of"].menu().actions()[1].trigger)
+    timed("  add enemies, chosen by id", offered["Enemies"].trigger)
+    timed("  find an id", partial(dialog.editor.conditions.rows[0].values.search.setText, "001"))
+    dialog.done(0)
 
 
 def preview_actions(window):
@@ -112,29 +139,19 @@ def preview_actions(window):
     timed("  and its previews, to the sharpest", lambda: None)
     before, field = tab.output.blocks, tab.simulees.points
 
-    def change():
-        field.setText(str(field.value() - 2))
-        field.entered.emit()
-
+    change = partial(enter, field, str(field.value() - 2))
     timed("First preview after a change, painted", change, target=0.3, until=lambda: tab.output.blocks is not before)
 
 
-def main(unrun, saved, launched):
-    scratch = os.fspath(saved.parent)
-    os.environ.update(LOCALAPPDATA=scratch, XDG_STATE_HOME=scratch)
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-    application = QApplication([])
-    window = app.start(application, None)
-    sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
-    window.resize(1366, 728)
-    measure(lambda: None, window.windowHandle().isExposed)
-    print(_HEADINGS)
+def main(unrun, scratch, launched):
+    window = started(scratch)
     show("Start, until the window shows", time.time() - launched, time.process_time(), 1.5)
     timed("  and load libraries behind it", lambda: None, until=pause(0.1))
-    project_actions(window, unrun, saved)
+    project_actions(window, unrun, scratch / "saved.cutline")
+    for actions in (export_actions, design_actions, test_actions):
+        actions(window, scratch)
     preview_actions(window)
-    window.document.mark_saved(None, "")
+    QApplication.clipboard().clear()
     window.close()
 
 

@@ -4,7 +4,9 @@ import os
 import random
 import shutil
 import sys
+import time
 import traceback
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
@@ -24,43 +26,35 @@ from PySide6.QtWidgets import (
     QTabBar,
     QToolButton,
     QWidget,
+    QWidgetAction,
 )
 
 import resources
 from engine.project.files.archive import load_project, save_project
-from engine.project.results import Results
 from tests import projects
 from ui import dialogs, recovery, worker
+from ui.widgets.fields import finish_typing
 
 FIRST, LAST = map(int, os.environ.get("RANDOM_SEEDS", "0:1").split(":"))
 ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "120"))
-TEXTS = [
-    "",
-    " ",
-    "0",
-    "1",
-    "2",
-    "3",
-    "5",
-    "12",
-    "40",
-    "-1",
-    "0.3",
-    "0,8",
-    "-0.5",
-    "500",
-    "1e9",
-    "1e-9",
-    "x",
-    "<b>&",
-    "base",
-]
+NUMBERS = ["0", "1", "2", "3", "5", "12", "40", "-1", "0.3", "0,8", "-0.5", "500", "1e9", "1e-9"]
+TEXTS = [*NUMBERS, "", " ", "x", "<b>&", "base"]
 PASTED = ["1\t2\n3\t4", "-1\n0\n1", "id\ta\tb\nq1\t1\t0", "=1+1", "\n\n", '"', "450\tLow\n500\tHigh"]
 TABLES = sorted((resources.ROOT / "examples").glob("*/*.csv"))
+# By a word in the file dialog's title, the examples' files that it can read.
+FITTING = {
+    "Items": "items",
+    "Steps": "passages",
+    "constraints": "constraints",
+    "Students": "students",
+    "Responses": "mathematics-students",
+    "Conversion": "conversion",
+}
 _Key, _LEFT, _CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 _KINDS = (QAbstractButton, QLineEdit, QComboBox, QAbstractItemView, QTabBar, QAbstractSlider, QGraphicsView)
 # The manual has tests of its own, and the run ends by closing the window.
 _NOT_TRIGGERED = ("&Help", "E&xit")
+_KEYS = (_Key.Key_Tab, _Key.Key_Tab, _Key.Key_Backtab, _Key.Key_Escape, _Key.Key_Return, _Key.Key_Down, _Key.Key_F8)
 
 
 class Monkey:
@@ -75,7 +69,7 @@ class Monkey:
             "choose": lambda _, __, ___, *options, **____: pick([*options, None]),
             "ask_to_save": lambda *_: pick(["save", "discard", "cancel"]),
             "ask_text": lambda *_: pick([*TEXTS, None]),
-            "ask_open_path": lambda _, __, kinds: pick([*(folder.glob("*.cutline") if "cutline" in kinds else TABLES)]),
+            "ask_open_path": self._path_to_open,
             "ask_save_path": lambda _, __, ___, kinds: folder / (pick("ab") + pick(list(kinds))),
         }
         for name, answer in answers.items():
@@ -83,10 +77,29 @@ class Monkey:
         monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
         monkeypatch.setattr(sys, "excepthook", lambda *error: self._fail(error[1]))
         monkeypatch.setattr(recovery, "_DELAY_MS", 300)
+        monkeypatch.setattr(user.document.background, "start", partial(self._slowly, user.document.background.start))
 
     def run(self):
         QTimer.singleShot(0, self._step)
         self._loop.exec()
+
+    def _path_to_open(self, _, title, kinds):
+        if "cutline" in kinds:
+            return self.rng.choice(sorted(self.folder.glob("*.cutline")))
+        name = next((name for word, name in FITTING.items() if word in title and self.rng.random() < 0.8), "")
+        return self.rng.choice([path for path in TABLES if name in path.name])
+
+    def _slowly(self, start, message, work, *callbacks):
+        """A run lasts for a number of actions, so that they overtake it."""
+        until = len(self.done) + self.rng.choice([0, 5, 30, ACTIONS])
+
+        def slow(progress):
+            while len(self.done) < until:
+                progress.check()
+                time.sleep(0.02)
+            return work(progress)
+
+        start(message, slow, *callbacks)
 
     def _fail(self, error):
         self.errors.append(f"After {self.done[-6:]}:\n{''.join(traceback.format_exception(error))}")
@@ -104,9 +117,13 @@ class Monkey:
             return
         self._acting_on.append(top)
         try:
-            if popup := QApplication.activePopupWidget():
+            popup = QApplication.activePopupWidget()
+            if popup and popup.findChild(QWidgetAction) and self.rng.random() < 0.8:
+                self._act(popup)
+                return
+            if popup:
                 popup.close()
-            if top is not self.window and (finished or self.rng.random() < 0.08):
+            if top is not self.window and (finished or self.rng.random() < 0.04):
                 top.reject()
             else:
                 self._act(top)
@@ -125,6 +142,15 @@ class Monkey:
             self._trigger(top.menuBar().actions()[:1])
         elif top is self.window and chance < 0.17:
             self._trigger([action for action in top.menuBar().actions() if action.text() == "&Edit"])
+        elif top is self.window and chance < 0.19 and not top.document.background.job:
+            self.done.append("Run")
+            if run := next((w for w in usable if isinstance(w, QAbstractButton) and w.text() == "Run"), None):
+                run.click()
+            elif top.document.project.tests:
+                top.commands.run_everything()
+        elif 0.19 < chance < 0.25:
+            self.done.append((key := rng.choice(_KEYS)).name)
+            QTest.keyClick(top.focusWidget() or top, key)
         elif usable:
             bars = [w for w in usable if isinstance(w, QTabBar)]
             widget = rng.choice(bars if bars and chance > 0.93 else usable)
@@ -143,6 +169,9 @@ class Monkey:
                 action.trigger()
 
     def _open(self, menu):
+        if menu.findChild(QWidgetAction):  # a panel, which the next actions use
+            menu.popup(QPoint())
+            return
         menu.aboutToShow.emit()
         self._trigger(menu.actions())
 
@@ -207,6 +236,8 @@ class Monkey:
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
 def test_nothing_breaks_and_the_project_can_be_saved_and_undone(user, seed, tmp_path, monkeypatch):
     start = shutil.copy(projects.saved_in(1), tmp_path / "start.cutline")
+    if seed % 5 > 2:
+        start = resources.ROOT / "examples" / ("groups", "reading")[seed % 5 - 3] / "recipe.json"
     document, beginnings = user.document, {}
     document.changed.connect(lambda: beginnings.setdefault(document.results, document.project))
     user.window.files.open(start)
@@ -217,8 +248,11 @@ def test_nothing_breaks_and_the_project_can_be_saved_and_undone(user, seed, tmp_
     monkey.run()
 
     if document.project.tests:
-        save_project(tmp_path / "end.cutline", document.project, Results())
-        assert load_project(tmp_path / "end.cutline")[0] == document.project
+        finish_typing()
+        save_project(tmp_path / "end.cutline", document.project, document.results)
+        project, results = load_project(tmp_path / "end.cutline")
+        assert (project, results.dropped) == (document.project, [])
+        user.window.commands.run_everything()
     document.undo_stack.setIndex(0)
     assert document.project == beginnings[document.results]
     monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: "discard")

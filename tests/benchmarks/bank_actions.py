@@ -1,0 +1,80 @@
+"""What a user does in the Item Bank tab, timed on a file from bench_import.write_items."""
+
+import random
+from functools import partial
+
+from tests.benchmarks.window_timing import answer, measure, timed
+
+# isort: split
+# After `ui`, which sets how PySide loads.
+from PySide6.QtWidgets import QApplication
+
+
+def import_items(window, path):
+    answer("ask_open_path", path)
+    timed("Choose an item file", window.drop.choose_and_import)
+    dialog = QApplication.activeModalWidget()
+    timed("  answer D", dialog.boxes["D"].buttons[1.7].click)
+    timed("  and import it", dialog.go.click)
+
+
+def bank_actions(window, scratch):
+    tab = window.workspace.show_tab("Item Bank")
+    editor, undo, rng = tab.editor, window.document.undo_stack.undo, random.Random(1)
+    command = {action.text().replace("&", ""): action.trigger for action in tab.commands.actions()}
+    column = [column.name for column in editor.sheet.columns].index
+    size = len(editor.sheet.rows)
+
+    def select(count, first, last):
+        measure(partial(editor.select_block, range(count), range(column(first), column(last) + 1)))
+
+    def show(query):
+        tab.filter.setText(query)
+        tab.filter.entered.emit()
+
+    def type_in(name, text):
+        editor.sheet.setData(editor.sheet.index(5, column(name)), text)
+
+    for name in ("Id", "strand", "b"):
+        timed(f"Sort by {name}", partial(editor.horizontalHeader().sectionClicked.emit, column(name)))
+    for query in ("strand 2", "b > 0; grade = 5", ""):
+        timed(f'Filter "{query}", sorted', partial(show, query))
+    answer("ask_text", "no such item")
+    answer("inform", None)
+    timed("Find", command["Find…"])
+    for count in (size // 10, size):
+        QApplication.clipboard().setText("\n".join(f"1.7\t{rng.uniform(0.5, 2):.3f}" for _ in range(count)))
+        select(1, "D", "D")
+        timed(f"Paste {count:,} x 2", command["Paste"])
+    timed("Undo", undo)
+    select(1, "a", "a")
+    for view in ("Pool", "Selected items"):
+        timed(f"View: {view}", partial(tab.views.choose, view))
+        timed("  edit a cell", partial(type_in, "a", "1.5"))
+        timed("  undo", undo)
+    timed("Edit an id", partial(type_in, "Id", "X"))
+    timed("Add an item", command["Add Item"])
+    timed("Delete it", command["Delete Items"])
+    timed("Undo", undo, undo)
+    timed("Select all", editor.selectAll)
+    timed("Copy all", command["Copy"])
+    QApplication.clipboard().clear()
+    for name in ("Fill Down", "Clear", "Switch Items Off", "Duplicate Items", "Delete Items"):
+        select(size - 1, "a", "a")
+        timed(f"{name}, all", command[name])
+        timed("  undo", undo)
+    answer("ask_text", "Notes")
+    timed("Add an attribute column", command["Add Attribute Column…"])
+    timed("A column's menu", partial(tab.commands.column_menu, column("strand")))
+    select(size, "a", "a")
+    timed("New form of all items", command["New Form from Selection…"])
+    timed("  add it", QApplication.activeModalWidget().accept)
+    timed("  show its items", tab.views.forms.show_items)
+    measure(command["Apply Linking Constants…"])
+    dialog = QApplication.activeModalWidget()
+    dialog.slope.put(1.1)
+    dialog.intercept.put(0.2)
+    timed("Apply linking constants", dialog.accept)
+    for suffix in (".csv", ".xlsx"):
+        answer("ask_save_path", scratch / f"exported{suffix}")
+        timed(f"Export the items as {suffix}", tab.export)
