@@ -93,13 +93,13 @@ def design_actions(window, _):
 
 def test_actions(window, scratch):
     document, tests, show_tab = window.document, window.tests, window.workspace.show_tab
-    cuts = show_tab("Cut Scores")
+    show_tab("Cut Scores")
     timed("Duplicate a test", tests.duplicate)
     answer("ask_text", "Renamed")
     timed("Rename it", tests.rename)
     timed("Apply its analyses to the others", partial(accept, window.commands.apply_to_others))
     answer("ask_open_path", scratch / "students.csv")
-    timed("Choose a student file", cuts.population.import_students)
+    timed("Choose a student file", window.commands.import_students)
     QApplication.activeModalWidget().estimator.put("MLE")
     timed("  and import it, with its first page", QApplication.activeModalWidget().accept)
     answer("ask_open_path", scratch / "cuts.csv")

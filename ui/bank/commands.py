@@ -16,6 +16,7 @@ from ui.bank.forms import FormList
 from ui.bank.linking import LinkingDialog
 from ui.bank.model import cell_text
 from ui.widgets.basics import add_action, explaining_refusal, menu_text
+from ui.worker import wait_for
 
 _Key = QKeySequence.StandardKey
 _MOST_FILTER_VALUES = 30
@@ -26,7 +27,7 @@ class Commands(QMenu):
 
     def __init__(self, editor: BankEditor, forms: FormList) -> None:
         super().__init__(editor)
-        self._editor, self._document = editor, editor.document
+        self._editor = editor
         self._sought = ""
         add = self._add
         add("Cu&t", editor.cut, _Key.Cut)
@@ -60,7 +61,7 @@ class Commands(QMenu):
         title, editor = "Rename Column" if column else "Add Attribute Column", self._editor
         name = dialogs.ask_text(editor, title, "Name, such as Strand or Grade:", column.name if column else "")
         if name is not None:
-            editor.commit(title.lower(), with_attribute(self._document.test, name, column.place if column else None))
+            editor.commit(title.lower(), partial(with_attribute, name=name, place=column.place if column else None))
             if not column:
                 editor.go_to(max(editor.currentIndex().row(), 0), len(editor.sheet.columns) - 1)
 
@@ -73,9 +74,10 @@ class Commands(QMenu):
         sheet, current = self._editor.sheet, self._editor.currentIndex()
         if not self._sought:
             self.find_text()
-        elif at := find_cell(
-            sheet.bank.items, sheet.rows, sheet.columns, self._sought, (current.row(), current.column())
-        ):
+            return
+        find = partial(find_cell, sheet.bank.items, sheet.rows, sheet.columns, self._sought)
+        after = current.row(), current.column()
+        if at := wait_for(self._editor, "Finding", lambda _: find(after)):
             self._editor.go_to(*at)
         else:
             dialogs.inform(self._editor, f'"{self._sought}" is not in the rows shown.')
@@ -103,11 +105,8 @@ class Commands(QMenu):
         add_action(menu, "Add Attribute Column…", partial(self._run, self.name_attribute))
         if column.field == "attributes":
             add_action(menu, "Rename Column…", partial(self._run, partial(self.name_attribute, column)))
-            add_action(
-                menu,
-                "Delete Column",
-                lambda: editor.commit("delete column", without_attribute(self._document.test, column.place)),
-            )
+            delete = partial(editor.commit, "delete column", partial(without_attribute, place=column.place))
+            add_action(menu, "Delete Column", partial(self._run, delete))
         return menu
 
     def _open_column_menu(self, place: QPoint) -> None:

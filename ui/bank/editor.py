@@ -1,7 +1,8 @@
 """The bank's table as part of the project: which rows it shows, and the edits made in it."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication
@@ -94,24 +95,13 @@ class BankEditor(BankGrid):
         self._put(self.sheet.rows)
         self.fit_columns(anew=False)
 
-    def commit(self, action: str, test: Test, rows: Sequence[int] | None = None) -> None:
-        """Make an edit, after which the table shows `rows`, or those it shows now."""
-        self._next_rows = self.sheet.rows if rows is None else rows
-        try:
-            self.document.edit(action, test)
-        finally:
-            self._next_rows = None
+    def commit(self, action: str, edit: Callable[[Test], Test], rows: Sequence[int] | None = None) -> None:
+        """Make an edit on a worker. The table then shows `rows`, or those it shows now and any new ones."""
+        test = self.document.test
+        self._apply(action, wait_for(self, action.capitalize(), lambda _: _ready(edit(test))), rows)
 
     def enter(self, action: str, entries: Entries) -> None:
-        """Places past the last row become new items, which join the form that is showing."""
-        test, shown = self.document.test, self.sheet.rows
-        size = len(test.bank.items)
-        rows = [*shown, *range(size, size + max(entries, default=-1) + 1 - len(shown))]
-        neighbour = shown[-1] if shown else size - 1 if size else None
-        test = bank_edits.with_entries(test, {rows[place]: cells for place, cells in entries.items()}, neighbour)
-        if self.form and (added := [item.id for item in test.bank.items[size:]]):
-            test = bank_edits.with_form(test, self.form, [*dict.fromkeys([*test.forms[self.form], *added])], self.form)
-        self.commit(action, test, rows)
+        self.commit(action, partial(_entered, self.sheet.rows, self.form, entries))
 
     def add_item(self) -> None:
         place = len(self.sheet.rows)
@@ -124,24 +114,23 @@ class BankEditor(BankGrid):
         end, number, after = max(rows) + 1, len(rows), places[-1] + 1
         shown = [row + number if row >= end else row for row in self.sheet.rows]
         shown[after:after] = range(end, end + number)
-        self.commit("duplicate items", bank_edits.with_copies(self.document.test, rows), shown)
+        self.commit("duplicate items", lambda test: bank_edits.with_copies(test, rows), shown)
         self.select_block(range(after, after + number), range(len(self.sheet.columns)))
 
     def delete_items(self) -> None:
         test, doomed, place = self.document.test, set(self.need_rows()), self.selected_places()[0]
         ordered = sorted(doomed)
         shown = [row - bisect(ordered, row) for row in self.sheet.rows if row not in doomed]
-        edited = bank_edits.without_items(test, doomed)
-        self.commit("delete items", edited, shown)
+        self.commit("delete items", lambda test: bank_edits.without_items(test, doomed), shown)
         self.go_to(place, max(self.currentIndex().column(), 1))
-        forms = sum(ids != edited.forms[name] for name, ids in test.forms.items())
+        forms = sum(ids != self.document.test.forms[name] for name, ids in test.forms.items())
         also = f" and from {counted(forms, 'form')}" if forms else ""
         self.document.announced.emit(f"Deleted {counted(len(doomed), 'item')} from the bank{also}")
 
     def switch(self, on: bool) -> None:
         self.need_rows()
-        entries: Entries = {place: {ACTIVE: "yes" if on else "no"} for place in self.selected_places()}
-        self.enter(f"switch items {'on' if on else 'off'}", entries)
+        cells: dict[Column, Cell] = {ACTIVE: "yes" if on else "no"}
+        self.enter(f"switch items {'on' if on else 'off'}", dict.fromkeys(self.selected_places(), cells))
 
     def clear_cells(self) -> None:
         """Whole rows are deleted, since an item with nothing in it is of no use."""
@@ -149,29 +138,25 @@ class BankEditor(BankGrid):
         if self.selected_places() and all(len(numbers) == len(columns) for _, numbers in blocks):
             self.delete_items()
             return
-        entries: Entries = {}
-        for places, numbers in blocks:
-            for place in range(places.start, min(places.stop, len(self.sheet.rows))):
-                entries.setdefault(place, {}).update(dict.fromkeys(columns[numbers.start : numbers.stop]))
-        self.enter("clear cells", entries)
+        parts = [(self.of_items(places), columns[numbers.start : numbers.stop]) for places, numbers in blocks]
+        self.enter("clear cells", _spread((places, dict.fromkeys(cleared)) for places, cleared in parts))
 
     def fill_down(self) -> None:
         """From each block's first row or, for a single row, from the one above."""
-        entries: Entries = {}
+        parts = []
         for places, numbers in self.blocks():
             first = places.start - (len(places) == 1)
             if source := self.sheet.item(first):
                 cells = {column: column.of(source) for column in self.sheet.columns[numbers.start : numbers.stop]}
-                for place in range(first + 1, min(places.stop, len(self.sheet.rows))):
-                    entries.setdefault(place, {}).update(cells)
-        self.enter("fill down", entries)
+                parts.append((self.of_items(range(first + 1, places.stop)), cells))
+        self.enter("fill down", _spread(parts))
 
     def copy(self, *, headings: bool = False) -> None:
-        items = [self.sheet.bank.items[row] for row in self.need_rows()]
+        items, rows = self.sheet.bank.items, self.need_rows()
         columns = [self.sheet.columns[n] for n in sorted({n for _, numbers in self.blocks() for n in numbers})]
         top: list[list[Cell]] = [[column.name for column in columns]] if headings else []
         text, page = wait_for(
-            self, "Copying", lambda _: block_formats(top + [[column.of(item) for column in columns] for item in items])
+            self, "Copying", lambda _: block_formats(top + [[each.of(items[row]) for each in columns] for row in rows])
         )
         data = QMimeData()
         data.setText(text)
@@ -184,27 +169,27 @@ class BankEditor(BankGrid):
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
-        block, selected = pasted_block(text), self.blocks()
+        block, selected = wait_for(self, "Pasting", lambda _: pasted_block(text)), self.blocks()
         if not block:
             raise InputError("There is nothing on the clipboard. Copy some cells first.")
         top, left = min((places.start, numbers.start) for places, numbers in selected)
-        if not self.sheet.bank.items or has_headings(block, self.sheet.columns[left:]):
+        landing = self.sheet.columns[left:]
+        if not self.sheet.bank.items or has_headings(block, landing):
             self.table_pasted.emit(text)
             return
         while len(block) > max(len(self.sheet.rows) - top, 1) and not "".join(block[-1]).strip():
             block.pop()  # empty rows make no items
-        rows = typed_rows(block, self.sheet.columns[left:])
+        rows = wait_for(self, "Pasting", lambda _: typed_rows(block, landing))
         if len(rows) > 1:
             self.enter("paste", dict(enumerate(rows, top)))
             self.select_block(range(top, top + len(rows)), range(len(self.sheet.columns))[left : left + len(block[0])])
             return
-        entries: Entries = {}
+        parts = []
         for places, numbers in selected:  # one row, or one cell, fills the selection
             columns = self.sheet.columns[numbers.start : numbers.stop]
             cells = {column: typed_cell(block[0][0], column) for column in columns} if len(block[0]) == 1 else rows[0]
-            for place in range(places.start, max(min(places.stop, len(self.sheet.rows)), places.start + 1)):
-                entries.setdefault(place, {}).update(cells)
-        self.enter("paste", entries)
+            parts.append((self.of_items(places) or places, cells))
+        self.enter("paste", _spread(parts))
 
     def need_rows(self) -> list[int]:
         if not (rows := self.selected_rows()):
@@ -212,9 +197,19 @@ class BankEditor(BankGrid):
         return rows
 
     def _typed(self, place: int, number: int, text: str) -> None:
+        """Not on a worker, since the cell's editor is in the middle of closing."""
         column = self.sheet.columns[number]
+        entries = {place: {column: typed_cell(text, column)}}
         with explaining_refusal(self):
-            self.enter(f"change {column.name}", {place: {column: typed_cell(text, column)}})
+            self._apply(f"change {column.name}", _entered(self.sheet.rows, self.form, entries, self.document.test))
+
+    def _apply(self, action: str, test: Test, rows: Sequence[int] | None = None) -> None:
+        added = range(len(self.sheet.bank.items), len(test.bank.items))
+        self._next_rows = [*self.sheet.rows, *added] if rows is None else rows
+        try:
+            self.document.edit(action, test)
+        finally:
+            self._next_rows = None
 
     def _cycle_order(self, number: int) -> None:
         """Ascending, descending, then the bank's own order."""
@@ -251,3 +246,28 @@ class BankEditor(BankGrid):
         place = next((k for k, row in enumerate(self.sheet.rows) if before[row] is not after[row]), None)
         if place is not None:
             self.scrollTo(self.sheet.index(place, max(self.currentIndex().column(), 0)))
+
+
+def _spread(parts: Iterable[tuple[range, dict[Column, Cell]]]) -> Entries:
+    """Each part's cells at each of its places."""
+    entries: Entries = {}
+    for places, cells in parts:
+        entries |= {place: entries[place] | cells if place in entries else cells for place in places}
+    return entries
+
+
+def _entered(shown: Sequence[int], form: str | None, entries: Entries, test: Test) -> Test:
+    """Places past the rows `shown` become new items, which join the `form` that is showing."""
+    size = len(test.bank.items)
+    rows = [*shown, *range(size, size + max(entries, default=-1) + 1 - len(shown))]
+    neighbour = shown[-1] if shown else size - 1 if size else None
+    test = bank_edits.with_entries(test, {rows[place]: cells for place, cells in entries.items()}, neighbour)
+    if form and (added := [item.id for item in test.bank.items[size:]]):
+        test = bank_edits.with_form(test, form, [*dict.fromkeys([*test.forms[form], *added])], form)
+    return test
+
+
+def _ready(test: Test) -> Test:
+    """With the bank's cached passes made, which the table would otherwise make as it paints."""
+    _ = test.bank.duplicate_ids, test.bank.step_count
+    return test

@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QPlainTextEdi
 
 from engine.errors import counted
 from engine.project.editing.bank_edits import listed_ids, with_form
+from engine.project.model import Test
 from engine.settings import unused_name
 from ui.bank.edit_dialog import EditDialog
 from ui.bank.editor import BankEditor
 from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_button
+from ui.worker import wait_for
 
 
 class FormList(QWidget):
@@ -73,11 +75,13 @@ class FormList(QWidget):
 
     def save(self, name: str, text: str, old_name: str | None) -> None:
         test, editor = self._document.test, self._editor
-        known = {item.id for item in test.bank.items}.union(test.forms.get(old_name or "", ()))
         showing, name = old_name is not None and editor.form == old_name, " ".join(name.split())
-        self._document.edit(
-            "edit form" if old_name else "add form", with_form(test, name, listed_ids(text, known), old_name)
-        )
+
+        def edit(_: object) -> Test:
+            known = {item.id for item in test.bank.items}.union(test.forms.get(old_name or "", ()))
+            return with_form(test, name, listed_ids(text, known), old_name)
+
+        self._document.edit("edit form" if old_name else "add form", wait_for(self, "Checking the ids", edit))
         if showing:
             editor.arrange(name, editor.query, editor.order)
         self.refresh(name)

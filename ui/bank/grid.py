@@ -89,14 +89,17 @@ class BankGrid(QTableView):
         parts = [ranges.at(k) for k in range(ranges.size())] or [QItemSelectionRange(current)]
         return [(range(p.top(), p.bottom() + 1), range(p.left(), p.right() + 1)) for p in parts if p.isValid()]
 
+    def of_items(self, places: range) -> range:
+        """Without the blank row."""
+        return range(places.start, min(places.stop, len(self.sheet.rows)))
+
     def selected_places(self) -> list[int]:
-        """Of items: the blank row is left out."""
-        count = len(self.sheet.rows)
-        return sorted(set[int]().union(*(range(places.start, min(places.stop, count)) for places, _ in self.blocks())))
+        """Of items."""
+        return sorted(set[int]().union(*(self.of_items(places) for places, _ in self.blocks())))
 
     def selected_rows(self) -> list[int]:
         """The bank's rows that have a selected cell, in the order shown."""
-        return [self.sheet.rows[place] for place in self.selected_places()]
+        return list(map(self.sheet.rows.__getitem__, self.selected_places()))
 
     def go_to(self, place: int, column: int) -> None:
         index = self.sheet.index(min(place, self.sheet.rowCount() - 1), column)

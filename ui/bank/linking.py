@@ -6,7 +6,6 @@ from ui.bank.edit_dialog import EditDialog
 from ui.bank.editor import BankEditor
 from ui.widgets.basics import label
 from ui.widgets.fields import Choice, NumberField
-from ui.worker import wait_for
 
 
 class LinkingDialog(EditDialog):
@@ -31,5 +30,5 @@ class LinkingDialog(EditDialog):
         document, A, B = self._editor.document, self.slope.value(), self.intercept.value()
         test = document.test
         rows = self._selected if self.scope.value() == "selected" else range(len(test.bank.items))
-        self._editor.commit("linking", wait_for(self, "Linking", lambda _: with_linking(test, rows, A, B)))
+        self._editor.commit("linking", lambda test: with_linking(test, rows, A, B))
         document.announced.emit(f"Moved {counted(len(rows), 'item')} to the new metric")

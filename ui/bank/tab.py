@@ -15,7 +15,7 @@ from engine.project.model import Test
 from ui import dialogs
 from ui.bank.commands import Commands
 from ui.bank.editor import BankEditor
-from ui.bank.views import Views
+from ui.bank.views import Pause, Views
 from ui.document import Document
 from ui.importing.start import choose_and_import, import_text
 from ui.widgets.basics import button, explaining_refusal, label, row, show_text
@@ -44,6 +44,7 @@ class BankTab(Tab):
         self._query = ""
         self.editor = editor = BankEditor(document)
         self.views = Views(editor, self._checker)
+        self._check_soon = Pause(editor, self._start_check).ask
         self.output = self.views.output
         self.commands = Commands(editor, self.views.forms)
         self.form = Choice("Form to show", "Show the whole bank, or one form's items")
@@ -84,7 +85,10 @@ class BankTab(Tab):
         self.tally.setText(f"{shown:,} of " * (shown < size) + counted(size, "item") + f", {off:,} off" * bool(off))
         self._explain_cell()
         self.views.refresh()
-        if test is not self._checked:
+        self._check_soon()
+
+    def _start_check(self) -> None:
+        if (test := self.document.test) is not self._checked:
             self._checked = test
             self._latest.submit(lambda _: _check(test, self._checker), self._show_check, self.notice.setText)
 

@@ -1,6 +1,6 @@
 """What stands beside the table: curves of the selected items, the forms, and the pool."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabBar, QVBoxLayout, QWidget
 
 from engine.errors import InputError, counted
-from engine.irt.bank import Item
+from engine.irt.bank import Bank
 from engine.irt.items import ItemSet
 from engine.project.editing.sheet import Checker
 from engine.project.model import Test
@@ -28,14 +28,28 @@ _PAUSE_MS = 150
 Page = tuple[list[Block], str]  # with a notice to put above it
 
 
+class Pause(QTimer):
+    """Starts work on a large bank only once the user pauses: a busy worker slows the table's painting."""
+
+    def __init__(self, editor: BankEditor, start_work: Callable[[], None]) -> None:
+        super().__init__(editor, singleShot=True, interval=_PAUSE_MS)
+        self._editor, self._start_work = editor, start_work
+        self.timeout.connect(start_work)
+
+    def ask(self) -> None:
+        if len(self._editor.sheet.bank.items) > _LARGE_BANK:
+            self.start()
+        else:
+            self._start_work()
+
+
 class Views(QWidget):
     def __init__(self, editor: BankEditor, checker: Checker) -> None:
         super().__init__()
         self._editor, self._checker = editor, checker
         self._latest = Latest(self)
         self._wanted: object = None
-        self._soon = QTimer(self, singleShot=True)
-        self._soon.timeout.connect(self._draw)
+        self._draw_soon = Pause(editor, self._draw).ask
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName("View beside the table")
         for title in VIEWS:
@@ -62,13 +76,6 @@ class Views(QWidget):
         self.forms.refresh()
         self._draw_soon()
 
-    def _draw_soon(self) -> None:
-        """In a large bank, only once the user pauses: a busy worker slows the table's painting."""
-        if len(self._editor.sheet.bank.items) > _LARGE_BANK:
-            self._soon.start(_PAUSE_MS)
-        else:
-            self._draw()
-
     def _switched(self) -> None:
         self._latest.forget()
         self.output.scroller.verticalScrollBar().setValue(0)
@@ -83,7 +90,7 @@ class Views(QWidget):
         job: partial[Page]
         if view == "Selected items":
             rows = editor.selected_rows() or editor.sheet.rows[-1:]  # on the blank row, the item just typed
-            job = partial(_selection, [test.bank.items[row] for row in rows])
+            job = partial(_selection, test.bank, rows)
         else:
             job = partial(_forms, test, form) if view == "Forms" else partial(_pool, test, editor.sheet.rows, checker)
         if (view, job.args) != self._wanted:
@@ -105,7 +112,8 @@ def _left_out(count: int) -> str:
     return f"This leaves out {counted(count, 'item')} with a marked cell." if count else ""
 
 
-def _selection(selected: Sequence[Item]) -> Page:
+def _selection(bank: Bank, rows: Sequence[int]) -> Page:
+    selected = [bank.items[row] for row in rows]
     if not selected:
         raise InputError("Select items in the table to see their curves.")
     sound = [item for item in selected if not item.problems()]

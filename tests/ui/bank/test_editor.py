@@ -222,9 +222,10 @@ def test_the_pool_view_follows_the_filter_and_marks_the_cuts(user, sheet):
 
 
 def test_a_half_typed_cell_never_reaches_another_test(user, sheet):
+    user.document.edit("add", other := user.document.test.duplicate("Other"))
     sheet.select(0, 0, "a")
     sheet.keys("9")
-    user.window.tests.duplicate()
+    user.document.select(other)
     user.settle()
     assert sheet.editor.open_editor is None
     assert sheet.items[0].a == 1
