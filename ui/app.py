@@ -3,6 +3,7 @@
 import gc
 import logging
 import sys
+import time
 from pathlib import Path
 from types import TracebackType
 
@@ -20,6 +21,8 @@ from ui.worker import Job
 # The GUI thread needs the interpreter anew for every cell that it paints. By default a busy worker keeps it waiting
 # 5 ms each time.
 _SWITCH_SECONDS = 0.0002
+_FEW_OBJECTS = 2000
+_LONG_PASS_SECONDS = 0.02
 
 
 def run_window(file: Path | None) -> int:
@@ -77,13 +80,16 @@ def _collect_garbage_on_this_thread(application: QApplication) -> None:
 
     def collect() -> None:
         nonlocal settled
-        young, middle, old = gc.get_count()
+        young, passes, _ = gc.get_count()
         if not settled:
             # The libraries' objects stay for good, and a pass over them would take a fifth of a second.
             settled = libraries.loaded()
             gc.freeze()
-        elif young > 2000:
-            gc.collect(2 if old > 30 else 1 if middle > 4 else 0)
+        elif young > _FEW_OBJECTS:
+            started = time.thread_time()
+            # A long pass that finds little has been over a bank's items, which have no cycles and need no more passes.
+            if gc.collect(2 if passes > 1 else 0) < _FEW_OBJECTS and time.thread_time() - started > _LONG_PASS_SECONDS:
+                gc.freeze()
 
     timer = QTimer(application)
     timer.timeout.connect(collect)
