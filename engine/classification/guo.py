@@ -1,98 +1,121 @@
-"""Guo's (2006) method: each student's likelihood, normalised over an even grid and summed within each level."""
+"""Guo's (2006) method: each student's likelihood, normalised over an even grid and summed within each level.
 
-from functools import cached_property
+Integrating between the cuts gives what an even grid tends to as it is made finer. Each likelihood is held at fixed
+nodes, so a level's share of it is a weighted sum of those, with weights that depend on the cuts alone. The sums over
+students can therefore be taken once, and any cuts then cost next to nothing.
+"""
+
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from numpy.polynomial import legendre
 
-from engine.classification.cuts import PlacedCuts
-from engine.classification.groups import Groups
-from engine.classification.suppression import require_enough
+from engine.classification.indices import JointTables, level_chances
+from engine.classification.patterns import Patterns, chunks
+from engine.classification.suppression import pools
 from engine.errors import InputError
-from engine.irt.estimation import grid_for
-from engine.irt.items import ItemSet
-from engine.irt.models import Floats
-from engine.irt.population import gauss_legendre
-from engine.irt.responses import MISSING, Responses
+from engine.irt.models import Floats, Ints
 
-_CHUNK_PEOPLE = 1000
+MAX_PRODUCTS = 50_000_000
+_BLOCKS = 200
+_NODES, _WEIGHTS = legendre.leggauss(24)
+# A panel spans at most so many of the least SE, and of the steepest item's grid steps. A share is then good to 1e-7.
+_PANEL_SES, _PANEL_SPACINGS = 9, 24
+# For each node, the Legendre series of the share of its weight that lies below a point of the panel.
+_BELOW = legendre.legint((legendre.legvander(_NODES, len(_NODES) - 1) * (np.arange(len(_NODES)) + 0.5)).T, lbnd=-1)
 
 
-class Patterns:
-    """The responses to one form's items, from the students who answered any. An unanswered item is left out of the
-    likelihood, and earns no points. `beside` are the groups of the test's student file.
+class Likelihoods:
+    """The students in order of their observed score, which is the summed score if `by_raw` and otherwise the MLE.
+
+    The levels of true scores start at `true_cuts` on theta, and those of observed ones at `observed_cuts`.
     """
 
-    def __init__(
-        self,
-        responses: Responses,
-        form: ItemSet,
-        bounds: tuple[float, float],
-        smallest_group: int,
-        beside: Groups | None,
-    ) -> None:
-        scores = responses.scores_on(form)
-        kept = (scores != MISSING).any(axis=1)
-        if not kept.any():
-            raise InputError("No student answered any of the form's items.")
-        require_enough(int(kept.sum()), smallest_group, "response file")
-        self.scores, self.form, self.bounds = scores[kept], form, bounds
-        self.missing = responses.missing + int((~kept).sum())
-        groupings = [grouping._replace(codes=grouping.codes[kept]) for grouping in responses.groups]
-        self.groups = Groups(groupings, len(self.scores), smallest_group, beside=beside)
-        self._grid = grid_for(form, bounds, (bounds[1] - bounds[0]) / 10)
+    def __init__(self, patterns: Patterns, by_raw: bool) -> None:
+        self._patterns, observed = patterns, patterns.raw if by_raw else patterns.theta
+        self._order = np.argsort(observed, kind="stable")
+        self._observed, people = observed[self._order], len(observed)
+        self._shares = patterns.groups.shares(np.argsort(self._order), people)
 
-    def _sums(self, table: Floats, people: slice) -> Floats:
-        """The sums of the rows of `table` (items, categories, points) that some people's responses pick."""
-        scores = self.scores[people]
-        answered = scores != MISSING
-        picked = (scores + np.arange(len(self.form)) * self.form.categories)[answered]
-        pointers = np.append(0, answered.sum(axis=1).cumsum())
-        rows = table.reshape(-1, table.shape[2])
-        return csr_array((np.ones(len(picked)), picked, pointers), shape=(len(scores), len(rows))) @ rows
+        low, high = patterns.bounds
+        width = min(_PANEL_SES * patterns.least_se, _PANEL_SPACINGS * patterns.grid.spacing)
+        count = int((high - low) / width) + 1
+        self._half = (high - low) / count / 2
+        self._centres = low + self._half * np.arange(1, 2 * count, 2)
+        theta, groups = np.add.outer(self._centres, self._half * _NODES).ravel(), len(patterns.groups.names)
+        if groups * len(theta) ** 2 > MAX_PRODUCTS:
+            raise InputError(
+                f"The range of ability, {low:g} to {high:g}, is too wide for scores as precise as these in so many "
+                "groups. Narrow it, or import the responses with fewer group columns."
+            )
+        self._logs = np.log(np.maximum(patterns.form.probability(theta), 1e-300))
+        self._weights = np.tile(_WEIGHTS, count)
 
-    def _runs(self) -> list[slice]:
-        return [slice(start, start + _CHUNK_PEOPLE) for start in range(0, len(self.scores), _CHUNK_PEOPLE)]
+        # Students with the same score are never parted, so that the order of the file's rows changes nothing.
+        firsts = np.searchsorted(self._observed, self._observed[:: people // _BLOCKS + 1])
+        self._edges: Ints = np.append(np.unique(firsts), people)
+        # Each group's likelihood from the students before each edge, and its products between each two nodes.
+        self._running = np.zeros((len(self._edges), groups, len(theta)))
+        self._products = np.zeros((groups, len(theta), len(theta)))
+        for block, (start, stop) in enumerate(pairwise(self._edges.tolist()), 1):
+            self._running[block] = self._running[block - 1]
+            for run in chunks(start, stop):
+                mass, shares = self._mass(run), self._shares[run].tocsc()
+                self._running[block] += shares.T @ mass
+                for group, own in enumerate(map(slice, shares.indptr[:-1], shares.indptr[1:])):
+                    if own.stop > own.start:
+                        rows = mass[shares.indices[own]]
+                        self._products[group] += rows.T @ rows
+        self._products /= patterns.groups.counts[:, None, None]
 
-    @cached_property
-    def theta(self) -> Floats:
-        """Maximum likelihood estimates within the bounds."""
-        table = self.form.score(self._grid.points)
-        return np.concatenate([self._grid.maximise(self._sums(table, run)) for run in self._runs()])
+    def tables(self, true_cuts: Floats, observed_cuts: Floats) -> list[JointTables]:
+        """Each group's. Consistency is the chance that two draws from a student's likelihood agree."""
+        within = self._within(true_cuts)
+        accuracy = (self._between(self._places(observed_cuts)) @ within).transpose(1, 2, 0)
+        consistency = within.T @ self._products @ within
+        return [JointTables(*pair) for pair in zip(accuracy.clip(0), consistency.clip(0), strict=True)]
 
-    @cached_property
-    def raw(self) -> Floats:
-        return self.scores.clip(0).sum(axis=1).astype(float)
+    def level_shares(self, observed_cuts: Floats) -> Floats:
+        """Shaped (groups, levels)."""
+        counts = self._patterns.groups.counts
+        return (self._between(self._places(observed_cuts)).sum(axis=2) * counts).round().T / counts[:, None]
 
-    @cached_property
-    def alpha(self) -> Floats:
-        """Each group's coefficient alpha (Cronbach, 1951)."""
+    def curve(self, true_cuts: Floats, observed_cuts: Floats, least: float) -> tuple[Floats, Floats]:
+        """The mean MLE, and the accuracy, of runs of at least `least` students with neighbouring observed scores."""
+        starts, places = self._edges[pools(np.diff(self._edges), least)], self._places(observed_cuts)
+        edges = np.union1d(starts, places)
+        level = np.searchsorted(places[1:-1], edges[:-1], side="right")
+        correct = (self._between(edges)[:, 0] * self._within(true_cuts).T[level]).sum(axis=1) * len(self._order)
+        size = np.diff(starts, append=len(self._order))
+        theta = np.add.reduceat(self._patterns.theta[self._order], starts) / size
+        accuracy = (np.add.reduceat(correct, np.searchsorted(edges, starts)) / size).clip(0, 1)
+        return np.sort(theta), accuracy[np.argsort(theta)]
 
-        def variance(values: Floats) -> Floats:
-            return self.groups.mean(values**2) - self.groups.mean(values) ** 2
+    def _mass(self, run: slice) -> Floats:
+        """Some students' likelihoods, shaped (students, nodes), as shares that add to 1."""
+        logs = self._patterns.sums(self._logs, self._order[run])
+        logs -= logs.max(axis=1, keepdims=True)
+        mass = np.exp(logs.clip(-200, out=logs), out=logs)
+        mass *= self._weights
+        mass /= mass.sum(axis=1, keepdims=True)
+        return mass
 
-        count, total = len(self.form), variance(self.raw)
-        if count < 2:
-            return np.full(len(total), np.nan)
-        within = sum(variance(column.clip(0).astype(float)) for column in self.scores.T)
-        return count / (count - 1) * (1 - within / np.where(total > 1e-9, total, np.nan))
+    def _within(self, true_cuts: Floats) -> Floats:
+        """What each node counts for in each level, shaped (nodes, levels)."""
+        place = ((true_cuts[:, None] - self._centres) / self._half).clip(-1, 1)
+        below: Floats = legendre.legvander(place, len(_NODES)) @ _BELOW
+        below[place == -1], below[place == 1] = 0, 1  # exactly, so that an empty level is empty
+        return level_chances(1 - below.reshape(len(true_cuts), -1))
 
-    def true_levels(self, cuts: PlacedCuts) -> Floats:
-        """The share of each student's likelihood in each level, shaped (people, levels).
+    def _places(self, observed_cuts: Floats) -> Ints:
+        """Where each level starts among the students, and where the last ends."""
+        return np.concatenate([[0], np.searchsorted(self._observed, observed_cuts), [len(self._order)]])
 
-        Integrating between the cuts gives what an even grid tends to as it is made finer.
-        """
-        low, high = self.bounds
-        least_se = self.form.test_information(self._grid.points).max() ** -0.5
-        width = min(3 * least_se, 6 * self._grid.spacing)
-        even = np.linspace(low, high, int((high - low) / width) + 2)
-        theta, weight = gauss_legendre(np.unique(np.concatenate([even, cuts.theta]).clip(low, high)))
-        within = weight[:, None] * (cuts.true_level(theta)[:, None] == np.arange(len(cuts.theta) + 1))
-        table = np.log(np.maximum(self.form.probability(theta), 1e-300))
-        parts = []
-        for run in self._runs():
-            logs = self._sums(table, run)
-            logs -= logs.max(axis=1, keepdims=True)
-            mass = np.exp(logs.clip(-200), out=logs) @ within
-            parts.append(mass / mass.sum(axis=1, keepdims=True))
-        return np.concatenate(parts)
+    def _between(self, places: Ints) -> Floats:
+        """Each group's likelihood from the students between each two places, shaped (runs, groups, nodes)."""
+        blocks = np.searchsorted(self._edges, places, side="right") - 1
+        below = self._running[blocks]
+        for own, start, stop in zip(below, self._edges[blocks], places, strict=True):
+            for run in chunks(start, stop):
+                own += self._shares[run].T @ self._mass(run)
+        return np.diff(below, axis=0)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from engine.classification.groups import ALL
-from engine.classification.guo import Patterns
-from engine.classification.indices import JointTables, joint_tables
+from engine.classification.guo import Likelihoods
+from engine.classification.indices import JointTables
+from engine.classification.patterns import Patterns
 from engine.classification.rudner import NormalErrors
 from engine.classification.rulers import THETA
 from engine.classification.settings import Guo
@@ -26,6 +27,7 @@ _CURVE_BINS = 60
 _STUDENTS_A_BIN = 20
 
 _patterns = lru_cache(16)(Patterns)
+_likelihoods = lru_cache(16)(Likelihoods)
 
 
 class OnResponses(Method):
@@ -48,21 +50,16 @@ class OnResponses(Method):
         self.patterns = patterns = _patterns(analysis.responses, form, bounds, test.smallest_group, beside)
         self.groups = patterns.groups
         self.errors = NormalErrors(THETA, form)
-        self._least = max(_STUDENTS_A_BIN, test.smallest_group)
+        self._least = max(_STUDENTS_A_BIN, test.smallest_group, len(patterns.scores) / _CURVE_BINS)
         self.by_raw = cuts.ruler.summed is form
-        raw_level = self.by_raw and np.searchsorted(cuts.raw_on(form), patterns.raw, side="right")
-        self._level = np.asarray(raw_level) if self.by_raw else cuts.true_level(patterns.theta)
-        self._true = patterns.true_levels(cuts)
+        self._observed_cuts = cuts.raw_on(form) if self.by_raw else cuts.theta
+        self._likelihoods = _likelihoods(patterns, self.by_raw)
 
     def tables(self) -> dict[str, JointTables]:
-        order = np.argsort(self._level, kind="stable")
-        weights = self.patterns.groups.shares(np.argsort(order), len(order))
-        tables = joint_tables(self._level[order], weights, lambda run: self._true[order[run]], self._true.shape[1])
-        # Here the observed level is the one that is known, so it came out in the rows.
-        return {name: each._replace(accuracy=each.accuracy.T) for name, each in zip(self.names, tables, strict=True)}
+        return dict(zip(self.names, self._likelihoods.tables(self.cuts.theta, self._observed_cuts), strict=True))
 
     def level_shares(self) -> Floats:
-        return self.patterns.groups.shares(self._level, self._true.shape[1]).toarray().T
+        return self._likelihoods.level_shares(self._observed_cuts)
 
     def statistics(self) -> Iterator[Row]:
         yield from self.each_group("alpha", self.patterns.alpha)
@@ -76,10 +73,7 @@ class OnResponses(Method):
 
     def curve(self) -> dict[str, Floats]:
         """Means of students with neighbouring estimates, so that no point is one student's."""
-        theta = self.patterns.theta
-        own = self._true[np.arange(len(theta)), self._level]
-        runs = np.array_split(np.argsort(theta), np.clip(len(theta) // self._least, 1, _CURVE_BINS))
-        score, accuracy = (np.array([values[run].mean() for run in runs]) for values in (theta, own))
+        score, accuracy = self._likelihoods.curve(self.cuts.theta, self._observed_cuts, self._least)
         return {"score": score, "se": self.errors.se(score), "accuracy": accuracy}
 
     def facts(self) -> dict[str, Any]:

@@ -5,14 +5,17 @@ from itertools import product
 import numpy as np
 import pytest
 
+from engine.classification import guo, patterns
 from engine.classification.cuts import place_cuts
 from engine.classification.score_table import score_table
 from engine.classification.settings import Cuts, Guo, Lee
+from engine.errors import InputError
 from engine.irt.items import ItemSet
 from engine.irt.people import Grouping
 from engine.irt.responses import Responses
 from engine.irt.scales import LinearReporting, LinearScale, TableReporting, TableScale
 from engine.irt.summed import score_distribution
+from engine.project.classifying.classify import classify
 from tests import oracle
 from tests.students import (
     CUTS,
@@ -58,7 +61,9 @@ def test_a_raw_cut_below_chance_leaves_a_level_truly_empty():
 
 
 @pytest.mark.parametrize("metric", ["theta", "raw"])
-def test_guo_against_an_even_grid(metric):
+def test_guo_against_an_even_grid(metric, monkeypatch):
+    monkeypatch.setattr(guo, "_BLOCKS", 7)  # so that cuts fall inside blocks, and blocks span chunks
+    monkeypatch.setattr(patterns, "_CHUNK_PEOPLE", 5)
     rng, items = np.random.default_rng(7), mixed_form(count=25)
     scores = respond(rng, items, rng.normal(size=120))
     scores[rng.random(scores.shape) < 0.05] = -1
@@ -73,12 +78,31 @@ def test_guo_against_an_even_grid(metric):
 
     odd = np.arange(len(scores), dtype=np.uint8) % 2
     responses = Responses(tuple(item.id for item in items), scores, groups=(Grouping("g", ("even", "odd"), odd),))
-    rows = values(make(items, cuts, metric), Guo(name="a", responses=responses))
+    case = make(items, cuts, metric), Guo(name="a", responses=responses)
+    rows, curve = values(*case), classify(*case).tables["curve"]
+    estimate = theta[likelihood.argmax(axis=1)]
+    ranked = estimate if metric == "theta" else scores.clip(0).sum(axis=1)
+    lowest = ranked < np.sort(ranked)[36]  # two blocks of 18 make the first run of at least 20
+    assert curve.score[0] == pytest.approx(estimate[lowest].mean(), abs=1e-3)
+    assert curve.accuracy[0] == pytest.approx(true[lowest, observed[lowest]].mean(), abs=1e-6)
     for group, who in (("all", odd < 2), ("g=odd", odd == 1)):
         np.testing.assert_allclose(table(rows, group), true[who].T @ np.eye(4)[observed[who]] / who.sum(), atol=1e-6)
         np.testing.assert_allclose(table(rows, group, "con_table"), true[who].T @ true[who] / who.sum(), atol=1e-6)
+        assert rows[group, "observed_share", "level2"] == (observed[who] == 1).mean()
         covariance = np.cov(scores[who].clip(0).T)
         assert rows[group, "alpha", "all"] == pytest.approx(25 / 24 * (1 - covariance.trace() / covariance.sum()))
+
+
+def test_guo_leaves_a_level_below_chance_truly_empty_and_refuses_a_range_far_too_wide():
+    items = [item._replace(model="3PL", a=1.0, c=0.25) for item in rasch_form(20)]
+    rng = np.random.default_rng(0)
+    groups = (Grouping("g", tuple(map(str, range(30))), np.arange(600, dtype=np.uint8) % 30),)
+    responses = Responses(tuple(item.id for item in items), respond(rng, items, rng.normal(-1, 1, 600)), groups=groups)
+    test, analysis = make(items, (4, 12), "raw"), Guo(name="a", responses=responses)
+    rows = values(test, analysis)
+    assert rows["all", "true_share", "level1"] == 0 < rows["all", "observed_share", "level1"]
+    with pytest.raises(InputError, match="too wide"):
+        values(test, analysis.edited(range=(-400, 400)))
 
 
 def test_a_score_table_from_the_items():

@@ -1,0 +1,84 @@
+"""The response patterns on a form: their groups, scores and reliability. Nothing here depends on the cuts."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.classification.groups import Groups
+from engine.classification.suppression import require_enough
+from engine.errors import InputError
+from engine.irt.estimation import grid_for
+from engine.irt.items import ItemSet
+from engine.irt.models import Floats, Ints
+from engine.irt.responses import MISSING, Responses
+
+_CHUNK_PEOPLE = 1000
+
+
+def chunks(start: int, stop: int) -> list[slice]:
+    """Runs of people few enough to stay in cache."""
+    return [slice(first, min(first + _CHUNK_PEOPLE, stop)) for first in range(start, stop, _CHUNK_PEOPLE)]
+
+
+class Patterns:
+    """The responses to one form's items, from the students who answered any. An unanswered item is left out of the
+    likelihood, and earns no points. `beside` are the groups of the test's student file.
+    """
+
+    def __init__(
+        self,
+        responses: Responses,
+        form: ItemSet,
+        bounds: tuple[float, float],
+        smallest_group: int,
+        beside: Groups | None,
+    ) -> None:
+        scores = responses.scores_on(form)
+        kept = (scores != MISSING).any(axis=1)
+        if not kept.any():
+            raise InputError("No student answered any of the form's items.")
+        require_enough(int(kept.sum()), smallest_group, "response file")
+        self.scores, self.form, self.bounds = scores[kept], form, bounds
+        self.missing = responses.missing + int((~kept).sum())
+        groupings = [grouping._replace(codes=grouping.codes[kept]) for grouping in responses.groups]
+        self.groups = Groups(groupings, len(self.scores), smallest_group, beside=beside)
+        self.grid = grid_for(form, bounds, (bounds[1] - bounds[0]) / 10)
+
+    def sums(self, table: Floats, people: slice | Ints) -> Floats:
+        """The sums of the rows of `table` (items, categories, points) that some people's responses pick."""
+        scores = self.scores[people]
+        answered = scores != MISSING
+        picked = (scores + np.arange(len(self.form)) * self.form.categories)[answered]
+        pointers = np.append(0, answered.sum(axis=1).cumsum())
+        rows = table.reshape(-1, table.shape[2])
+        return csr_array((np.ones(len(picked)), picked, pointers), shape=(len(scores), len(rows))) @ rows
+
+    @cached_property
+    def least_se(self) -> float:
+        """No student's SE is smaller. From an adaptive test's pool, each has answered only a few items."""
+        most = (self.scores != MISSING).sum(axis=1).max()
+        return float(np.sort(self.form.information(self.grid.points), axis=0)[-most:].sum(axis=0).max() ** -0.5)
+
+    @cached_property
+    def theta(self) -> Floats:
+        """Maximum likelihood estimates within the bounds."""
+        table = self.form.score(self.grid.points)
+        return np.concatenate([self.grid.maximise(self.sums(table, run)) for run in chunks(0, len(self.scores))])
+
+    @cached_property
+    def raw(self) -> Floats:
+        return self.scores.clip(0).sum(axis=1).astype(float)
+
+    @cached_property
+    def alpha(self) -> Floats:
+        """Each group's coefficient alpha (Cronbach, 1951)."""
+
+        def variance(values: Floats) -> Floats:
+            return self.groups.mean(values**2) - self.groups.mean(values) ** 2
+
+        count, total = len(self.form), variance(self.raw)
+        if count < 2:
+            return np.full(len(total), np.nan)
+        within = sum(variance(column.clip(0).astype(float)) for column in self.scores.T)
+        return count / (count - 1) * (1 - within / np.where(total > 1e-9, total, np.nan))
