@@ -79,6 +79,8 @@ def _restyle(application: QApplication) -> None:
         QToolButton[look="fold"] {{ border: none; font-size: {size * 1.1}pt; font-weight: 600; padding: 2px 0; }}
         QToolButton[look="fold"]:focus {{ text-decoration: underline; }}
         QToolButton[look="more"]::menu-indicator {{ image: none; }}
+        QListWidget[look="roomy"] {{ border: 1px solid {c["rule"]}; padding: 1px; }}
+        QListWidget[look="roomy"]:focus {{ border: 2px solid {ACCENT}; padding: 0; }}
         QListWidget[look="roomy"]::item {{ padding: 6px 4px; }}
         QListWidget[look="roomy"]::item:selected {{ background: {ACCENT}; color: white; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from PySide6.QtWidgets import QHeaderView
+
 from engine.classification.settings import Cuts
 from engine.errors import InputError
 from engine.project.classifying.offers import with_first_analysis
@@ -22,6 +24,8 @@ class CutsSection(Section):
         self.units = self.add_field("Cuts are on", Choice("Metric of the cuts", tip, METRICS))
         tip = "Type each cut beside the level that it starts. A score on a cut is in the higher level."
         self.grid = self.add_field("", EntryGrid("Levels and cuts", ["Level", "Starts at"], tip))
+        self.grid.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)  # names need the room
+        self.grid.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0" * 10))
 
     def part(self, test: Test) -> Any:
         return test.cuts
