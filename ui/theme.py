@@ -41,7 +41,15 @@ def _restyle(application: QApplication) -> None:
         for name in ("muted", "paper", "rule", "error", "error_fill", "notice_fill", "emphasis")
     }
     size = application.font().pointSizeF()
+    # Fusion outlines an empty box in a darker shade of the window, which in the dark cannot be seen.
+    empty_boxes = f"""
+        QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+            border: 1px solid {c["muted"]}; background: {c["paper"]}; width: 12px; height: 12px;
+        }}
+        QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+    """
     application.setStyleSheet(f"""
+        {empty_boxes if is_dark() else ""}
         QLabel[look="title"] {{ font-size: {size * 2.6}pt; font-weight: 600; }}
         QLabel[look="lead"] {{ font-size: {size * 1.2}pt; }}
         QLabel[look="heading"] {{ font-size: {size * 1.1}pt; font-weight: 600; }}

@@ -21,10 +21,15 @@ def series_colour(style: int, alpha: int = 255) -> QColor:
     return colour
 
 
-def series_pen(style: int) -> QPen:
-    width = 2 * QGuiApplication.primaryScreen().devicePixelRatio()  # a cosmetic pen counts the screen's own pixels
-    pen = QPen(series_colour(style), width, c=Qt.PenCapStyle.FlatCap)
+def _pen(colour: QColor, width: float = 1, line: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    width *= QGuiApplication.primaryScreen().devicePixelRatio()  # a cosmetic pen counts the screen's own pixels
+    pen = QPen(colour, width, line, Qt.PenCapStyle.FlatCap)
     pen.setCosmetic(True)
+    return pen
+
+
+def series_pen(style: int) -> QPen:
+    pen = _pen(series_colour(style), 2)
     if dashes := LINE_STYLES[style % len(LINE_STYLES)][1]:
         pen.setDashPattern(list(dashes))
     return pen
@@ -59,16 +64,16 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         self.titleLabel.setMinimumWidth(0)
         for side, name in (("bottom", panel.x_label), ("left", panel.y_label)):
             axis = self.getAxis(side)
-            axis.setPen(muted)
+            axis.setPen(_pen(muted))
             axis.setTextPen(muted)
             axis.setLabel(html.escape(name), color=muted.name())
         for item in self._drawn:
             self.vb.removeItem(item)
         self._drawn = []
         if panel.baseline is not None:
-            self._draw(pg.InfiniteLine(panel.baseline, angle=0, pen=theme.colour("rule")))
+            self._draw(pg.InfiniteLine(panel.baseline, angle=0, pen=_pen(theme.colour("rule"))))
         for x, _ in panel.marks:
-            self._draw(pg.InfiniteLine(x, pen=pg.mkPen(muted, style=Qt.PenStyle.DotLine)))
+            self._draw(pg.InfiniteLine(x, pen=_pen(muted, line=Qt.PenStyle.DotLine)))
         self._label_marks()
         for series in panel.series:
             self._draw_series(series)
