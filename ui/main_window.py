@@ -127,6 +127,7 @@ class MainWindow(QMainWindow):
             from ui.workspace import Workspace  # the plotting and analysis libraries load here, not at start-up
 
             self.workspace = Workspace(self.document, self.tests, self._view_menu)
+            self.workspace.setSizes([min(170, self.width() // 8 + 10), 1100])
             self._pages.addWidget(self.workspace)
         self._pages.setCurrentIndex(int(is_open))
         for action in self._need_project:

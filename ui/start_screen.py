@@ -5,14 +5,23 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from resources import EXAMPLES
 from ui.project_files import ProjectFiles, recent_projects
 from ui.widgets.basics import button, label, plain_tip
 
 
-class StartScreen(QWidget):
+class StartScreen(QScrollArea):
     def __init__(self, files: ProjectFiles) -> None:
         super().__init__()
         self._recent = QListWidget()
@@ -59,9 +68,15 @@ class StartScreen(QWidget):
         grid.addLayout(recent, 4, 1)
         grid.setColumnStretch(0, 3)
         grid.setColumnStretch(1, 2)
-        outer = QHBoxLayout(self)
-        outer.setContentsMargins(30, 50, 30, 50)
+        margins = QWidget()
+        outer = QHBoxLayout(margins)
+        outer.setContentsMargins(30, 30, 30, 30)
         outer.addWidget(page)
+        # It scrolls, or its height would hold the whole window past the edge of a small screen.
+        self.setWidget(margins)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._recent.clear()

@@ -43,7 +43,6 @@ class Workspace(QSplitter):
         self.addWidget(tests)
         self.addWidget(self.tabs)
         self.setStretchFactor(1, 1)
-        self.setSizes([170, 1100])
         self.setCollapsible(1, False)
         document.changed.connect(self._refresh)
         self._refresh()

@@ -49,7 +49,7 @@ class CutsTab(FormTab):
         self.beta = self.add_section(BetaSection(document))
         self.scale = self.add_section(ScaleSection(document))
 
-        self.pages = QTabBar(expanding=False, drawBase=False)
+        self.pages = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
         self.pages.setAccessibleName("Results shown")
         for title in PAGES:
             self.pages.addTab(title)
@@ -74,6 +74,7 @@ class CutsTab(FormTab):
         across.addStretch()
         for choice in (self.group, self.scored):
             choice.setMinimumContentsLength(20)
+            choice.setMinimumWidth(90)
             choice.hide()
             across.addWidget(choice)
         layout = self.output.layout()

@@ -20,6 +20,7 @@ from ui.widgets.table_view import TableBlock
 from ui.worker import wait_for
 
 _IMAGE_KINDS = {".png": "PNG image", ".svg": "SVG drawing"}
+_NARROWEST_PANEL = 13  # in line heights
 
 
 class FigureBlock(QWidget):
@@ -30,6 +31,7 @@ class FigureBlock(QWidget):
         self.figure = Figure("", (), "")
         self.plots: list[list[PanelPlot]] = []
         self._made: list[PanelPlot] = []
+        self._stacked = False
         self._title, self._note = label(look="caption"), label(look="muted")
         self.readout = label(look="muted", wrap=False)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -39,6 +41,7 @@ class FigureBlock(QWidget):
         self._legend = _Legend()
         self._numbers: TableBlock | None = None
 
+        self._title.setMinimumWidth(1)  # or its longest word would push the plot out of a narrow pane
         top = QHBoxLayout()
         top.setSpacing(0)
         top.addWidget(self._title, 1)
@@ -105,6 +108,10 @@ class FigureBlock(QWidget):
             self.put(self.figure)
         super().changeEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._too_narrow() != self._stacked:
+            self._place()
+
     def _render(self, kind: Literal["png", "svg"], path: Path | None = None) -> bytes:
         figure = self.figure
 
@@ -121,13 +128,23 @@ class FigureBlock(QWidget):
     def _lay_out(self) -> None:
         list(self.make_plots(self.figure))
         made = iter(self._made)
-        self.canvas.ci.clear()
         self.plots = [[next(made) for _ in row] for row in self.figure.panels]
-        for r, row in enumerate(self.plots):
+        self._place()
+
+    def _place(self) -> None:
+        self._stacked = self._too_narrow()
+        rows = [[plot] for row in self.plots for plot in row] if self._stacked else self.plots
+        self.canvas.ci.clear()
+        for r, row in enumerate(rows):
             for c, plot in enumerate(row):
                 self.canvas.ci.addItem(plot, r, c)
-        lines = 17 if len(self.plots) == 1 else 12 * len(self.plots)
+        lines = 17 if len(rows) == 1 else (15 if self._stacked else 12) * len(rows)
         self.canvas.setFixedHeight(lines * self.fontMetrics().height())
+
+    def _too_narrow(self) -> bool:
+        """For the panels to stand side by side. Until it has been laid out, its width means nothing."""
+        across, known = max(map(len, self.plots), default=1), self.testAttribute(Qt.WidgetAttribute.WA_Resized)
+        return known and across > 1 and self.width() < across * _NARROWEST_PANEL * self.fontMetrics().height()
 
     def _show_numbers(self) -> None:
         wanted = self.buttons["Numbers"].isChecked()

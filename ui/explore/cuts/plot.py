@@ -36,7 +36,7 @@ class CutsPlot(FigureBlock):
         super().put(replace(figure, panels=[[replace(people, marks=(), x_label="")], [replace(errors, marks=())]]))
         self.figure = figure
         self._title.setText(self._caption)
-        self.canvas.setFixedHeight(_LINES * self.fontMetrics().height())
+        self.canvas.setFixedHeight(min(_LINES * self.fontMetrics().height(), self.window().height() * 3 // 8))
         self.canvas.ci.setContentsMargins(0, self.handles.headroom, 8, 0)
         self.canvas.ci.layout.setVerticalSpacing(4)
         (upper,), (lower,) = self.plots

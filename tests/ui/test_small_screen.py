@@ -1,0 +1,22 @@
+"""A full-HD screen at 200% leaves a window 960 by 490, once the task bar and the title have theirs."""
+
+from ui.widgets.figure_view import FigureBlock
+from ui.workspace import TABS
+
+
+def test_no_tab_holds_the_window_past_the_edge_of_a_small_screen(user):
+    user.window.resize(960, 490)
+    user.open_example("groups")
+    for title in TABS:
+        user.tab(title)
+        least = user.window.minimumSizeHint()
+        assert least.width() <= 960 and least.height() <= 490, title
+
+
+def test_panels_stand_one_above_another_where_they_would_be_squeezed(user):
+    user.open_example("maryland")
+    figure = user.tab("Cut Scores").output.findChild(FigureBlock)
+    ((first, second),) = figure.plots
+    user.qtbot.waitUntil(lambda: first.x() < second.x() and first.y() == second.y())
+    user.window.resize(800, 490)
+    user.qtbot.waitUntil(lambda: first.x() == second.x() and first.y() < second.y())
