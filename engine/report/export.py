@@ -1,4 +1,4 @@
-"""From a project to a report file, or to pictures of its pages."""
+"""From a project to a report file, or to its pages."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from engine.report.writers import write_report
 
 
 class Preview(NamedTuple):
-    """`pages` are PNG images. They lack the analyses that are `waiting` to be run, and the tests that have none."""
+    """`pages` are SVG. They lack the analyses that are `waiting` to be run, and the tests that have none."""
 
     pages: list[bytes]
     waiting: list[tuple[Test, Analysis]]
@@ -43,10 +43,8 @@ def waiting(project: Project, results: Results) -> list[tuple[Test, Analysis]]:
     ]
 
 
-def preview_report(
-    project: Project, results: Results, progress: Progress, ppi: float, *, appendices: bool = True
-) -> Preview:
-    """The PDF's pages with `ppi` pixels to the inch, from what is current or can be computed at once."""
+def preview_report(project: Project, results: Results, progress: Progress, *, appendices: bool = True) -> Preview:
+    """The PDF's pages, from what is current or can be computed at once."""
     from engine.report.writers.pdf import preview_pages
 
     chosen = reported(project)
@@ -58,6 +56,5 @@ def preview_report(
     if not ready.tests:
         return Preview([], due, without_results)
     bring_up_to_date(ready, results, progress.part(0.2))
-    return Preview(
-        preview_pages(compose(ready, results, appendices=appendices), progress.part(0.8), ppi), due, without_results
-    )
+    pages = preview_pages(compose(ready, results, appendices=appendices), progress.part(0.8))
+    return Preview(pages, due, without_results)

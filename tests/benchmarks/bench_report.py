@@ -13,6 +13,7 @@ from engine.project.model import Project
 from engine.project.results import Results
 from engine.report.export import export_report, preview_report, run_reported
 from engine.report.writers import FORMATS, figures
+from engine.report.writers.pdf import page_picture
 from tests.benchmarks import bench_classification
 from tests.benchmarks.bench_classification import seconds, show
 from tests.students import CUTS, make, mixed_form
@@ -58,6 +59,10 @@ def slowest_cancel(project, results, path, whole):
     return max(waits)
 
 
+def first_page(project, results):
+    page_picture(preview_report(project, results, Progress(), appendices=False).pages[0], 110)
+
+
 def main(folder):
     project, results = state_project(), Results()
     show("Computing 14 tests x 100,000 students", f"{seconds(run_reported, project, results, Progress()):.1f} s")
@@ -69,7 +74,8 @@ def main(folder):
     figures._recent.clear()
     for when in ("first", "after a change of title"):
         project = project.edited(report=project.report.edited(title=when))
-        show(f"Its preview, {when}", f"{seconds(preview_report, project, results, Progress(), 110):.1f} s")
+        show(f"Its preview, {when}: the first page", f"{seconds(first_page, project, results):.1f} s")
+        show("  and then all pages", f"{seconds(preview_report, project, results, Progress()):.1f} s")
     for suffix, name in FORMATS.items():
         wait = slowest_cancel(project, results, folder / f"report{suffix}", taken[suffix])
         show(f"The slowest Cancel: {name}, by the clock", f"{wait:.2f} s", "0.5 s")

@@ -1,19 +1,44 @@
 """Pictures of a report's pages, one under another."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from engine.progress import Progress
 from ui import theme
+from ui.worker import Latest
 
-PPI = 110  # pixels to the inch at the largest size shown, before the screen's own scaling
+_PPI = 110  # pixels to the inch at the largest size shown, before the screen's own scaling
 _GAP = 16
+_KEPT = 3  # pages to either side of those in view
+
+
+class _Picture(NamedTuple):
+    """The `image` of a `page`, to be shown `width` pixels wide. The paper's own size at _PPI is `natural`."""
+
+    page: bytes
+    width: int
+    image: QImage
+    natural: QSize
+
+
+def _picture(page: bytes, width: int, density: float, _: Progress) -> _Picture:
+    from engine.report.writers.pdf import page_picture  # already loaded by the worker that made the page
+
+    image = QImage.fromData(page_picture(page, _PPI * density))
+    fitted = image.scaledToWidth(round(width * density), Qt.TransformationMode.SmoothTransformation)
+    return _Picture(page, width, fitted, image.size() / density)
 
 
 class Pages(QAbstractScrollArea):
-    """Only the pages in view are decoded, so a long report costs little memory. Outdated pages are faded."""
+    """Only the pages in view and the next are drawn, on a worker, so a long report costs little more than a short one.
+
+    Outdated pages are faded, and stay until their successors are ready.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -23,13 +48,12 @@ class Pages(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(40)
         self.pages: Sequence[bytes] = []
         self.outdated = False
-        self._natural = QSize(1, 1)
-        self._decoded: dict[int, QImage] = {}
+        self.pictures: dict[int, _Picture] = {}
+        self._natural = QSize(round(8.5 * _PPI), 11 * _PPI)  # until a page has been drawn
+        self._latest, self._drawing = Latest(self), False
 
     def put(self, pages: Sequence[bytes]) -> None:
         self.pages, self.outdated = pages, False
-        if pages:
-            self._natural = QImage.fromData(pages[0]).size() / self.devicePixelRatioF()
         self._lay_out()
 
     @property
@@ -47,25 +71,41 @@ class Pages(QAbstractScrollArea):
         view, size, top = self.viewport().rect(), self._page_size(), self.verticalScrollBar().value()
         step = size.height() + _GAP
         showing = range(top // step, min((top + view.height()) // step + 1, len(self.pages)))
-        self._decoded = {k: self._decoded[k] if k in self._decoded else self._decode(k) for k in showing}
+        near = range(showing.start - _KEPT, showing.stop + _KEPT)
+        self.pictures = {k: picture for k, picture in self.pictures.items() if k in near}
         with QPainter(self.viewport()) as painter:
             painter.fillRect(view, theme.colour("rule"))
-            painter.setOpacity(0.35 if self.outdated else 1)
-            for k, image in self._decoded.items():
-                left = (view.width() - size.width()) // 2
-                painter.drawImage(QRect(left, _GAP + k * step - top, size.width(), size.height()), image)
+            for k in showing:
+                box = QRect((view.width() - size.width()) // 2, _GAP + k * step - top, size.width(), size.height())
+                picture = self.pictures.get(k)
+                painter.setOpacity(0.35 if self.outdated or (picture and picture.page != self.pages[k]) else 1)
+                if picture:
+                    painter.drawImage(box, picture.image)
+                else:
+                    painter.fillRect(box, Qt.GlobalColor.white)
+        if not self._drawing:
+            self._draw_first_of([*showing, showing.stop, showing.start - 1])
+
+    def _draw_first_of(self, wanted: Sequence[int]) -> None:
+        """One page at a time. Its arrival repaints, which asks for the next of those that are by then in view."""
+        width = self._page_size().width()
+        for k in wanted:
+            known = self.pictures.get(k)
+            if 0 <= k < len(self.pages) and not (known and (known.page, known.width) == (self.pages[k], width)):
+                self._drawing = True
+                work = partial(_picture, self.pages[k], width, self.devicePixelRatioF())
+                self._latest.submit(work, partial(self._arrived, k), lambda _: None)
+                return
+
+    def _arrived(self, index: int, picture: _Picture) -> None:
+        self.pictures[index], self._natural, self._drawing = picture, picture.natural, False
+        self._lay_out()
 
     def _page_size(self) -> QSize:
         width = max(min(self.viewport().width() - 2 * _GAP, self._natural.width()), 1)
         return self._natural * (width / self._natural.width())
 
-    def _decode(self, index: int) -> QImage:
-        size = self._page_size() * self.devicePixelRatioF()
-        smoothly = Qt.TransformationMode.SmoothTransformation
-        return QImage.fromData(self.pages[index]).scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, smoothly)
-
     def _lay_out(self) -> None:
-        self._decoded = {}
         bar, height = self.verticalScrollBar(), self.viewport().height()
         bar.setRange(0, max(len(self.pages) * (self._page_size().height() + _GAP) + _GAP - height, 0))
         bar.setPageStep(height)

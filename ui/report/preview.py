@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from engine.errors import counted, listed
 from engine.report.export import Preview, preview_report, waiting
 from ui.document import Document
-from ui.report.pages import PPI, Pages
+from ui.report.pages import Pages
 from ui.widgets.basics import button, label, show_text
 from ui.worker import Latest
 
@@ -50,7 +50,7 @@ class PreviewPane(QWidget):
         self.pages.fade()
         self.status.setText("Updating the preview…")
         self._latest.forget()  # pages of earlier settings must not arrive looking current
-        work = partial(preview_report, project, results, ppi=PPI * min(self.devicePixelRatioF(), 2))
+        work = partial(preview_report, project, results)
 
         def go_on(front: Preview) -> None:
             self._show(front)

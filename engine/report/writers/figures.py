@@ -20,7 +20,7 @@ from matplotlib.figure import Figure as Drawing
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.transforms import Affine2D, BboxTransformTo, ScaledTranslation, Transform
+from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo, ScaledTranslation, Transform
 from PIL import Image
 
 from engine.report.blocks import Figure, Panel, Series
@@ -39,10 +39,6 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "path",
     "svg.hashsalt": "cutline",
     "hatch.linewidth": 0.5,
-    "axes.linewidth": 0.6,
-    "axes.edgecolor": INK,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
 }
 _LOCK = threading.Lock()  # matplotlib's settings and font cache are global
 # The preview is remade after every change of title or setting, and drawing is most of its cost.
@@ -191,8 +187,7 @@ def _draw(figure: Figure, across: float, dpi: int) -> Drawing:
     height += (line + 2) * len(lines(key, across - gap))
     drawing.set_size_inches(across / 72, height / 72)
     for panel, x, y, left, top in placed:
-        axes = drawing.add_axes((left / across, 1 - (top + up) / height, wide / across, up / height))
-        draw_panel(axes, panel, x, y, (wide, up), size)
+        draw_panel(drawing, points, panel, x, y, Bbox.from_bounds(left, top, wide, up), size)
     return drawing
 
 

@@ -1,14 +1,18 @@
 """One panel of a print figure: its scales, labels and series. Lengths are in points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.artist import Artist
+from matplotlib.collections import FillBetweenPolyCollection, PolyCollection
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure as Drawing
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox, BboxTransform, Transform, TransformedBbox
+from numpy.typing import ArrayLike
 
 from engine.irt.models import Floats
 from engine.report.blocks import LINE_STYLES, Panel, Series
@@ -21,6 +25,8 @@ _MARKERS = "os^DvPX"
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "++++")
 _BAR_TINTS = (0.45, 0.12, 0.55, 0.2, 0.5, 0.15, 0.5)  # neighbours differ in grey too
 _MOST_MARK_ROWS = 2
+_TICK = 2.5
+_DIGIT = 0.72  # a digit's height, in type sizes
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ def y_scale(panel: Panel, most_ticks: int) -> Scale:
     if bars:
         values.append(np.zeros(1))
     low, high = _extent(values, 0.06)
-    if bars and _extent(values, 0)[0] >= 0:
+    if (bars or panel.baseline == 0) and _extent(values, 0)[0] >= 0:
         low = 0
     return _scale(low, high, most_ticks, False)
 
@@ -76,19 +82,45 @@ def marks_crowded(panel: Panel, across: float, size: float) -> bool:
     return len(rows) > _MOST_MARK_ROWS or any(width(label, size) > across / 2 for row in rows for _, label in row)
 
 
-def draw_panel(axes: Axes, panel: Panel, x: Scale, y: Scale, box: tuple[float, float], size: float) -> None:
-    """Everything within the axes, which are `box` (across, up) in size, with their ticks and the marks' labels."""
-    axes.tick_params(labelsize=size, length=2.5, width=0.6, pad=2, colors=INK)
-    axes.set_xticks(x.ticks, x.labels)
-    axes.set_yticks(y.ticks, y.labels)
-    axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high), axisbelow=True)
-    axes.yaxis.grid(color=_GRID, linewidth=0.5)
+def draw_panel(drawing: Drawing, points: Transform, panel: Panel, x: Scale, y: Scale, box: Bbox, size: float) -> None:
+    """The axes, which fill `box` in `points` down from the top, with their ticks, series and marks.
+
+    matplotlib's own Axes would take three times as long, most of it in making and measuring ticks.
+    """
+    left, top, right, bottom = box.extents
+    data = BboxTransform(Bbox([[x.low, y.low], [x.high, y.high]]), Bbox([[left, bottom], [right, top]])).frozen()
+    inside = TransformedBbox(box.padded(0, 1), points)  # a line along the top keeps its whole width
+
+    def add(artist: Artist) -> None:
+        artist.set_transform(data + points)
+        artist.set_clip_box(inside)
+        drawing.add_artist(artist)
+
+    def write(across: float, down: float, text: str, **style: Any) -> None:
+        drawing.text(across, down, text, transform=points, **{"size": size, **style})
+
+    add(_strokes([(x.low, tick, x.high, tick) for tick in y.ticks], color=_GRID, linewidth=0.5, zorder=0.5))
     if panel.baseline is not None:
-        axes.axhline(panel.baseline, color=_GUIDE, linewidth=0.7, zorder=1.5)
-    for place, _ in panel.marks:
-        axes.axvline(place, color=_GUIDE, linewidth=0.6, dashes=(4, 3), zorder=1.5)
-    _draw_series(axes, panel.series)
-    _label_marks(axes, panel, x, box, size - 0.5)
+        add(_strokes([(x.low, panel.baseline, x.high, panel.baseline)], color=_GUIDE, linewidth=0.7, zorder=1.5))
+    marks = [(place, y.low, place, y.high) for place, _ in panel.marks]
+    add(_strokes(marks, color=_GUIDE, linewidth=0.6, dashes=(4, 3), zorder=1.5))
+    for artist in _series(panel.series):
+        add(artist)
+
+    frame = [(left, top, left, bottom), (left, bottom, right, bottom)]
+    for tick, label in zip(x.ticks, x.labels, strict=True):
+        across = data.transform((tick, y.low))[0]
+        frame.append((across, bottom, across, bottom + _TICK))
+        write(across, bottom + _TICK + 2 + _DIGIT * size, label, ha="center")
+    for tick, label in zip(y.ticks, y.labels, strict=True):
+        down = data.transform((x.low, tick))[1]
+        frame.append((left - _TICK, down, left, down))
+        write(left - _TICK - 2, down + _DIGIT * size / 2, label, ha="right")
+    drawing.add_artist(_strokes(frame, color=INK, linewidth=0.6, transform=points, zorder=2.5))
+    for number, row in enumerate(mark_rows(panel, x, box.width, size - 0.5)):
+        for centre, label in row:
+            down = top - 3.5 - number * (size - 0.5) * LINE
+            write(left + centre, down, label, size=size - 0.5, color=_GUIDE, ha="center")
 
 
 def look(series: Series) -> dict[str, Any]:
@@ -104,7 +136,7 @@ def look(series: Series) -> dict[str, Any]:
     return {"color": colour, "linestyle": (0, dashes) if dashes else "-", "linewidth": 1.2}
 
 
-def _draw_series(axes: Axes, all_series: Sequence[Series]) -> None:
+def _series(all_series: Sequence[Series]) -> Iterator[Artist]:
     bars = [series for series in all_series if series.kind == "bars"]
     step = 0.85 * _bar_step([series.x for series in bars]) / max(len(bars), 1)
     for series in all_series:
@@ -114,24 +146,22 @@ def _draw_series(axes: Axes, all_series: Sequence[Series]) -> None:
             x = x + (bars.index(series) - (len(bars) - 1) / 2) * step
             # One collection: a patch for each bar is slow on a bank of a thousand items.
             corners = np.stack([x[:, None] + step * np.array([-0.5, -0.5, 0.5, 0.5]), y[:, None] * [0, 1, 1, 0]], -1)
-            axes.add_collection(PolyCollection(list(corners[np.isfinite(x + y)]), **style), autolim=False)
+            yield PolyCollection(list(corners[np.isfinite(x + y)]), **style)
         else:
-            axes.plot(x, y, **style)
+            yield Line2D(x, y, **style)
         if series.error is None:
             continue
-        colour = style.get("color", INK)
+        colour, low, high = style.get("color", INK), y - series.error, y + series.error
         if series.kind == "line":
-            axes.fill_between(x, y - series.error, y + series.error, color=colour, alpha=0.18, linewidth=0)
+            yield FillBetweenPolyCollection("x", x, low, high, color=colour, alpha=0.18, linewidth=0)
         else:
-            axes.vlines(x, y - series.error, y + series.error, color=colour, linewidth=0.6)
+            yield _strokes(np.column_stack([x, low, x, high]), color=colour, linewidth=0.6)
 
 
-def _label_marks(axes: Axes, panel: Panel, x: Scale, box: tuple[float, float], size: float) -> None:
-    across, up = box
-    for number, row in enumerate(mark_rows(panel, x, across, size)):
-        height = 1 + (3.5 + number * size * LINE) / up
-        for centre, label in row:
-            axes.text(centre / across, height, label, size=size, color=_GUIDE, ha="center", transform=axes.transAxes)
+def _strokes(ends: ArrayLike, **style: Any) -> Line2D:
+    """Straight lines, each from (x, y) to (x, y), as one artist."""
+    rows = np.reshape(ends, (-1, 4))
+    return Line2D(*np.column_stack([rows, np.full((len(rows), 2), np.nan)]).reshape(-1, 2).T, **style)
 
 
 def _gapped(values: Floats) -> Floats:

@@ -21,28 +21,39 @@ from engine.report.writers.tables import PAD_X, PAD_Y, Part
 from engine.report.writers.text import first_visible
 from resources import ROOT
 
-_PREPARING = 0.45  # the share of the work that precedes typst
+_PREPARING = 0.35  # the share of the work that precedes typst
 
 
 def render(report: Report, progress: Progress) -> bytes:
     return _compile(report, progress, format="pdf", pdf_standards="ua-1")
 
 
-def preview_pages(report: Report, progress: Progress | None = None, ppi: float = 96) -> list[bytes]:
-    """Each page of the PDF as a PNG image with `ppi` pixels to the inch."""
-    pages = _compile(report, progress or Progress(), format="png", ppi=ppi)
+def preview_pages(report: Report, progress: Progress) -> list[bytes]:
+    """Each page of the PDF as SVG, which takes a tenth of the time of a picture of it."""
+    pages = _compile(report, progress, format="svg")
     return pages if isinstance(pages, list) else [pages]
+
+
+def page_picture(svg: bytes, ppi: float) -> bytes:
+    """One of those pages as a PNG image with `ppi` pixels to the inch."""
+    files: Any = {"main.typ": b'#set page(width: auto, height: auto, margin: 0pt)\n#image("page.svg")', "page.svg": svg}
+    picture = typst.compile(files, font_paths=_fonts(), format="png", ppi=ppi)
+    assert isinstance(picture, bytes)
+    return picture
 
 
 def _compile(report: Report, progress: Progress, **options: Any) -> Any:
     files: Any = _Source(report).files(progress.part(_PREPARING))
-    bundled = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[fonts.FOLDER])
     try:
-        output = detached(lambda: typst.compile(files, font_paths=bundled, **options), progress)
+        output = detached(lambda: typst.compile(files, font_paths=_fonts(), **options), progress)
     except typst.TypstError as error:
         raise InputError(f"The PDF could not be made: {error.message}") from error
     progress.advance(1 - _PREPARING)
     return output
+
+
+def _fonts() -> typst.Fonts:
+    return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[fonts.FOLDER])
 
 
 def _as_svg(png: Picture) -> Picture:

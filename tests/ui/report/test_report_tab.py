@@ -4,10 +4,11 @@ import time
 from pathlib import Path
 
 import docx
+import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QImage
 
 from engine.cat.settings import DrawnSimulees, LengthStop, Simulation
 from engine.classification.settings import Rudner
@@ -99,6 +100,25 @@ def test_the_preview_follows_the_settings_and_fades_meanwhile(user, tab):
     user.settle()
     assert not tab.preview.pages.outdated
     assert len(tab.preview.pages.pages) <= 2
+
+
+def test_the_pages_in_view_are_drawn_with_their_figures(user, tab, qtbot):
+    def blue_on_screen():
+        image = pages.viewport().grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+        red, _, blue, _ = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).T.astype(int)
+        return ((blue - red > 100) & (blue > 160)).sum()
+
+    pages, bar = tab.preview.pages, tab.preview.pages.verticalScrollBar()
+    qtbot.waitUntil(lambda: 0 in pages.pictures)
+    assert len(pages.pages) - 1 not in pages.pictures
+    first = next(k for k, page in enumerate(pages.pages) if b"<image" in page)
+    counts = []
+    for part in (0, 0.5):
+        bar.setValue(round((first + part) * (bar.maximum() + bar.pageStep()) / len(pages.pages)))
+        qtbot.waitUntil(lambda: first in pages.pictures)
+        counts.append(blue_on_screen())
+    assert max(counts) > 100  # a curve, and not just its sample in the legend
+    user.settle()
 
 
 def test_the_preview_leaves_out_a_simulation_until_it_is_current(user, tab):

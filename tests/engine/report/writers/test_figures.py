@@ -10,6 +10,7 @@ from PIL import Image
 
 from engine.report.blocks import Figure, Panel, Series
 from engine.report.writers import figures
+from engine.report.writers import panels as figures_panels
 from engine.report.writers.figures import render_figure
 
 
@@ -37,11 +38,9 @@ def test_labels_neither_overlap_nor_leave_the_picture(samples, columns, spacing)
         figures._register_fonts()
         drawing = figures._draw(Figure("", [panels], ""), 468, 150)
         FigureCanvasAgg(drawing).draw()
-        texts = drawing.texts + [
-            t for a in drawing.axes for t in (*a.texts, *a.get_xticklabels(), *a.get_yticklabels())
-        ]
+        texts = drawing.texts
         boxes = [text.get_window_extent() for text in texts]
-    assert [len(axes.texts) for axes in drawing.axes] == [4] * columns
+    assert sum(text.get_color() == figures_panels._GUIDE for text in texts) == 4 * columns
     assert all(name in " ".join(text.get_text() for text in texts).replace("\n", " ") for name in samples.LEVELS)
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(drawing.bbox.contains(*corner) for box in boxes for corner in box.corners())

@@ -1,10 +1,13 @@
+from io import BytesIO
+
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from pypdf import PdfReader
 
 from engine.progress import Progress
 from engine.report.blocks import Column, Paragraph, Report, Section, Table
-from engine.report.writers.pdf import preview_pages, render
+from engine.report.writers.pdf import page_picture, preview_pages, render
 
 
 def text(path):
@@ -51,5 +54,5 @@ def test_no_name_stops_the_export(name):
 
 def test_preview_has_an_image_for_each_page(samples):
     for rows, count in ((5, 1), (50, 2)):
-        pages = preview_pages(samples.report(samples.lengths(rows=rows)), ppi=20)
-        assert [page[:4] for page in pages] == [b"\x89PNG"] * count
+        pages = preview_pages(samples.report(samples.lengths(rows=rows)), Progress())
+        assert [Image.open(BytesIO(page_picture(page, 20))).size for page in pages] == [(170, 220)] * count
