@@ -29,6 +29,10 @@ from ui.widgets.tab import FormTab
 ONE_TEST = "One test, step by step"
 _SCALE_FREE = ("Test length", "Classification", "Exposure", "Blueprint", ONE_TEST)
 _NOTHING_YET = "Results of a simulation appear here. Set one up in CAT Simulation, and press Run."
+_NO_LEVELS = (
+    "To see how often this design puts a student in the right level, enter the cuts in Cut Scores. Then, in CAT "
+    'Simulation, choose simulees "Drawn from the population", and press Run.'
+)
 
 
 class _Request(NamedTuple):
@@ -133,15 +137,16 @@ def _page(test: Test, simulation: Simulation, results: Results, request: _Reques
     view.scales = _kept(view.scales, request.scales, str)
     view.stops = _kept(view.stops, request.stops, lambda stop: stop.key)
     view.estimators = _kept(view.estimators, request.estimators, str)
-    topics = {topic.title: topic for topic in view.topics()}
+    topics = {topic.title: topic.blocks for topic in view.topics()}
+    topics.setdefault("Classification", lambda _: [Paragraph(_NO_LEVELS)])
     topic = request.topic if request.topic in (*topics, ONE_TEST) else "Summary"
     blocks: list[Block]
     if topic == ONE_TEST:
         blocks = _one_test(test, simulation, view, request.simulee, progress) if not stale else []
     elif topic == "Summary":
-        blocks = [Paragraph(view.finding(NumberStyle())), *topics[topic].blocks(True), view.settings_table()]
+        blocks = [Paragraph(view.finding(NumberStyle())), *topics[topic](True), view.settings_table()]
     else:
-        blocks = topics[topic].blocks(True)
+        blocks = topics[topic](True)
     return _Page(topic, [*topics, ONE_TEST], options, blocks, stale)
 
 

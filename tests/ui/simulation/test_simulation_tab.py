@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from engine.cat.settings import Simulation
@@ -61,6 +61,9 @@ def test_the_example_runs_and_its_results_survive_quitting(user, tmp_path):
     table = user.shown(results, "Number of items given: Fixed SE")
     assert [column.group for column in table.columns[1::2]] == ["MLE", "EAP", "MAP"]
     assert table.rows[10][:2] == pytest.approx([0, 10.2], abs=0.3)
+    results.topics.setCurrentItem(results.topics.findItems("Classification", Qt.MatchFlag.MatchExactly)[0])
+    user.settle()
+    assert "Drawn from the population" in user.text(results)
 
 
 def test_every_setting_can_be_made_by_hand_and_undone(user, tab):
