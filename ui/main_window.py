@@ -19,6 +19,7 @@ from ui.project_files import ProjectFiles, recent_projects
 from ui.start_screen import StartScreen
 from ui.test_list import TestList
 from ui.widgets.basics import add_action, menu_text
+from ui.widgets.fields import finish_typing
 from ui.widgets.progress_strip import ProgressStrip
 from ui.widgets.tab_order import order_tabbing
 
@@ -96,6 +97,10 @@ class MainWindow(QMainWindow):
         undo.setShortcut(_Key.Undo)
         redo = self.document.undo_stack.createRedoAction(self, "&Redo")
         redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        for action, step in ((undo, self.document.undo_stack.undo), (redo, self.document.undo_stack.redo)):
+            action.triggered.disconnect()
+            action.triggered.connect(finish_typing)  # or it would be entered later, in what the step has brought back
+            action.triggered.connect(step)
         menu.addActions([undo, redo])
 
         self._need_project.append(bar.addMenu(self.tests.menu))

@@ -113,6 +113,8 @@ class Monkey:
         QTimer.singleShot(self.rng.choice([0, 5, 5, 60]), self._step)
         if top in self._acting_on:  # the window takes no input while it waits for a file
             return
+        if not top.isActiveWindow():  # with no window manager, nothing gives the focus back after a dialog
+            top.activateWindow()
         if isinstance(top, worker._Waiting) and self.rng.random() < 0.98:
             return
         self._acting_on.append(top)

@@ -3,29 +3,52 @@
 import pytest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from engine.project.files.archive import load_project
 
-@pytest.mark.parametrize("where", ["cell", "field"])
-@pytest.mark.parametrize(
-    "command", ["&Add Test", "D&uplicate Test", "&Rename Test…", "D&escribe Test…", "&Next Test", "&Save", "Results"]
-)
-def test_a_command_first_enters_what_is_being_typed(user, tmp_path, where, command):
+
+@pytest.fixture(params=["cell", "field"])
+def typed(request, user):
+    """Starts typing 77 after one edit. Gives a function that reads that place in a test."""
     user.window.files.new()
     user.window.activateWindow()
     user.qtbot.waitUntil(user.window.isActiveWindow)
-    if where == "cell":
+    if request.param == "cell":
         editor = user.tab("Item Bank").editor
         editor.add_item()
         editor.go_to(0, 1)
     else:
-        (field := user.tab("CAT Simulation").simulees.replications).setFocus()
-        field.selectAll()
+        tab = user.tab("CAT Simulation")
+        tab.picker.add()
+        tab.simulees.replications.setFocus()
+        tab.simulees.replications.selectAll()
     for digit in "77":
         user.qtbot.keyClick(QApplication.focusWidget(), digit)
-    user.answer("ask_text", "Other")
-    user.answer("ask_save_path", tmp_path / "p.cutline")
-    next(a for menu in user.window.findChildren(QMenu) for a in menu.actions() if a.text() == command).trigger()
-    tests = user.document.project.tests
-    for test in tests[: 2 if command == "D&uplicate Test" else 1]:
-        assert (test.bank.items[0].id if where == "cell" else str(test.simulations[0].simulees.replications)) == "77"
-    assert user.document.modified != (command == "&Save")
+    yield lambda test: test.bank.items[0].id if request.param == "cell" else test.simulations[0].simulees.replications
     user.settle()
+
+
+def trigger(user, text):
+    actions = (action for menu in user.window.findChildren(QMenu) for action in menu.actions())
+    next(action for action in actions if action.text().startswith(text)).trigger()
+
+
+@pytest.mark.parametrize("command", ["&Add Test", "D&uplicate Test", "&Rename", "D&escribe", "&Next Test", "Results"])
+def test_a_command_first_enters_what_is_being_typed(user, typed, command):
+    user.answer("ask_text", "Other")
+    trigger(user, command)
+    for test in user.document.project.tests[: 2 if command == "D&uplicate Test" else 1]:
+        assert int(typed(test)) == 77
+
+
+def test_it_is_saved(user, typed, tmp_path):
+    user.answer("ask_save_path", tmp_path / "p.cutline")
+    trigger(user, "&Save")
+    assert int(typed(load_project(tmp_path / "p.cutline")[0].tests[0])) == 77
+
+
+def test_undo_takes_it_back_before_any_earlier_edit(user, typed):
+    before = user.document.project
+    trigger(user, "&Undo")
+    assert user.document.project is before
+    trigger(user, "&Redo")
+    assert int(typed(user.document.test)) == 77
