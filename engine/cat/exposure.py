@@ -17,7 +17,8 @@ from engine.irt.models import Bools, Ints
 WAVE = 400  # simulees between updates
 # Rehearsal waves, as (simulees, share of the earlier counts that is kept). Blocking one item makes the next popular,
 # so the first waves are small and soon forgotten. Sympson-Hetter then needs a precise estimate to live on.
-_SETTLING = [(100, 0.5)] * 8 + [(200, 0.7)] * 3
+OPENING_WAVES = 8
+_SETTLING = [(100, 0.5)] * OPENING_WAVES + [(200, 0.7)] * 3
 _REHEARSALS = {"eligibility": _SETTLING, "sympson-hetter": [*_SETTLING, *[(500, 0.6)] * 6, *[(1000, 0.9)] * 4]}
 _CALIBRATION_TESTS = 4000  # about how many the last estimate rests on
 _KEPT = 0.7
@@ -25,6 +26,10 @@ _KEPT = 0.7
 # the worst of a hundred items 0.02 over after 5,000 tests.
 _PAYBACK = 2000
 _LEAST_CHANCE = 0.01
+
+# By unit, the tests for which it was eligible and those that had it, as the opening waves left them. They only bring
+# the odds near, so designs that differ a little can share them.
+Opening = dict[str, tuple[float, float]]
 
 
 def units_given(tests: Tests, stop: int, unit_of: Ints) -> tuple[Ints, Ints]:
@@ -44,6 +49,7 @@ class Lottery:
         self._ceiling, self._unit_of = ceiling.max_rate, unit_of
         if not self.learns_in_use:  # nothing will correct the calibration's error later, so it aims that much lower
             self._ceiling -= min(np.sqrt(self._ceiling * (1 - self._ceiling) / _CALIBRATION_TESTS), self._ceiling / 10)
+        self._names = unit_names
         self._unit_keys = chance.text_keys(f"eligible {name}" for name in unit_names)
         self._chance = np.ones(len(unit_names))
         self._eligible, self._given, self._excess = np.zeros((3, len(unit_names)))
@@ -62,6 +68,17 @@ class Lottery:
             self._excess += given - self._ceiling * len(losers)
         self._given = kept * self._given + given
         self._eligible = kept * self._eligible + len(losers) - losers.sum(axis=0)
+        self._set_chances()
+
+    def counts(self) -> Opening:
+        return dict(zip(self._names, zip(self._eligible, self._given, strict=True), strict=True))
+
+    def resume(self, opening: Opening) -> None:
+        """Go on from another lottery's `counts`. A unit that it lacks starts as eligible for everyone."""
+        self._eligible, self._given = np.array([opening.get(name, (0.0, 0.0)) for name in self._names]).T
+        self._set_chances()
+
+    def _set_chances(self) -> None:
         aim = self._ceiling - np.maximum(self._excess, 0) / _PAYBACK
         self._chance = (aim * (self._eligible + 1e-6) / (self._given + 1e-12)).clip(_LEAST_CHANCE, 1)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.cat.settings import DrawnSimulees, ExposureCeiling, GridSimulees, Simulation, Simulees
+from engine.cat.settings import DrawnSimulees, GridSimulees, Simulation, Simulees
 
 _FIRST_SAMPLE = 240
 _GROWTH = 5
@@ -20,8 +20,7 @@ def previews(simulation: Simulation) -> list[Simulation]:
         size *= _GROWTH
     samples = {sample.count: sample for sample in (_sample(simulation.simulees, size) for size in sizes)}
     stages = [simulation.edited(simulees=sample, retest=0, subscores=None) for sample in samples.values()]
-    slow = simulation.blueprint and isinstance(simulation.exposure, ExposureCeiling)
-    return [stages[0].edited(exposure=None), stages[0]] if slow else stages
+    return [stages[0].edited(exposure=None), stages[0]] if simulation.slow else stages
 
 
 def _sample(simulees: Simulees, size: int) -> Simulees:

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.cat.chance import Keys
 from engine.cat.design import Design, paths_of, tables_for
-from engine.cat.exposure import WAVE, Lottery
+from engine.cat.exposure import OPENING_WAVES, WAVE, Lottery, Opening
 from engine.cat.loop import Condition, Tests, administer
 from engine.cat.settings import ExposureCeiling
 from engine.cat.simulees import Simulees, Sitting
@@ -23,6 +23,8 @@ from engine.progress import Progress
 T = TypeVar("T")
 
 _THREADS = min(os.cpu_count() or 1, 8)
+# Only a blueprint gives a wave enough work to be worth halving between threads, and only a wave of this many.
+_LEAST_HALVED = 200
 
 
 class Batch(NamedTuple):
@@ -43,10 +45,13 @@ class Batch(NamedTuple):
 
 
 class Schedule:
-    """Batches are of a size that depends on the design alone, so a seed fixes the result on any number of cores."""
+    """Batches are of a size that depends on the design alone, so a seed fixes the result on any number of cores.
 
-    def __init__(self, study: Study, progress: Progress) -> None:
-        self.study, self._progress = study, progress
+    Schedules that are given the same `opening`, at first empty, rehearse an exposure ceiling's opening waves only once.
+    """
+
+    def __init__(self, study: Study, progress: Progress, opening: Opening | None = None) -> None:
+        self.study, self._progress, self._opening = study, progress, opening
         # glibc keeps freed memory only in blocks as large as it has seen freed. Without this one, it hands each
         # step's temporaries back to the system, and a third of a blueprint study's time goes to page faults.
         np.empty(30_000_000, np.uint8)
@@ -86,23 +91,27 @@ class Schedule:
         assert isinstance(ceiling, ExposureCeiling)
         names = [*self.tables.items.ids, *(f"passage {name}" for name in design.passages)]
         lottery, order = Lottery(ceiling, design.unit_of, names), simulees.arrival_order()
-        each, rehearsed = share / (len(order) + sum(count for count, _ in lottery.rehearsals)), 0
-        # Only a blueprint gives a wave enough work to be worth halving between threads.
-        halves = 2 if design.assembler else 1
+        skipped = OPENING_WAVES if self._opening else 0
+        if self._opening:
+            lottery.resume(self._opening)
+        sizes = [count for count, _ in lottery.rehearsals]
+        each = share / (len(order) + sum(sizes[skipped:]))
 
-        def rehearse(sitting: Sitting) -> tuple[Keys, Tests]:
+        def halved(wave: Ints) -> list[Ints]:
+            return np.array_split(wave, 2 if design.assembler and len(wave) >= _LEAST_HALVED else 1)
+
+        def rehearse(numbers: Ints) -> tuple[Keys, Tests]:
+            sitting = simulees.rehearsal(numbers)
             return sitting.keys, self._administer(estimator, design, sitting, lottery)
 
-        for count, kept in lottery.rehearsals:
-            sittings = [
-                simulees.rehearsal(first, count // halves)
-                for first in range(rehearsed, rehearsed + count, count // halves)
-            ]
-            lottery.learn(list(_in_order((partial(rehearse, sitting) for sitting in sittings), threads)), kept)
-            rehearsed += count
+        for wave, (count, kept) in enumerate(lottery.rehearsals[skipped:], skipped):
+            parts = halved(sum(sizes[:wave]) + np.arange(count))
+            lottery.learn(list(_in_order((partial(rehearse, part) for part in parts), threads)), kept)
             self._progress.advance(each * count)
+            if wave + 1 == OPENING_WAVES and self._opening is not None:
+                self._opening.update(lottery.counts())
         for start in range(0, len(order), WAVE):
-            parts = [part for part in np.array_split(order[start : start + WAVE], halves) if part.size]
+            parts = halved(order[start : start + WAVE])
             batches = list(
                 _in_order((partial(self._batch, estimator, design, part, lottery, each) for part in parts), threads)
             )

@@ -224,6 +224,11 @@ class Simulation(Named):
     subscores: str | None = None
     retest: Annotated[int, Field(ge=0, le=MAX_SIMULEES)] | None = None
 
+    @property
+    def slow(self) -> bool:
+        """Whether even a few simulees take many seconds, because an exposure ceiling is tuned under a blueprint."""
+        return self.blueprint is not None and isinstance(self.exposure, ExposureCeiling)
+
     @model_validator(mode="after")
     def _has_conditions(self) -> Self:
         if not self.estimators or len(set(self.estimators)) < len(self.estimators):

@@ -88,9 +88,9 @@ class Simulees:
         numbers = np.concatenate([self.number[positions], self.number[again] + _RETEST])
         return self._sitting(np.concatenate([positions, again]), numbers)
 
-    def rehearsal(self, first: int, count: int) -> Sitting:
+    def rehearsal(self, numbers: Ints) -> Sitting:
         """People like the simulees, whose tests only tune the exposure control and enter no result."""
-        numbers = _REHEARSAL + np.arange(first, first + count)
+        numbers = _REHEARSAL + numbers
         return self._sitting((chance.uniform(self._keys("ability", numbers)) * len(self)).astype(np.intp), numbers)
 
     def _keys(self, purpose: str, numbers: Ints) -> chance.Keys:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.cat.exposure import Opening
 from engine.cat.loop import Tests
 from engine.cat.outcomes.base import FOLDS
 from engine.cat.outcomes.scales import Scales
@@ -46,12 +47,12 @@ class Profile(NamedTuple):
     simulees: Floats
 
 
-def adaptive_profile(study: Study, truth: Study, progress: Progress) -> Profile:
+def adaptive_profile(study: Study, truth: Study, progress: Progress, opening: Opening | None = None) -> Profile:
     """Of a study with one estimator and one stop.
 
     Its own cuts and scale place and score the simulees. Those of `truth` give their true levels and true scores.
     """
-    schedule = Schedule(study, progress)
+    schedule = Schedule(study, progress, opening)
     tally = _Tally(truth, schedule.tables.items, schedule.simulees, schedule.tables.longest)
     scales = Scales(study, schedule.simulees)
 

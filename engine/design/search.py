@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from engine.cat.exposure import Opening
 from engine.cat.settings import DEFAULT_MIN_ITEMS, MAX_LENGTH, DrawnSimulees, LengthStop, SeStop, Stop
 from engine.cat.study import Study
 from engine.design.lengths import allowed_lengths, longest_possible
@@ -20,6 +21,8 @@ USUAL_LONGEST = 60
 LONGEST_APART = 120
 _PILOT = 2000
 _CLEAR = 4.0  # errors between a pilot's figure and the goal that settle the matter
+# The lengths, as multiples of one, that can start from its exposure odds. A much longer test would break the ceiling.
+_ALIKE = (0.5, 1.1)
 _SHARE_OF_REST = 0.2  # of the progress bar, for each of an unknown number of runs
 
 
@@ -93,6 +96,8 @@ class _Trials:
     def __init__(self, study: Study, goal: Goal, stops: Sequence[Candidate], progress: Progress) -> None:
         self._study, self._goal, self._stops, self._progress = study, goal, stops, progress
         self._points: dict[int, Point] = {}
+        self._opening: Opening = {}
+        self._opening_size = np.nan
 
     @property
     def tradeoff(self) -> Tradeoff:
@@ -101,7 +106,8 @@ class _Trials:
     def run(self, numbers: Iterable[int], share: float, study: Study | None = None) -> None:
         """`share` is of the progress that is left."""
         numbers, part = list(numbers), self._progress.part(share * (1 - self._progress.fraction))
-        points = try_stops(study or self._study, self._goal, [self._stops[number] for number in numbers], part)
+        stops = [self._stops[number] for number in numbers]
+        points = try_stops(study or self._study, self._goal, stops, part, self._opening)
         self._points.update(zip(numbers, points, strict=True))
 
     def extend(self, usual: int) -> None:
@@ -125,18 +131,29 @@ class _Trials:
                 self.run(range(end, count), 1)
 
     def close_in(self, start: int) -> None:
-        """A run for each candidate: as few as find the answer, and one on either side to show the curve."""
+        """A run for each candidate: as few as find the answer, and one on either side to show the curve.
+
+        A slow design goes without those two where it is already clear how far Monte Carlo error reaches.
+        """
         self._settle(start)
         tradeoff = self.tradeoff
         centre, last = tradeoff.best if tradeoff.answer is None else tradeoff.answer, len(self._stops) - 1
-        for number in {centre // 2, min(centre + max(centre // 2, 6), last)}:
-            if not tradeoff.tried[0] <= number <= tradeoff.tried[-1]:
+        sides = (
+            (centre // 2, tradeoff.first_within(-T_95) == tradeoff.tried[0]),
+            (min(centre + max(centre // 2, 6), last), tradeoff.first_within(T_95) is None),
+        )
+        for number, in_doubt in sides:
+            wanted = in_doubt or not self._study.settings.slow
+            if wanted and not min(self._points) <= number <= max(self._points):
                 self._settle(number)
 
     def _settle(self, number: int | None) -> None:
+        sizes = np.array([stop.se**-2 if isinstance(stop, SeStop) else stop.items for stop in self._stops], float)
         while number is not None:
+            if not _ALIKE[0] <= sizes[number] / self._opening_size <= _ALIKE[1]:
+                self._opening, self._opening_size = {}, sizes[number]
             self.run([number], _SHARE_OF_REST)
-            number = self.tradeoff.next_to_try(len(self._stops))
+            number = self.tradeoff.next_to_try(sizes)
 
 
 def _thresholds(sd: float) -> list[float]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.cat.design import paths_of
+from engine.cat.exposure import Opening
 from engine.cat.loop import Tests
 from engine.cat.outcomes.scales import Scales
 from engine.cat.schedule import Batch, Schedule
@@ -24,7 +25,7 @@ from engine.design.measure import (
 )
 from engine.design.settings import Goal
 from engine.design.tradeoff import Point
-from engine.irt.models import Floats
+from engine.irt.models import Floats, Ints
 from engine.progress import Progress
 
 Candidate = LengthStop | SeStop
@@ -46,7 +47,9 @@ def share_a_run(study: Study, stop: Candidate) -> bool:
     return one_path and (isinstance(stop, LengthStop) or settings.interim in (None, *settings.estimators))
 
 
-def try_stops(study: Study, goal: Goal, stops: Sequence[Candidate], progress: Progress) -> list[Point]:
+def try_stops(
+    study: Study, goal: Goal, stops: Sequence[Candidate], progress: Progress, opening: Opening | None = None
+) -> list[Point]:
     """One stop, or several that share a run. The study has one estimator, and simulees from the population."""
     read: Reading = _as_run
     run = stops
@@ -56,13 +59,14 @@ def try_stops(study: Study, goal: Goal, stops: Sequence[Candidate], progress: Pr
         read = partial(_at_thresholds, np.array([stop.se for stop in stops if isinstance(stop, SeStop)]))
     study = changed(study, stops=tuple(run))
     if goal.se is None:
-        figures = overall_figures(Schedule(study, progress), read)
+        figures = overall_figures(Schedule(study, progress, opening), read)
         value, length = figures[figure_of(goal)], figures["length"][0]
     elif isinstance(stops[0], SeStop):
-        value = _largest_error(study, goal, read, progress.part(0.5))
-        length = overall_figures(Schedule(study, progress.part(0.5)), read)["length"][0]
+        value = _largest_error(study, goal, read, progress.part(0.5), opening)
+        length = overall_figures(Schedule(study, progress.part(0.5), opening), read)["length"][0]
     else:
-        value, length = _largest_error(study, goal, read, progress), np.array([stop.longest for stop in stops], float)
+        value = _largest_error(study, goal, read, progress, opening)
+        length = np.array([stop.longest for stop in stops], float)
     return [Point(*point) for point in zip(value[0], error_of(value), length, strict=True)]
 
 
@@ -85,11 +89,11 @@ class _Probes(Simulees):
         super().__init__(schedule.study, schedule.tables.items, progress)
         self._population = Simulees(drawn, schedule.tables.items, progress)
 
-    def rehearsal(self, first: int, count: int) -> Sitting:
-        return self._population.rehearsal(first, count)
+    def rehearsal(self, numbers: Ints) -> Sitting:
+        return self._population.rehearsal(numbers)
 
 
-def _largest_error(study: Study, goal: Goal, read: Reading, progress: Progress) -> Floats:
+def _largest_error(study: Study, goal: Goal, read: Reading, progress: Progress, opening: Opening | None) -> Floats:
     """The largest conditional RMSE over the goal's range, shaped (replicates, stops).
 
     Bias counts, because a short test's Bayesian estimates hardly vary and would meet any ceiling on their spread.
@@ -99,7 +103,7 @@ def _largest_error(study: Study, goal: Goal, read: Reading, progress: Progress) 
     exposure = study.settings.exposure
     if isinstance(exposure, ExposureCeiling):  # tuned beforehand, and so never on the grid
         exposure = exposure.edited(rule="sympson-hetter")
-    schedule = Schedule(changed(study, simulees=grid, exposure=exposure), progress)
+    schedule = Schedule(changed(study, simulees=grid, exposure=exposure), progress, opening)
     schedule.simulees = simulees = _Probes(schedule, study, progress)
     scales = Scales(study, simulees)
 

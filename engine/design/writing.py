@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from engine.cat.exposure import Opening
 from engine.cat.study import Study
 from engine.design.compare import compared
 from engine.design.measure import BANDS
@@ -56,14 +57,15 @@ def plan_writing(study: Study, plan: WritingPlan, attribute: str | None, progres
         "bank",
     ]
     share = 1 / (len(plans) + 1)
-    present = adaptive_profile(study, study, progress.part(share))
+    opening: Opening = {}
+    present = adaptive_profile(study, study, progress.part(share), opening)
     supply = _Supply(study, present, typical)
     profiles, orders = [present], []
     for number, name in enumerate(plans, 2):
         units, aims = _units(study, plan, name, typical, supply)
         items = typical.copies(units)
         enlarged = replace(study, items=ItemSet([*study.items.items, *items]))
-        profile = adaptive_profile(enlarged, study, progress.part(share))
+        profile = adaptive_profile(enlarged, study, progress.part(share), opening)
         profiles.append(profile)
         rate = dict(zip(profile.items.ids, profile.given.sum(axis=0) / profile.simulees.sum(), strict=True))
         members = np.concatenate([members for members, _ in units])

@@ -44,8 +44,8 @@ KINDS = (
     Kind("classifications", (Rudner, Lee, Guo, BetaBinomial), "Classification", "classification analyses", 2, True),
     Kind("simulations", (Simulation,), "Simulation", "simulations", 1),
     Kind("comparisons", (Comparison,), "Comparison", "comparisons", 2),
-    Kind("searches", (Search,), "Search", "searches", 1),
-    Kind("writing_plans", (WritingPlan,), "Writing plan", "writing plans", 1),
+    Kind("searches", (Search,), "Search", "searches", 2),
+    Kind("writing_plans", (WritingPlan,), "Writing plan", "writing plans", 2),
 )
 
 

@@ -30,6 +30,7 @@ class Relaxation:
         enemies = rows.counting & (rows.upper == 1) & (rows.lower <= 0) & (rows.sizes <= 5)
         enemies[0] = False
         self.enemies = rows[enemies]
+        self.sets_of = self.enemies.matrix.T  # shaped (columns, sets of enemies)
         # One row says all there is about a passage that is wholly in or out.
         spare = np.maximum(compiled.most - compiled.fewest, 0)
         rows = Rows.stacked([rows[~enemies], Rows.of(passage_excess(compiled.attributes, compiled.most), -spare, 0)])
@@ -193,7 +194,8 @@ class Search:
         column[priority[np.arange(len(which)), column] < _WHOLE] = -1
         if len(relaxation.enemies) and (rest := np.flatnonzero(column < 0)).size:
             broken = ~relaxation.enemies.met(forms[rest])
-            rivals = ((relaxation.enemies.matrix.T @ broken.T).T > 0) & forms[rest] & free[rest]
+            rest, broken = rest[broken.any(axis=1)], broken[broken.any(axis=1)]
+            rivals = ((relaxation.sets_of @ broken.T).T > 0) & forms[rest] & free[rest]
             weakest = np.where(rivals, self._problems.value[which[rest]], np.inf).argmin(axis=1)
             column[rest], first[rest] = np.where(rivals.any(axis=1), weakest, -1), False
         column[self._simplex.bound[which] <= self._to_beat[which]] = -1

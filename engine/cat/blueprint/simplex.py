@@ -164,16 +164,16 @@ class DualSimplex:
         """The long-step ratio test: candidates that cannot cover the distance go to their other bound instead of
         entering one by one. Returns the first that can.
         """
-        tableau, each = self._tableau, np.arange(len(which))[:, None]
+        tableau, each, width = self._tableau, np.arange(len(which))[:, None], ratio.shape[1]
         # One integer holds both a ratio and its column, because a plain sort is much quicker than an argsort.
-        keys = (ratio.view(np.int32).astype(np.int64) << 32) | np.arange(ratio.shape[1])
-        most = min(_MOST_FLIPS, ratio.shape[1])
+        keys = (ratio.view(np.int32).astype(np.int64) << 32) | np.arange(width)
+        most = min(_MOST_FLIPS, width)
         keys.partition(-most, axis=1)
         keys = np.sort(keys[:, -most:], axis=1)[:, ::-1]
         candidates = keys & 0xFFFFFFFF
-        place = (which[:, None], candidates)
-        span = self._upper[place] - self._lower[place]
-        covered = (np.abs(row[each, candidates]) * span).cumsum(axis=1)
+        place = which[:, None] * width + candidates
+        span = self._upper.take(place) - self._lower.take(place)
+        covered = (np.abs(row.take(each * width + candidates)) * span).cumsum(axis=1)
         flipping = (covered[:, :-1] < distance[:, None] - 0.01) & (keys[:, 1:] >> 32 > 0)
         programme, rank = np.nonzero(flipping)
         variable, span = candidates[programme, rank], span[programme, rank]
@@ -184,7 +184,7 @@ class DualSimplex:
         owner, shifted = np.nonzero(shift)
         if owner.size:
             moves = self._bases.inverse[self._owners[which[owner]], :, shifted] * shift[owner, shifted, None]
-            starts = np.flatnonzero(np.diff(owner, prepend=-1))
+            starts = np.flatnonzero(owner != np.concatenate(([-1], owner[:-1])))
             self._basic[which[owner[starts]]] -= np.add.reduceat(moves, starts)
         self.bound[which] -= np.bincount(programme, np.abs(self._reduced[flipped]) * span, len(which))
         self._side[flipped] *= -1

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from engine.cat.settings import SeStop
 from engine.classification.settings import Rudner
+from engine.design.profile import adaptive_profile
 from engine.design.settings import Goal, Search
 from engine.design.tradeoff import Point, Tradeoff
-from engine.design.trials import try_stops
+from engine.design.trials import changed, try_stops
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.project.classifying.classify import classify
@@ -83,6 +84,22 @@ def test_thresholds_read_off_one_run_are_those_of_runs_of_their_own(make_test):
     np.testing.assert_allclose(try_stops(study, goal, stops, Progress()), apart, atol=1e-9)
 
 
+def test_every_length_of_a_search_keeps_to_the_exposure_ceiling(make_test, monkeypatch):
+    """The search starts at 12 items and ends at over twice as many. Lengths near each other share a burn-in."""
+    highest, resumed = {}, []
+
+    def watched(study, goal, stops, progress, opening):
+        resumed.append(bool(opening))
+        run = changed(study, stops=tuple(stops))
+        highest[stops[0].items] = adaptive_profile(run, run, Progress(), dict(opening)).overall["max_rate"][0]
+        return try_stops(study, goal, stops, progress, opening)
+
+    monkeypatch.setattr("engine.design.search.try_stops", watched)
+    searched(make_test(exposure={"rule": "eligibility", "max_rate": 0.3}), {"accuracy": 0.85}, simulees=2000)
+    assert max(highest) > 24 and any(resumed)
+    assert max(highest.values()) < 1.1 * 0.3
+
+
 def test_a_search_goes_past_the_usual_lengths_before_it_gives_up(make_test):
     test = make_test()
     answer, _, _ = searched(test, {"accuracy": 0.905}, simulees=2500)
@@ -108,14 +125,16 @@ def test_one_lucky_point_on_a_flat_curve_is_not_an_answer():
     assert tradeoff.answer is None and tradeoff.first_within(-2) == 2
 
 
-@given(st.integers(1, 120), st.integers(0, 119), st.floats(0.3, 0.99))
-def test_closing_in_finds_what_trying_everything_would(count, start, target):
-    values, points, number = 1 - 1 / np.sqrt(np.arange(count) + 2), {}, start % count
+@given(st.integers(1, 120), st.integers(0, 119), st.floats(0.3, 0.99), st.sampled_from([0.5, 0.1, 0.3, 1]))
+def test_closing_in_finds_what_trying_everything_would(count, start, target, power):
+    """At once where errors fall as the root of the length, and soon enough wherever they do not."""
+    values, points, number = 1 - 0.7 / (np.arange(count) + 1.0) ** power, {}, start % count
     while number is not None:
         assert number not in points
         points[number] = Point(values[number], 0.001, number + 1)
-        number = (tradeoff := Tradeoff(points, Goal(accuracy=target))).next_to_try(count)
-    assert tradeoff.answer == next(iter(np.flatnonzero(values >= target)), None) and len(points) <= 20
+        number = (tradeoff := Tradeoff(points, Goal(accuracy=target))).next_to_try(np.arange(count) + 1.0)
+    assert tradeoff.answer == next(iter(np.flatnonzero(values >= target)), None)
+    assert len(points) <= (3 if power == 0.5 else 20)
 
 
 @pytest.mark.parametrize("stat", ["accuracy", "reliability"])
