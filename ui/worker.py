@@ -29,15 +29,17 @@ _unfinished: WeakSet["Piecemeal"] = WeakSet()
 class Job(QThread):
     """Runs `work`, then on the GUI thread calls `done` with its value or `failed` with an InputError's message.
 
-    A job that raises Cancelled calls neither. `ended` comes first, in every case.
+    A job that raises Cancelled, or whose `owner` has been deleted, calls neither. `ended` comes first, in every case.
     """
 
     ended = Signal()
 
-    def __init__(self, work: Work, done: Done | None = None, failed: Failed | None = None) -> None:
+    def __init__(
+        self, work: Work, done: Done | None = None, failed: Failed | None = None, owner: QObject | None = None
+    ) -> None:
         super().__init__()
         self.progress = Progress()
-        self._work, self._done, self._failed = work, done, failed
+        self._work, self._done, self._failed, self._owner = work, done, failed, owner
         self._value: Any = None
         self._error: Exception | None = None
         self.finished.connect(self._report)
@@ -63,6 +65,8 @@ class Job(QThread):
             return
         _running.remove(self)
         self.ended.emit()
+        if self._owner is not None and not isValid(self._owner):
+            self.abandon()
         if self._error is None:
             if self._done:
                 self._done(self._value)
@@ -98,7 +102,7 @@ class Latest(QObject):
 
     def submit(self, work: Work, done: Done, failed: Failed) -> None:
         """A job that is overtaken is cancelled, but still reports if it finishes: a drag keeps redrawing."""
-        self._waiting = Job(work, done, failed)
+        self._waiting = Job(work, done, failed, self)
         if self._job:
             self._job.progress.cancel()
         else:

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QMenu,
+    QPushButton,
     QScrollBar,
     QTabBar,
     QToolButton,
@@ -125,7 +126,7 @@ class Monkey:
                 return
             if popup:
                 popup.close()
-            if top is not self.window and (finished or self.rng.random() < 0.04):
+            if top is not self.window and (finished or self.rng.random() < 0.02):
                 top.reject()
             else:
                 self._act(top)
@@ -155,7 +156,8 @@ class Monkey:
             QTest.keyClick(top.focusWidget() or top, key)
         elif usable:
             bars = [w for w in usable if isinstance(w, QTabBar)]
-            widget = rng.choice(bars if bars and chance > 0.93 else usable)
+            doors = [w for w in usable if isinstance(w, QPushButton) and _leads_on(w)]
+            widget = rng.choice((bars if chance > 0.91 else doors if chance > 0.83 else []) or usable)
             text = widget.text() if isinstance(widget, QAbstractButton) else ""
             self.done.append(f"{type(widget).__name__} {widget.accessibleName() or text}")
             widget.setFocus()
@@ -233,6 +235,11 @@ class Monkey:
     def _point(self, view):
         size = view.viewport().size()
         return QPoint(1 + self.rng.randrange(max(size.width(), 1)), 1 + self.rng.randrange(max(size.height(), 1)))
+
+
+def _leads_on(button):
+    """Into a dialog, or out of it with its edit made."""
+    return button.text().endswith("…") or button.text().replace("&", "") in ("OK", "Import")
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
