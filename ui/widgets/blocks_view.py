@@ -12,6 +12,8 @@ from ui.widgets.figure_view import FigureBlock
 from ui.widgets.table_view import TableBlock
 from ui.worker import Piecemeal
 
+_NESTED_LAYOUTS = 6  # from a figure's table of numbers out to the scroll area
+
 
 class BlocksView(QWidget):
     """Widgets are reused from one set of blocks to the next, so that a live update neither flickers nor scrolls."""
@@ -117,9 +119,11 @@ class BlocksView(QWidget):
                 self._column.addWidget(widget)
                 widget.show()
             self._order = order
+        # A new size reaches the next layout out only at the next turn, and Qt would paint between the turns.
+        for _ in range(_NESTED_LAYOUTS):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if painted:
             yield
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
             painted()
 

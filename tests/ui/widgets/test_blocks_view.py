@@ -1,4 +1,7 @@
+from itertools import pairwise
+
 import numpy as np
+from PySide6.QtCore import QEvent, QObject
 
 from engine.report.blocks import Column, Figure, Panel, Series, Table
 from ui import worker
@@ -33,3 +36,28 @@ def test_a_page_built_in_steps_appears_whole_however_far_the_last_had_come(user,
             assert showing(view) in ([], ["old"] * 3)
             view._filling._go_on()
         assert showing(view) == ["new"] * 4
+
+
+def test_no_frame_is_painted_before_the_blocks_have_their_room(user, qtbot):
+    view, cramped = BlocksView(), []
+
+    class Watcher(QObject):
+        def eventFilter(self, _, event):
+            if event.type() == QEvent.Type.Paint:
+                shown = view._order
+                cramped.append(any(a.geometry().bottom() >= b.geometry().top() for a, b in pairwise(shown)))
+                cramped.append(any(each.height() < each.minimumSizeHint().height() for each in shown))
+            return False
+
+    qtbot.addWidget(view)
+    view._body.installEventFilter(Watcher(view))
+    view.resize(600, 400)
+    view.show()
+    qtbot.waitExposed(view)
+    long = Table("long", [Column("Name", "text")], [["row"]] * 20)
+    for blocks in (page("one", 1), [long, *page("two", 2), long], [long, *page("three", 1)], [long] * 3):
+        view.show_blocks(blocks)
+        user.settle()
+        qtbot.wait(30)
+    assert cramped
+    assert not any(cramped)
