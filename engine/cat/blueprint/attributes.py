@@ -14,6 +14,7 @@ from engine.irt.models import Bools, Floats, Ints
 
 _MOST_VALUES = 200
 _BLANK = frozenset({"", "NA"})
+_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}[.,]\d{3}")
 _COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
@@ -79,6 +80,11 @@ class Attributes:
         if column.filled and not column.numeric:
             text = column.values[int(np.isnan(column.numbers).argmax())]
             raise InputError(f'The attribute "{name}" must hold numbers for this rule, but one value is "{text}".')
+        if doubtful := _maybe_thousands(column):
+            raise InputError(
+                f'The value "{doubtful}" of "{name}" could mean {re.sub("[.,]", "", doubtful)} or '
+                f"{_number(doubtful):g}. Write the attribute with no thousands separators, or with a fourth decimal."
+            )
         return column.numbers[column.codes]
 
     def matching(self, where: Where, unit: Unit = "item") -> Bools:
@@ -143,6 +149,15 @@ def _number(text: str) -> float:
     except ValueError:
         return math.nan
     return number if math.isfinite(number) and "_" not in text else math.nan
+
+
+def _maybe_thousands(column: Column) -> str | None:
+    """A value such as 1,200, unless another shows its mark to be a decimal one. 1.200 is in doubt only beside 850."""
+    for mark in ",." if (np.abs(column.numbers) >= 100).any() else ",":
+        marked = [value for value in column.values if mark in value]
+        if marked and all(_THOUSANDS.fullmatch(value) for value in marked):
+            return marked[0]
+    return None
 
 
 def _natural(text: str) -> list[str]:

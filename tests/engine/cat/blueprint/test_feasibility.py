@@ -3,11 +3,13 @@ import itertools
 import numpy as np
 import pytest
 
+from engine.cat.blueprint.attributes import Attributes
 from engine.cat.blueprint.compiled import LENGTH, BlueprintError
 from engine.cat.blueprint.feasibility import compile_blueprint
 from engine.cat.blueprint.forced import forced_items
 from engine.cat.blueprint.settings import Amount, Blueprint, Condition, ItemGroup, Order, PassageSize
 from engine.errors import InputError
+from engine.irt.bank import Item
 from engine.irt.items import ItemSet
 from tests.blueprints import is_, load_pool, random_bank, random_blueprint, valid_forms
 
@@ -131,3 +133,16 @@ def test_science_forces_three_items(third_party):
     bank, blueprint = load_pool(third_party, "science")
     (group,) = forced_items(compiled(*blueprint.rules, length=30, bank=bank), 0.25)
     assert group.describe() == "Every test has the items SC00003, SC00004, SC00421."
+
+
+@pytest.mark.parametrize(
+    ("words", "read"),
+    [(("1,200", "850"), None), (("1.200", "850"), None), (("1,200", "0,85"), 1.2), (("1.200", "2.125"), 1.2)],
+)
+def test_a_number_that_may_have_a_thousands_separator_is_not_guessed_at(words, read):
+    attributes = Attributes([Item(str(k), attributes=(text,)) for k, text in enumerate(words)], ["Words"])
+    if read:
+        assert attributes.numbers("Words")[0] == read
+        return
+    with pytest.raises(InputError, match=r"could mean 1200 or 1\.2"):
+        attributes.numbers("Words")
