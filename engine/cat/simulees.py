@@ -97,10 +97,8 @@ class Simulees:
         return chance.simulee_keys(self._study.settings.seed, purpose, numbers)
 
     def _read(self, design: RecordedSimulees, progress: Progress) -> None:
-        study, design_ids = self._study, set(design.responses.item_ids)
-        if not (answered := [k for k, id_ in enumerate(study.items.ids) if id_ in design_ids]):
-            raise InputError("The responses are to none of the items in use.")
-        items = study.items.subset(np.array(answered))
+        study = self._study
+        items = design.responses.answered(study.items)
         scores = design.responses.scores_on(items)
         self.number = np.flatnonzero((scores >= 0).any(axis=1))
         if len(self) < FEWEST_STUDENTS:

@@ -1,7 +1,7 @@
 """One design in full: overall, along the scale, and in its use of the items. Forms and adaptive tests alike."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from engine.cat.exposure import Opening
 from engine.cat.loop import Tests
 from engine.cat.outcomes.base import FOLDS
 from engine.cat.outcomes.scales import Scales
+from engine.cat.outcomes.usage import overlap
 from engine.cat.schedule import Batch, Schedule
 from engine.cat.simulees import Simulees
 from engine.cat.study import Study
@@ -53,7 +54,8 @@ def adaptive_profile(study: Study, truth: Study, progress: Progress, opening: Op
     Its own cuts and scale place and score the simulees. Those of `truth` give their true levels and true scores.
     """
     schedule = Schedule(study, progress, opening)
-    tally = _Tally(truth, schedule.tables.items, schedule.simulees, schedule.tables.longest)
+    judged = replace(study, cuts=truth.cuts, scale=truth.scale)
+    tally = _Tally(judged, schedule.tables.items, schedule.simulees, schedule.tables.longest)
     scales = Scales(study, schedule.simulees)
 
     def digest(batch: Batch) -> tuple[Floats, ...]:
@@ -127,7 +129,7 @@ class _Tally:
         figures = {name: values[:, 0] for name, values in self._overall.figures(overall).items()}
         counts, tests = replicates(by_fold), replicates(overall[:, 0, 0])
         figures["max_rate"] = counts.max(axis=1) / tests
-        figures["overlap"] = (counts * (counts - 1)).sum(axis=1) / (counts.sum(axis=1) * (tests - 1))
+        figures["overlap"] = overlap(counts, tests)
         bias, square, theta, score = conditional_means(conditional)[:, :, 0]
         se = np.sqrt(np.maximum(square - bias**2, 0))
         curves = {"theta": theta, "score": score, "bias": bias, "se": se, "rmse": np.sqrt(square)}

@@ -28,6 +28,13 @@ class Responses(PersonTable):
     def count(self) -> int:
         return self.withheld or len(self.scores)
 
+    def answered(self, items: ItemSet) -> ItemSet:
+        """Those of `items` that have a column. Raises InputError if none has."""
+        recorded = set(self.item_ids)
+        if not (kept := [item for item in items.items if item.id in recorded]):
+            raise InputError("The responses are to none of the items in use.")
+        return ItemSet(kept)
+
     def scores_on(self, items: ItemSet) -> NDArray[np.int8]:
         """The columns of `items`, in their order. Raises InputError if the items have changed under the responses."""
         self.require_rows()

@@ -11,8 +11,6 @@ from engine.cat.settings import InformationStop, RecordedSimulees, Simulation
 from engine.cat.simulate import simulate
 from engine.cat.study import Study
 from engine.classification.cuts import place_cuts
-from engine.errors import InputError
-from engine.irt.items import ItemSet
 from engine.progress import Progress
 from engine.project.model import Test
 from engine.project.parts import items_of, main_form, require_cuts_in, scale_of
@@ -37,7 +35,7 @@ def study_of(test: Test, simulation: Simulation) -> Study:
     cuts = place_cuts(test.cuts, scale, raw_form).theta if test.cuts.values else np.empty(0)
     require_cuts_in(population, cuts)
     if isinstance(simulation.simulees, RecordedSimulees) and simulation.simulees.missing == "skip":
-        items = _with_responses(items, simulation.simulees)
+        items = simulation.simulees.responses.answered(items)
     return Study(simulation, items, population, raw_form, forms, scale, cuts, test.bank.attribute_names)
 
 
@@ -61,10 +59,3 @@ def run_simulation(test: Test, simulation: Simulation, progress: Progress, log: 
         "retest": study.retest,
     }
     return Result(fingerprint(test, simulation), tables, facts)
-
-
-def _with_responses(items: ItemSet, simulees: RecordedSimulees) -> ItemSet:
-    recorded = set(simulees.responses.item_ids)
-    if not (kept := [k for k, id_ in enumerate(items.ids) if id_ in recorded]):
-        raise InputError("The responses are to none of the items in use.")
-    return items.subset(np.array(kept))

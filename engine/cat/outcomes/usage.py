@@ -14,10 +14,15 @@ from engine.irt.models import Floats
 from engine.progress import Progress
 
 
+def overlap(counts: Floats, tests: Floats) -> Floats:
+    """The share of a test's items that another also had (Way, 1998), from `counts` (n, items) in `tests`."""
+    return (counts * (counts - 1)).sum(axis=1) / (counts.sum(axis=1) * (tests - 1))
+
+
 class Usage(Outcome):
     """`exposure` lists the items and passages that were used. `usage` has band 0 for everyone, then the deciles.
 
-    `overlap` is the share of a test's items that another simulee of the same band also had (Way, 1998).
+    A band's `overlap` is among its own simulees.
     """
 
     def count(self, finished: Finished) -> Floats:
@@ -48,8 +53,7 @@ class Usage(Outcome):
 
         def statistics(sums: Floats) -> dict[str, Floats]:
             counts, tests = sums[:, : len(ids)], sums[:, -1]
-            overlap = (counts * (counts - 1)).sum(axis=1) / (counts.sum(axis=1) * (tests - 1))
-            return {"max_rate": counts.max(axis=1) / tests, "overlap": overlap}
+            return {"max_rate": counts.max(axis=1) / tests, "overlap": overlap(counts, tests)}
 
         everyone, bands = total[:FOLDS].sum(axis=0), total[FOLDS:][total[FOLDS:, -1] > 0]
         rows = np.vstack([everyone, bands])

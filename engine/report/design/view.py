@@ -13,6 +13,7 @@ from engine.project.results import Result, fingerprint
 from engine.report.blocks import Block, Column, NumberStyle, Table
 from engine.report.phrases import SCALE_NAMES, population_text, settings_table
 from engine.report.simulation.design import SELECTION_NAMES, exposure_text
+from engine.report.simulation.rows import level_names
 
 Q = TypeVar("Q", bound=Question)
 
@@ -27,9 +28,7 @@ class Answer(ABC, Generic[Q]):
         self.question: Q = asked
         self.design = Simulation.model_validate(self.facts["design"]["settings"])
         self.axis = SCALE_NAMES["scale" if self.facts["scaled"] else "theta"]
-        count = len(self.facts["marks"]) + 1
-        named = len(test.cuts.level_names) == count  # a stale result may have had other cuts
-        self.levels = test.cuts.level_names if named else tuple(f"Level {k + 1}" for k in range(count))
+        self.levels = level_names(test, len(self.facts["marks"]))
         self.marks = list(zip(self.facts["marks"], self.levels[1:], strict=True))
 
     @abstractmethod

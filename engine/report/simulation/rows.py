@@ -29,9 +29,7 @@ class Rows:
         scales = result.tables["conditional"]["scale"].unique().tolist()
         self.scales: Sequence[Metric] = [scale for scale in scales if has_form or scale != "raw"]
         self.on_grid = isinstance(self.settings.simulees, GridSimulees)
-        count = len(result.facts["cuts"]) + 1
-        named = len(test.cuts.level_names) == count  # a stale result may have had other cuts
-        self.levels = test.cuts.level_names if named else tuple(f"Level {k + 1}" for k in range(count))
+        self.levels = level_names(test, len(result.facts["cuts"]))
         self._groups: dict[str, dict[Any, pd.DataFrame]] = {}
 
     @property
@@ -84,6 +82,11 @@ class Rows:
             errors = (rows[0].get(f"{name}_mcse", 0) for name in parts)
             return columns, [*body, ["Monte Carlo error", "", *(e if e > 1e-9 else None for e in errors)]], ""
         return columns, body, error_note(parts, pd.DataFrame(rows))
+
+
+def level_names(test: Test, cuts: int) -> tuple[str, ...]:
+    """The test's own, unless a stale result had another number of cuts."""
+    return test.cuts.level_names if len(test.cuts.values) == cuts else tuple(f"Level {k + 1}" for k in range(cuts + 1))
 
 
 def condition_title(estimator: Estimator, stop: Stop) -> str:

@@ -30,6 +30,14 @@ def test_an_adaptive_design_has_the_figures_of_its_own_simulation(make_test):
     assert rows.loc["accuracy", "value_mcse"] < 0.6 * counted["value_mcse"]
 
 
+def test_a_design_that_starts_at_an_earlier_score_is_counted(make_test):
+    """Its items tell something about true theta, so the responses' posterior would not give its accuracy."""
+    test = make_test(start={"rule": "score", "error": 0.3})
+    levels = run_simulation(test, test.simulations[0], Progress()).tables["levels"].set_index(["stat", "key"])
+    accuracy = overall(test, PAPER, CAT).loc[(2, "accuracy"), "value"]
+    assert accuracy == pytest.approx(levels.loc[("accuracy", "all"), "value"], abs=1e-9)
+
+
 def test_a_form_scored_by_number_correct_is_as_accurate_as_lees_exact_method_says(make_test):
     population = {"mean": 0.2, "sd": 1.1, "range": [-1.5, 3]}
     test = make_test().edited(cuts={"metric": "raw", "values": [11, 19]}, population=population)
