@@ -99,7 +99,10 @@ def fit_beta(
         if k < -items / 2:  # twice the binomial's error variance, where the approximation gives negative chances
             raise InputError("The errors are too large for number-correct scores. Livingston-Lewis takes any scores.")
     if not 2 <= length <= MAX_LENGTH:
-        raise InputError(f"The scores and reliability amount to a test of {length:.3g} items, which cannot be fitted.")
+        raise InputError(
+            f"The scores and reliability amount to a test of {length:.3g} items, which cannot be fitted: "
+            f"it takes 2 to {MAX_LENGTH:,}."
+        )
 
     moments = _true_moments(proportion * length, share, length, k)
     if four and len(moments) == _MOMENTS and (shape := _four_parameters(moments)):

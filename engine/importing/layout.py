@@ -9,6 +9,7 @@ from engine.importing.numbers import MISSING, parse_number
 
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 30
+NO_HEADINGS = f"no headings in its first {MAX_TITLE_ROWS} rows"  # for messages
 
 SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "median"})
 

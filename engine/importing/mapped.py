@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from engine.errors import InputError, listed
 from engine.importing.answers import ROLE_LABELS, ColumnMapping, Role
-from engine.importing.layout import key
+from engine.importing.layout import NO_HEADINGS, key
 from engine.importing.mapper import STEP_ROLES, SWITCH, in_step_order, propose_mapping
 from engine.importing.reading import (
     OPEN,
@@ -90,7 +90,7 @@ def _columns_by_role(table: Table, mapping: ColumnMapping) -> dict[Role, list[st
         names = [columns[role][0] for role in kinds]
         raise InputError(f"{table.source}: There is more than one set of steps ({listed(names)}). Keep or map one.")
     if not (kinds or columns["b"] or columns["intercept"]):
-        found = f"The headings are {listed(table.names, 12)}" if any(table.headings) else "The table has no headings"
+        found = f"The headings are {listed(table.names, 12)}" if any(table.headings) else f"It has {NO_HEADINGS}"
         raise InputError(
             f"{table.source}: No column of difficulties or steps was found, so this may not be an item file. {found}. "
             "Head the columns id, a, b, c, step1, step2 and so on, or give a column mapping."

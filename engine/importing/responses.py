@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.errors import InputError, counted, listed
 from engine.importing.document import Document
-from engine.importing.layout import key
+from engine.importing.layout import NO_HEADINGS, key
 from engine.importing.numbers import parse_number
 from engine.importing.people import groupings, numbers, refuse, refuse_summary
 from engine.importing.table import Table, read_table
@@ -90,7 +90,7 @@ def _by_position(table: Table, bank: Bank, form: Sequence[str] | None) -> dict[s
     items = bank.items if form is None else [by_id[id_] for id_ in form if id_ in by_id]
     if len(table.names) != len(items):
         raise InputError(
-            f"{table.source} has no headings, and {counted(len(table.names), 'column')} for "
+            f"{table.source} has {NO_HEADINGS}, and {counted(len(table.names), 'column')} for "
             f"{counted(len(items), 'item')}. Put the items' ids above their columns."
         )
     return dict(zip(table.names, items, strict=True))

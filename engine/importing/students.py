@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.errors import InputError, listed
 from engine.importing.document import Document
-from engine.importing.layout import SAMPLE_ROWS, find_headings, key
+from engine.importing.layout import NO_HEADINGS, SAMPLE_ROWS, find_headings, key
 from engine.importing.naming import named_test
 from engine.importing.numbers import MISSING, parse_number
 from engine.importing.people import groupings, names_people, numbers, refuse, refuse_summary
@@ -82,7 +82,7 @@ def outline(document: Document, sheet: str | None = None) -> Outline:
     rows = [row for _, row in islice(filled_rows(document, sheet), SAMPLE_ROWS)]
     start, headed = find_headings(rows, _KNOWN) if rows else (0, False)
     if not headed:
-        raise InputError(f'{document.name} has no headings. Put one above each column, such as "theta" or "score".')
+        raise InputError(f'{document.name} has {NO_HEADINGS}. Put one above each column, such as "theta" or "score".')
     headings, numeric, groups = [], [], []
     for j, cell in enumerate(rows[start]):
         if heading := " ".join(cell.split()):

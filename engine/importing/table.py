@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError, listed
 from engine.importing.document import MAX_SMALL_BYTES, Document
-from engine.importing.layout import SAMPLE_ROWS, find_headings, find_summary, key
+from engine.importing.layout import NO_HEADINGS, SAMPLE_ROWS, find_headings, find_summary, key
 from engine.importing.numbers import MAYBE_THOUSANDS, MISSING, parse_number
 
 MAX_ROWS = 2_000_000
@@ -193,7 +193,8 @@ def read_table(
     wanted = None if columns is None else {key(name) for name in columns}
     kept = [j for j, heading in enumerate(headings) if wanted is None or key(heading) in wanted]
     if not kept:
-        found = f"Its headings are {listed([h for h in headings if h], 12)}" if any(headings) else "It has no headings"
+        given = [heading for heading in headings if heading]
+        found = f"Its headings are {listed(given, 12)}" if given else f"It has {NO_HEADINGS}"
         raise InputError(f"{label}: There is no column headed {listed(list(columns or ()))}. {found}.")
     most_rows = min(most_rows, MAX_CELLS // len(kept))
     if document.has_more_lines_than(most_rows + start + headed, sheet):

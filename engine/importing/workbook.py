@@ -58,8 +58,8 @@ def text_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
 
 
 def has_more_rows_than(sheet: CalamineSheet, count: int) -> bool:
-    """Counts only rows with a number, which takes a fraction of the time that `text_rows` does."""
-    return sheet.height > count and sum(float in map(type, row) for row in sheet.iter_rows()) > count
+    """Rows that hold anything, counted in a fraction of the time that `text_rows` takes."""
+    return sheet.height > count and sum(any(map(str.strip, map(str, row))) for row in sheet.iter_rows()) > count
 
 
 def _holds_table(sheet: CalamineSheet) -> bool:

@@ -104,7 +104,7 @@ def _number_problem(column: str, value: Cell) -> str | None:
     if isinstance(value, str):
         return f'{column} must be a number, not "{value}".'
     if not math.isfinite(value) or abs(value) > MAX_PARAMETER:
-        return f"{column} is too large to be an item parameter ({value:g})."
+        return f"{column} is too large to be an item parameter ({value:.9g}; the most is {MAX_PARAMETER:,.0f})."
     if column in ("D", "a") and value <= 0:
         return f"{'The slope a' if column == 'a' else 'D'} must be above 0, not {value:g}."
     if column == "c" and not 0 <= value < 1:

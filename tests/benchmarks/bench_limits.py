@@ -1,152 +1,170 @@
-"""Runs `cutline run` on input just past, and just within, each limit of docs/limits.md, in 4 GB of address space.
+"""Tries input just past each limit of docs/limits.md, and just within those that bear on time or memory.
 
     python -m tests.benchmarks.bench_limits [WORD]
 
-Times are processor seconds beyond start-up. It needs Linux and about 1 GB of free disk.
+Each runs in a process of its own with 4 GB of address space, and its time is processor seconds beyond start-up. WORD
+picks cases by name. It needs Linux and about 2 GB of free disk.
 """
 
-import json
+import base64
 import os
-import resource
 import subprocess
 import sys
 import tempfile
-import zipfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from engine.cat import settings as cat
-from engine.cat.blueprint.settings import MAX_RULES
-from engine.classification.settings import MAX_CUTS, MAX_SE_POINTS
-from engine.importing import document, table
-from engine.irt.bank import MAX_ITEMS, MAX_STEPS
-from engine.irt.scales import MAX_CONVERSION_ROWS
-from engine.irt.summed import MAX_POINTS
-from engine.project import model
-from engine.project.files import archive
+from tests.benchmarks import limit_inputs as make
+from tests.benchmarks.limit_inputs import RUDNER, bank, named, recipe, spread, students, study
+from tests.limits import ROWS, limit_of
+from tests.workbooks import ods
 
-MAIN = Path(__file__).parents[2] / "main.py"
-CAP = 4 * 2**30
-RUDNER = {"name": "r", "se": [[0, 0.3]]}
-STUDY = {"name": "s", "simulees": {"count": 200}, "estimators": ["EAP"], "stops": [{"rule": "length", "items": 5}]}
-
-
-def write(name, heading, rows):
-    with Path(name).open("w") as file:
-        file.write(heading + "\n")
-        file.writelines(row + "\n" for row in rows)
-    return name
-
-
-def bank(count=30, steps=0, padding=0):
-    parameters = ",".join(f"step{k + 1}" for k in range(steps)) or "b"
-    rows = (
-        f"i{k},{'GPCM' if steps else '2PL'},{0.6 + k % 97 / 150:.3f},{'x' * padding},"
-        + ",".join(f"{k % 101 / 25 - 2 + j / 20:.2f}" for j in range(steps or 1))
-        for k in range(count)
-    )
-    return {"file": write("items.csv", f"id,model,a,note,{parameters}", rows), "D": 1}
+CAP = 4 * 10**9
+_ROOT = Path(__file__).parents[2]
+_RUN = "sys.exit(main(['run', sys.argv[1], '--out', 'out', '--save', 'out/p.cutline']))"
+# What only the window does.
+_OPEN = "from engine.project.files.archive import *; save_project(Path('o.cutline'), *load_project(Path(sys.argv[1])))"
+_CUTS = "from engine.importing.cuts import *; read_cuts(Path(sys.argv[1]), [f't{k}' for k in range(500)], 'theta')"
+_SCRIPT = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, ({cap}, {cap}))
+from main import InputError, main
+try:
+    {code}
+except InputError as error:
+    print(error, file=sys.stderr)
+    sys.exit(2)
+finally:
+    print(open("/proc/self/status").read())  # its own peak: rusage would count the parent's
+"""
 
 
-def recipe(tests=1, **settings):
-    test = {"cuts": {"values": [0]}, "population": {"mean": 0, "sd": 1}, "classifications": [RUDNER], **settings}
-    listed = [{"name": f"t{k}", **test} for k in range(tests)]
-    Path("recipe.json").write_text(json.dumps({"format": 1, "tests": listed}))
-    return "recipe.json"
+class Case(NamedTuple):
+    """`make` writes an input of a size. Where that is only roughly met, sizes keep a `margin` from the limit.
+
+    A refusal must say `cause`, by default the limit's number.
+    """
+
+    row: str
+    make: Callable[[int], str]
+    within: bool = False
+    margin: float = 0
+    cause: str = ""
+    note: str = ""
+    code: str = _RUN
 
 
-def students(count, columns=0, padding=0):
-    extra = "".join(f",c{k}" for k in range(columns))
-    rows = (f"{k * 7919 % 4001 / 1000 - 2:.3f},0.3,{'AB'[k % 2]},{'x' * padding}{',1' * columns}" for k in range(count))
-    population = {"file": write("students.csv", f"theta,se,sex,note{extra}", rows), "groups": ["sex"]}
-    return recipe(population=population, classifications=[{"name": "r", "se": "file", "true_scores": "latent"}])
+def _lengths(count):
+    return [{**stop, "items": k + 1} for k, stop in enumerate(named(count, rule="length"))]
 
 
-def responses(cells, items=60):
-    patterns = [",".join("01"[k * 37 % items < score] for k in range(items)) for score in range(5, items - 5)]
-    rows = (patterns[k % len(patterns)] for k in range(-(-cells // items)))
-    file = write("responses.csv", ",".join(f"i{k}" for k in range(items)), rows)
-    return recipe(bank=bank(items), classifications=[{"name": "g", "method": "guo", "responses": file}])
+def _cuts(count):
+    return make.write("cuts.csv", "test,cut", (f"t{k % 500},{k}" for k in range(count)))
 
 
-def study(items=30, steps=0, **settings):
-    return recipe(bank=bank(items, steps), simulations=[{**STUDY, **settings}])
+def _kept_logo(size):
+    return make.manifest(report={"logo": base64.b64encode(b"\x89PNG".ljust(size)).decode()})
 
 
-def rules(count):
-    rows = (f"Number,Item,ID == 'i{k % 30}',0,1" for k in range(count))
-    return study(blueprint=write("rules.csv", "TYPE,WHAT,CONDITION,LB,UB", rows))
+def _parameter(size):
+    return recipe(bank={"file": make.write("items.csv", "id,a,b", [f"i,1,{size}"]), "D": 1})
 
 
-def conversion(count):
-    file = write("conversion.csv", "raw,scale", (f"{30 * k / (count - 1):.8f},{k}" for k in range(count)))
-    return recipe(bank=bank(), scale={"table": file})
+_handled = partial(Case, within=True)
+CASES = [
+    _handled("Tests in a project", recipe),
+    _handled("Analyses of each", lambda n: recipe(classifications=named(n, **RUDNER))),
+    _handled("Forms", lambda n: recipe(bank=bank(), forms={f"{k}": ["i1", "i2"] for k in range(n)})),
+    _handled("Named sets", lambda n: recipe(cut_sets=named(n, values=[0.5]))),
+    Case("Characters in a name", lambda n: recipe(name="x" * n)),
+    Case("Characters in a test's", lambda n: recipe(description="x" * n)),
+    Case("Size of a number", lambda n: recipe(cuts={"values": [n]})),
+    _handled("A project, unpacked", make.large_project, code=_OPEN),
+    _handled("A project's settings", make.manifest),
+    _handled("A recipe", lambda n: recipe(padding=n)),
+    _handled("A file of students", lambda n: students(n // 1000, padding=986), margin=0.002),
+    _handled("A file of students", make.student_workbook, margin=0.03, note="xlsx"),
+    _handled("Any other table", lambda n: recipe(bank=bank(n // 10_000, padding=9975)), margin=0.005),
+    Case("Any other table", lambda n: make.item_workbook(n // 700, 26), margin=0.05, note="xlsx"),
+    _handled("Rows of a table,", students),
+    _handled("Columns", lambda n: students(500, n - 4)),
+    _handled("Cells in", make.responses),
+    Case("Cells of a sheet", lambda n: recipe(bank={"file": str(ods("far.ods", -(-n // 100), 100))}), note="ods"),
+    Case("Rows above", lambda n: recipe(bank=bank(titles=n - 1))),
+    Case("Tests made", lambda n: recipe(bank=bank(n, kinds=n, split_by="kind"))),
+    _handled("Rows of a table of several", _cuts, code=_CUTS),
+    Case("A logo's file", lambda n: make.logo(size=n)),
+    _handled("Pixels", make.logo, cause="50 million"),
+    Case("A logo as", _kept_logo, cause="4000000 characters"),
+    _handled("Items in a bank", lambda n: recipe(bank=bank(n), classifications=[{"name": "r"}]), note="classified"),
+    _handled("Items in a bank", study, note="simulated"),
+    _handled("Items in a bank", partial(make.item_workbook, columns=17), note="xlsx"),
+    _handled("Steps", partial(study, 300)),
+    Case("Size of an item", _parameter),
+    _handled("Points on a form", lambda n: recipe(bank=bank(n), classifications=named(1, method="lee"))),
+    _handled("Rows of a conversion", make.conversion),
+    _handled("Cuts", lambda n: recipe(cuts={"values": spread(n)})),
+    _handled("Typed", lambda n: recipe(classifications=[{**RUDNER, "se": [[x, 1] for x in spread(n)]}])),
+    _handled("Group columns", lambda n: students(groups=[2] * n)),
+    Case("Values in a group", lambda n: students(groups=[n])),
+    _handled("Groups in all", lambda n: students(groups=[200, 200, n - 400])),
+    Case("Characters in a group's", lambda n: students(label=n)),
+    _handled("Effective", make.effective_length, margin=0.01),
+    _handled("Simulees in", lambda n: study(simulees={"count": n})),
+    _handled("Points of the simulees'", lambda n: study(simulees={"grid": [-3, 3, n], "replications": 5})),
+    _handled("Items in an adaptive", lambda n: study(1000, stops=[{"rule": "length", "items": n}])),
+    _handled("Stopping", lambda n: study(stops=_lengths(n))),
+    _handled("Reporting", lambda n: study(200, kinds=n, subscores="kind")),
+    _handled("Points of the scoring", lambda n: study(bounds=[-n / 8, n / 8]), margin=0.01, cause="too far apart"),
+    _handled("Rules", lambda n: make.blueprint(f"ID == 'i{k % 30}'" for k in range(n))),
+    Case("Alternatives", lambda n: make.blueprint([" | ".join(["ID == 'i1' & kind == 'k0'"] * n)])),
+    _handled("A blueprint's limits", make.overlapping),
+    _handled("Designs", make.comparison),
+    _handled("Simulees for", partial(make.comparison, 2)),
+    _handled("New items", lambda n: make.plan(items=n)),
+    _handled("Categories", lambda n: make.plan(n, attribute="kind")),
+]
+# No input shows beforehand that it will take the solver too long.
+UNTRIED = {"One exact"}
 
 
-def unpacking(size):
-    with (
-        zipfile.ZipFile("p.cutline", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file,
-        file.open("x", "w") as member,
-    ):
-        for _ in range(size // 10**7 + 1):
-            member.write(bytes(10**7))
-    return "p.cutline"
+def run(file, code=_RUN):
+    """The exit status, processor seconds, peak MB and what was said."""
+    script = _SCRIPT.format(cap=CAP, code=code)
+    command, environment = [sys.executable, "-c", script, file], {**os.environ, "PYTHONPATH": str(_ROOT)}
+    before = sum(os.times()[2:4])
+    child = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    peak = int(child.stdout.partition("VmHWM:")[2].partition("kB")[0] or 0) * 1024 / 1e6
+    return child.returncode, sum(os.times()[2:4]) - before, peak, " ".join(child.stderr.split())
 
 
-def spread(count):
-    return [4 * k / count - 2 for k in range(count)]
+def met(case, past, start_up):
+    limit = limit_of(case.row)
+    step = round(case.margin * limit)
+    status, seconds, peak, said = run(case.make(limit + (step or 1) if past else limit - step), case.code)
+    seconds = max(seconds - start_up, 0)
+    causes = [case.cause] if case.cause else [f" {limit}", f" {limit:,}", f" {limit // 10**6:,} MB"]
+    good = status == 2 and seconds < 2 and any(cause in said for cause in causes) if past else status == 0
+    side, target = ("past", "refused in 2 s") if past else ("within", "handled")
+    figures = f"{seconds:5.1f} s {peak:5.0f} MB  target: {target:14}"
+    print(f"{name_of(case):46} {side:6} {figures} {'' if good else f'MISSED {said[-250:]}'}", flush=True)
+    return good
 
 
-# By name: the limit, and what makes an input of a given size.
-CASES = {
-    "Tests": (model.MAX_TESTS, recipe),
-    "Analyses": (model.MAX_ANALYSES, lambda n: recipe(classifications=[{**RUDNER, "name": f"{k}"} for k in range(n)])),
-    "Forms": (model.MAX_FORMS, lambda n: recipe(bank=bank(), forms={f"{k}": ["i1", "i2"] for k in range(n)})),
-    "Items, classified": (MAX_ITEMS, lambda n: recipe(bank=bank(n), classifications=[{"name": "r"}])),
-    "Items, simulated": (MAX_ITEMS, study),
-    "Steps": (MAX_STEPS, partial(study, 300)),
-    "Points": (MAX_POINTS, lambda n: recipe(bank=bank(n), classifications=[{"name": "l", "method": "lee"}])),
-    "Cuts": (MAX_CUTS, lambda n: recipe(cuts={"values": spread(n)})),
-    "Typed SEs": (MAX_SE_POINTS, lambda n: recipe(classifications=[{**RUDNER, "se": [[x, 1] for x in spread(n)]}])),
-    "Conversion rows": (MAX_CONVERSION_ROWS, conversion),
-    "Students": (table.MAX_ROWS, students),
-    "Columns": (table.MAX_COLUMNS, lambda n: students(500, n - 4)),
-    "Response cells": (table.MAX_CELLS, responses),
-    "File size": (document.MAX_BYTES // 10**6, lambda n: students(1000 * n - 300, padding=987)),
-    "Item file size": (document.MAX_SMALL_BYTES // 10**6, lambda n: recipe(bank=bank(100 * n - 50, padding=9980))),
-    "Simulees": (cat.MAX_SIMULEES, lambda n: study(simulees={"count": n})),
-    "Grid points": (cat.MAX_GRID_POINTS, lambda n: study(simulees={"grid": [-3, 3, n], "replications": 5})),
-    "Test length": (cat.MAX_LENGTH, lambda n: study(1000, stops=[{"rule": "length", "items": n}])),
-    "Blueprint rules": (MAX_RULES, rules),
-}
-
-
-def run(file):
-    """The exit status, processor seconds, peak MB and the last line of any message."""
-    command = [sys.executable, MAIN, "run", file, "--out", "out", "--save", "out/p.cutline"]
-    capped = partial(resource.setrlimit, resource.RLIMIT_AS, (CAP, CAP))
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, preexec_fn=capped) as child:
-        said = child.stderr.read().decode().strip().rpartition("\n")[2]
-        _, status, used = os.wait4(child.pid, 0)
-    return os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, said
-
-
-def show(name, side, file, start_up):
-    status, seconds, peak, said = run(file)
-    met = status == 0 if side == "within" else status == 2 and seconds - start_up < 2
-    target = "handled" if side == "within" else "refused in 2 s"
-    figures = f"{max(seconds - start_up, 0):5.1f} s {peak:5.0f} MB"
-    print(f"{name:18} {side:6} {figures}  target: {target:14} {'' if met else 'MISSED'} {said[-110:]}", flush=True)
+def name_of(case):
+    return f"{ROWS[case.row]} {case.note}"
 
 
 if __name__ == "__main__":
-    word = "".join(sys.argv[1:2])
+    word = "".join(sys.argv[1:2]).casefold()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        start_up = min(run("missing.json")[1] for _ in range(2))  # the first may compile
-        for name, (limit, make) in CASES.items():
-            if word in name:
-                show(name, "past", make(limit + 1), start_up)
-                show(name, "within", make(limit), start_up)
-        if word in "Unpacked size":
-            show("Unpacked size", "past", unpacking(archive.MAX_UNPACKED_BYTES), start_up)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
+        os.environ["PYTHONPYCACHEPREFIX"] = scratch
+        start_up = min(run("missing.json")[1] for _ in range(3))
+        chosen = [case for case in CASES if word in name_of(case).casefold()]
+        outcomes = [met(case, past, start_up) for case in chosen for past in (True, False)[: 1 + case.within]]
+    print(f"Missed: {outcomes.count(False)} of {len(outcomes)} (target 0)")
+    sys.exit(not all(outcomes))

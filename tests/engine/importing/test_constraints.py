@@ -131,3 +131,10 @@ def test_testdesign_samples(third_party, name, rules, off):
     _, blueprint = load_pool(third_party, name)
     assert (len(blueprint.rules), sum(not rule.on for rule in blueprint.rules)) == (rules, off)
     assert blueprint.passages == ("STID" if name == "reading" else None)
+
+
+def test_a_sum_does_not_take_a_thousands_comma_for_a_decimal_one(load, saved):
+    rules = saved("TYPE,WHAT,CONDITION,LB,UB\nSum,Item,Words,0,2000\n", "rules.csv")
+    with pytest.raises(InputError, match=r"could mean 1040 or 1\.040"):
+        read_constraints(rules, load('id,b,Words\nA,0.5,"1,040"\nB,1.5,85\n', D=1))
+    assert read_constraints(rules, load("id;b;Words\nA;0,5;1,040\nB;1,5;0,85\n", D=1)).rules

@@ -153,8 +153,8 @@ def test_a_large_workbook_is_refused_before_its_rows_are_read(workbook, monkeypa
     file = workbook(Data=[["x", "y"], *[[1, 2], []] * 2000])
     assert len(read_table(file, most_rows=2000)) == 2000
     monkeypatch.setattr(table_module, "_read_body", None)
-    with pytest.raises(InputError, match="at most 1,998 rows"):
-        read_table(file, most_rows=1998)
+    with pytest.raises(InputError, match="at most 1,999 rows"):
+        read_table(file, most_rows=1999)
     monkeypatch.setattr(workbook_module, "CalamineWorkbook", None)
     with pytest.raises(InputError, match="can hold at most"):
         Document.open(file, 2 * file.stat().st_size)
