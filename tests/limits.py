@@ -38,6 +38,7 @@ ROWS = {
     "Groups in all": "importing.people.MAX_GROUPS",
     "Characters in a group's": "importing.people.MAX_LABEL_LENGTH",
     "Effective": "classification.beta.MAX_LENGTH",
+    "Groups times": "classification.guo.MAX_PRODUCTS",
     "Simulees in": "cat.settings.MAX_SIMULEES",
     "Points of the simulees'": "cat.settings.MAX_GRID_POINTS",
     "Items in an adaptive": "cat.settings.MAX_LENGTH",

@@ -112,6 +112,7 @@ CASES = [
     _handled("Groups in all", lambda n: students(groups=[200, 200, n - 400])),
     Case("Characters in a group's", lambda n: students(label=n)),
     _handled("Effective", make.effective_length, margin=0.01),
+    _handled("Groups times", make.guo_products, margin=0.25, cause="too wide"),
     _handled("Simulees in", lambda n: study(simulees={"count": n})),
     _handled("Points of the simulees'", lambda n: study(simulees={"grid": [-3, 3, n], "replications": 5})),
     _handled("Items in an adaptive", lambda n: study(1000, stops=[{"rule": "length", "items": n}])),

@@ -64,11 +64,18 @@ def students(count=20_000, columns=0, padding=0, groups=(2,), label=1):
     return recipe(population={"file": file, "groups": names}, classifications=ON_STUDENTS)
 
 
-def responses(cells, items=60):
+def responses(cells, items=60, groups=1, **settings):
     patterns = [",".join("01"[k * 37 % items < score] for k in range(items)) for score in range(5, items - 5)]
-    rows = (patterns[k % len(patterns)] for k in range(-(-cells // items)))
-    file = write("responses.csv", ",".join(f"i{k}" for k in range(items)), rows)
-    return recipe(bank=bank(items), classifications=[{"name": "g", "method": "guo", "responses": file}])
+    rows = (f"{patterns[k % len(patterns)]}{f',{k % groups}' * (groups > 1)}" for k in range(-(-cells // items)))
+    file = write("responses.csv", ",".join(f"i{k}" for k in range(items)) + ",g" * (groups > 1), rows)
+    analyses = named(1, method="guo", responses=file, groups=["g"] * (groups > 1), **settings)
+    return recipe(bank=bank(items), classifications=analyses)
+
+
+def guo_products(count):
+    """These items take about 8 nodes for each unit of the range."""
+    reach = (count / 200) ** 0.5 / 16
+    return responses(600_000, groups=199, range=[-reach, reach])
 
 
 def student_workbook(size):
