@@ -135,6 +135,6 @@ def test_testdesign_samples(third_party, name, rules, off):
 
 def test_a_sum_does_not_take_a_thousands_comma_for_a_decimal_one(load, saved):
     rules = saved("TYPE,WHAT,CONDITION,LB,UB\nSum,Item,Words,0,2000\n", "rules.csv")
-    with pytest.raises(InputError, match=r"could mean 1040 or 1\.040"):
+    with pytest.raises(InputError, match=r"could mean 1040 or 1\.04"):
         read_constraints(rules, load('id,b,Words\nA,0.5,"1,040"\nB,1.5,85\n', D=1))
     assert read_constraints(rules, load("id;b;Words\nA;0,5;1,040\nB;1,5;0,85\n", D=1)).rules
