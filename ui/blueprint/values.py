@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QLineEdit,
@@ -34,8 +34,8 @@ def _shown(value: str) -> str:
     return value or "(blank)"
 
 
-class _Values(QAbstractListModel):
-    """A list that stays quick with the ids of a whole bank in it."""
+class _Values(QStringListModel):
+    """A list that stays quick with the ids of a whole bank in it, since Qt's own class counts the rows."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -43,9 +43,6 @@ class _Values(QAbstractListModel):
         self.visible: list[str] = []
         self.chosen: dict[str, None] = {}
         self.unique = False
-
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.visible)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         value = self.visible[index.row()]
@@ -60,10 +57,9 @@ class _Values(QAbstractListModel):
         """Show the values that contain `text`; if there are none, those that it lists."""
         wanted = text.strip().casefold()
         names = set(re.split(r"[\s,;]+", wanted)) - {""}
-        self.beginResetModel()
         self.visible = [value for value in self.counts if wanted in value.casefold()]
         self.visible = self.visible or [value for value in self.counts if value.casefold() in names]
-        self.endResetModel()
+        self.setStringList(self.visible)
 
 
 class _NoToggle(QStyledItemDelegate):
@@ -96,6 +92,7 @@ class ValuePicker(QPushButton):
         self.search.textChanged.connect(self.values.narrow)
         self.list = _TickList(uniformItemSizes=True)
         self.list.setAccessibleName("Values to tick")
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setModel(self.values)
         self.list.setItemDelegate(_NoToggle(self))
         self.list.clicked.connect(self._toggle)

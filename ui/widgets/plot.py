@@ -48,6 +48,7 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         super().__init__(axisItems=axes, enableMenu=False)  # pyqtgraph's own SVG export fails on current PySide6
         self.panel = Panel("", "", "", ())
         self._drawn: list[pg.GraphicsItem] = []
+        self._frame: object = None
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.vb.disableAutoRange()
@@ -58,7 +59,25 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
 
     def put(self, panel: Panel) -> None:
         self.panel = panel
-        text, muted = theme.colour("text").name(), theme.colour("muted")
+        muted = theme.colour("muted")
+        wording = panel.title, panel.x_label, panel.y_label, list(panel.marks)
+        if (frame := (wording, theme.colour("text"), muted)) != self._frame:  # a third of the time, and seldom new
+            self._frame = frame
+            self._label_axes()
+            self._label_marks()
+        for item in self._drawn:
+            self.vb.removeItem(item)
+        self._drawn = []
+        if panel.baseline is not None:
+            self._draw(pg.InfiniteLine(panel.baseline, angle=0, pen=_pen(theme.colour("rule"))))
+        for x, _ in panel.marks:
+            self._draw(pg.InfiniteLine(x, pen=_pen(muted, line=Qt.PenStyle.DotLine)))
+        for series in panel.series:
+            self._draw_series(series)
+        self._set_ranges()
+
+    def _label_axes(self) -> None:
+        panel, text, muted = self.panel, theme.colour("text").name(), theme.colour("muted")
         # pyqtgraph reads all of these as HTML.
         self.setTitle(html.escape(panel.title) or None, color=text, size=f"{self.font().pointSizeF()}pt")
         self.titleLabel.setMinimumWidth(0)
@@ -67,17 +86,6 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
             axis.setPen(_pen(muted))
             axis.setTextPen(muted)
             axis.setLabel(html.escape(name), color=muted.name())
-        for item in self._drawn:
-            self.vb.removeItem(item)
-        self._drawn = []
-        if panel.baseline is not None:
-            self._draw(pg.InfiniteLine(panel.baseline, angle=0, pen=_pen(theme.colour("rule"))))
-        for x, _ in panel.marks:
-            self._draw(pg.InfiniteLine(x, pen=_pen(muted, line=Qt.PenStyle.DotLine)))
-        self._label_marks()
-        for series in panel.series:
-            self._draw_series(series)
-        self._set_ranges()
 
     def _label_marks(self) -> None:
         """Above the plot, clear of the curves, and on alternate lines so that neighbours do not collide."""
