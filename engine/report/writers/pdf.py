@@ -151,5 +151,6 @@ class _Source:
         return break_long_words(printable(text), self._paper.text_width - type_.indent, type_.size, type_.bold)
 
     def _picture(self, file: str, picture: Picture, description: str) -> dict[str, Any]:
-        self._files[file] = picture.content
+        # typst parses every file as its own markup while it holds the interpreter. An open comment cuts that short.
+        self._files[file] = picture.content.replace(b">", b"><!--/*-->", 1)
         return {"file": file, "width": picture.width, "height": picture.height, "description": printable(description)}
