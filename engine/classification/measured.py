@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from engine.classification.indices import level_chances
 from engine.classification.latent import Latent, fit, grid
 from engine.classification.lee import SummedErrors
 from engine.classification.located import Located
@@ -127,19 +128,19 @@ class Measured:
         edges = (cohort.scores[firsts - 1] + cohort.scores[firsts]) / 2
         errors, everyone, each = self.errors, slice(1), slice(None)
         if isinstance(errors, SummedErrors):
-            return fitted(_within(errors.reaching(edges, theta)), bins, each)
+            return fitted(level_chances(errors.reaching(edges, theta)).T, bins, each)
         edges = edges if errors.ruler == located.ruler else errors.ruler.score(on_theta)
         # An SE finer than the grid would let abilities fall between its points.
         least = 0.6 * float(np.median(np.diff(errors.ruler.score(theta))))
         if patterns := self.patterns:
-            exact = _within(patterns.reaching(on_theta, theta))
-            normal = _within(errors.reaching(edges, theta, 1, least))
+            exact = level_chances(patterns.reaching(on_theta, theta)).T
+            normal = level_chances(errors.reaching(edges, theta, 1, least)).T
             if (
                 self.prior
                 or fitted(normal, bins, everyone).heights[0] < fitted(exact, bins, everyone).heights[0] + _CLEARLY
             ):
                 return fitted(exact, bins, each)
-        kernel = np.concatenate([_within(errors.reaching(edges, theta, ratio, least)) for ratio in self.ratios.ratio])
+        kernel = np.hstack([level_chances(errors.reaching(edges, theta, each, least)) for each in self.ratios.ratio]).T
         return fitted(kernel, bins + (len(firsts) + 1) * self.ratios.of_row, each)
 
     @cached_property
@@ -172,8 +173,3 @@ class Measured:
         even = np.searchsorted(theta, np.linspace(theta[places[0]], theta[places[-1]], _EVEN_BINS))
         margin = 2 if len(theta) > 12 and self.source != "summed" else 1
         return np.unique(np.concatenate([places, even]).clip(margin, len(theta) - margin))
-
-
-def _within(reached: Floats) -> Floats:
-    """P(bin), shaped (bins, points), from the chance of reaching each edge between them."""
-    return -np.diff(reached, axis=0, prepend=1, append=0)

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.classification.settings import BetaBinomial, Classification, Rudner
+from engine.classification.settings import BetaBinomial, Classification, Guo, Rudner
 from engine.project.model import Test
 from engine.project.results import Result
 from engine.report.blocks import Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.report.classification_groups import group_tables
-from engine.report.classification_text import method_paragraphs, settings_rows
-from engine.report.indices import AGREEMENT, ALL, SHARE, Indices, group_title
-from engine.report.phrases import SCALE_NAMES, settings_table
+from engine.report.classification_text import settings_rows
+from engine.report.indices import AGREEMENT, ALL, ERRORS, SHARE, Indices, group_title
+from engine.report.phrases import SCALE_NAMES, form_text, settings_table
 
-_ERRORS_NOTE = (
-    "A false positive is placed above the true level, and a false negative below. Both are shares of all students."
-)
+_ERRORS_NOTE = f"{ERRORS} Both are shares of all students."
 
 
 class ClassificationView:
@@ -37,11 +35,11 @@ class ClassificationView:
 
     def group_tables(self) -> list[Table]:
         """Those with a row for each group, if there are groups."""
-        return group_tables(self.indices) if self.grouped else []
+        return group_tables(self.indices, self.analysis) if self.grouped else []
 
     def overall_tables(self) -> list[Table]:
         """With no groups, those of their tables that still say something: the scores, and any beta distribution."""
-        return [] if self.grouped else group_tables(self.indices)
+        return [] if self.grouped else group_tables(self.indices, self.analysis)
 
     def every_index(self) -> Table:
         """The rows of classification.csv, with a column for each group that is shown."""
@@ -58,6 +56,8 @@ class ClassificationView:
 
         who = "students" if group == ALL else f"students in the group {group_title(group)}"
         text = f"An expected {share('accuracy')} of {who} are placed in their true level"
+        if self.analysis.form is not None and self.result.facts.get("items"):
+            text += f" by {form_text(self.analysis.form)}"
         if len(self.levels) > 2:
             worst = int(np.argmin([self.value("accuracy", f"cut{k}", group) for k in range(1, len(self.levels))]))
             text += f"; the most errors are at the cut between {self.levels[worst]} and {self.levels[worst + 1]}"
@@ -70,10 +70,6 @@ class ClassificationView:
             )
         return text
 
-    def methods(self) -> list[str]:
-        """Paragraphs for a methods section. Analyses that share a method give the same ones."""
-        return method_paragraphs(self.test, self.analysis, self.result)
-
     def accuracy_table(self, group: str = ALL, prefix: str = "") -> Table:
         """Rudner's Tables 2 and 3. `prefix` picks a beta model's other tables."""
         note = "Each cell is a share of all students. Accuracy is the sum of the diagonal."
@@ -82,6 +78,8 @@ class ClassificationView:
 
     def consistency_table(self, group: str = ALL, prefix: str = "") -> Table:
         note = "Each cell is a share of all students. Consistency is the sum of the diagonal."
+        if isinstance(self.analysis, Guo):
+            note += " Each testing is a draw from the student's likelihood, so the totals are the true shares."
         title = self._title("Agreement of two testings", group, prefix)
         return self._square(title, "First testing", "Second testing", f"{prefix}con_table", "o", group, note)
 
@@ -132,7 +130,9 @@ class ClassificationView:
         stats = {stat: column for stat, column in stats.items() if self.indices.has(stat)}
         rates = [[self.value(stat, f"level{k + 1}", group) for stat in stats] for k in range(len(self.levels))]
         rows: list[list[Value]] = [[name, *own] for name, own in zip(self.levels, rates, strict=True)]
-        note = "A dash marks a rate of nobody." if np.isnan(rates).any() else ""
+        note = "Expected shares are of the model's observed scores, and true shares are of scores without error."
+        note = "Actual shares are of the students' scores. " * self.indices.has("observed_share") + note
+        note += " A dash marks a rate of nobody." * bool(np.isnan(rates).any())
         return Table(self._title("Rates by level", group), [Column("Level", "text"), *stats.values()], rows, note)
 
     def curves(self) -> Figure:
@@ -143,6 +143,8 @@ class ClassificationView:
         errors = [Series("Standard error", score, curve["se"].to_numpy())]
         if isinstance(self.analysis, Rudner) and isinstance(self.analysis.se, tuple):
             given = np.array(self.analysis.se)
+            along = np.union1d(score, given[:, 0])  # the line reaches every point, even beyond the population
+            errors = [Series("Standard error", along, np.interp(along, *given.T))]
             errors.append(Series("SEs entered", given[:, 0], given[:, 1], 1, "points"))
         accuracy = [Series("Accuracy", score, curve["accuracy"].to_numpy(), 2, "line" if len(score) > 1 else "points")]
         panels = [
@@ -150,7 +152,12 @@ class ClassificationView:
             Panel("Chance of the true level", axis, "Probability", accuracy, marks, y_range=(0, 1)),
         ]
         description = "The standard error, and the chance of being placed in one's true level, along the scale."
-        return Figure("Precision and accuracy along the scale", [panels], description, "Vertical lines are the cuts.")
+        note = "Vertical lines are the cuts."
+        if isinstance(self.analysis, Guo):
+            note += " The lines join the means of students with neighboring scores."
+        elif isinstance(self.analysis, Rudner) and self.analysis.se == "file":
+            note += " The standard error is that typical of students at each score, and is level where they are few."
+        return Figure("Precision and accuracy along the scale", [panels], description, note)
 
     def settings(self) -> Table:
         return settings_table("Classification settings", settings_rows(self.test, self.analysis, self.result))

@@ -1,5 +1,7 @@
 """A classification analysis in words: its settings, and paragraphs for a methods section."""
 
+from collections.abc import Iterable
+
 from engine.classification.settings import METHOD_NAMES, BetaBinomial, Classification, Guo, Lee, Rudner
 from engine.errors import counted, listed
 from engine.irt.people import PersonTable
@@ -38,9 +40,9 @@ _BETA = (
     "distribution of observed scores. Rescaled tables are adjusted to the shares actually observed in each level."
 )
 _LATENT = (
-    "Students' scores contain measurement error, so each group's distribution of true ability was estimated with "
-    "that error removed. Its log-density is a penalized spline, fitted by marginal likelihood (after Efron, 2016), "
-    "which is close to normal for a small group and follows the skew of a large one."
+    "Students' scores contain measurement error, so each group's latent distribution of true ability was estimated "
+    "with that error removed. Its log-density is a penalized spline, fitted by marginal likelihood (after Efron, "
+    "2016), which is close to normal for a small group and follows the skew of a large one."
 )
 _ESTIMATES = (
     "In the published form of the IRT methods, each student's estimate stands for the true score. Estimates are "
@@ -59,17 +61,25 @@ _ERRORS = {
 }
 
 
-def method_paragraphs(test: Test, analysis: Classification, result: Result) -> list[str]:
-    facts = result.facts
-    paragraphs = [_INDICES, _METHODS[analysis.method]]
-    if isinstance(analysis, BetaBinomial):
-        paragraphs += [_BETA, _RELIABILITY] if analysis.reliability is None else [_BETA]
-    elif "latent" in facts and isinstance(test.population, StudentPopulation) and test.population.estimator != "true":
-        paragraphs += [_LATENT if facts["latent"] else _ESTIMATES, _RELIABILITY]
-    if len(facts["groups"]) > 1:
+def method_paragraphs(cases: Iterable[tuple[Test, Classification, Result]]) -> list[str]:
+    """For just the methods used: the indices, then each method, then what they share."""
+    used, sizes = set[str](), set[int]()
+    for test, analysis, result in cases:
+        facts, population = result.facts, test.population
+        used |= {_INDICES, _METHODS[analysis.method]}
+        if isinstance(analysis, BetaBinomial):
+            used |= {_BETA, _RELIABILITY} if analysis.reliability is None else {_BETA}
+        elif "latent" in facts and isinstance(population, StudentPopulation) and population.estimator != "true":
+            used |= {_LATENT if facts["latent"] else _ESTIMATES, _RELIABILITY}
+        if len(facts["groups"]) > 1:
+            sizes.add(test.smallest_group)
+    paragraphs = [
+        text for text in (_INDICES, *_METHODS.values(), _BETA, _LATENT, _ESTIMATES, _RELIABILITY) if text in used
+    ]
+    if sizes := sizes - {1}:
         paragraphs.append(
-            f"Groups of fewer than {test.smallest_group} students are suppressed, and so is any further group from "
-            "which they could be worked out by subtraction."
+            f"Groups of fewer than {' or '.join(map(str, sorted(sizes)))} students are suppressed, and so is any "
+            "further group from which so few could be worked out by subtraction."
         )
     return paragraphs
 
@@ -82,14 +92,16 @@ def settings_rows(test: Test, analysis: Classification, result: Result) -> list[
         rows.append(("Standard errors", _se_text(analysis, items)))
     elif isinstance(analysis, Lee | Guo):
         rows.append(("Items", items[0].upper() + items[1:]))
-    rows.append(("Cuts", f"{', '.join(f'{cut:.10g}' for cut in cuts.values)}; metric: {SCALE_NAMES[cuts.metric]}"))
+    rows.append(("Cuts", f"{SCALE_NAMES[cuts.metric]}: {', '.join(f'{cut:.10g}' for cut in cuts.values)}"))
     if isinstance(analysis, Guo):
         assert analysis.responses
         rows.append(("Responses", people_text(analysis.responses)))
         rows.append(("Observed level", "From the summed score" if facts["by_raw"] else "From the MLE"))
         rows.append(("Range of ability (θ)", "{:.4g} to {:.4g}".format(*facts["range"])))
     elif isinstance(population, StudentPopulation):
-        rows.append(("Population", f"{people_text(population.students)}; metric: {SCALE_NAMES[population.metric]}"))
+        rows.append(("Population", people_text(population.students)))
+        weighted = ", weighted" * (population.students.weight is not None)
+        rows.append(("Scores", SCALE_NAMES[population.metric] + weighted))
         rows += _beta_rows(analysis, result) if isinstance(analysis, BetaBinomial) else _irt_rows(population, result)
     else:
         table = result.tables["indices"]
@@ -132,7 +144,8 @@ def _beta_rows(analysis: BetaBinomial, result: Result) -> list[tuple[str, str]]:
     if analysis.true_model == "2P":
         model = "Two-parameter beta"
     elif fell:
-        which = "" if len(fell) == len(counts) else f" for {listed([group_title(name) for name in fell], 20)}"
+        names = listed([f"“{group_title(name)}”" for name in fell], 20)
+        which = "" if len(fell) == len(counts) else f" for {names}"
         model = f"Fell back to a two-parameter beta{which}, because four parameters did not fit the possible range"
     given = analysis.reliability.get(ALL) if isinstance(analysis.reliability, dict) else analysis.reliability
     reliability = "As entered" + (f" ({given:g} for all students)" if given else "")

@@ -9,11 +9,10 @@ from engine.classification.settings import Cuts
 from engine.project.classifying.cut_track import Track
 from engine.report.blocks import Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.report.classification_groups import group_note, group_values
-from engine.report.indices import AGREEMENT, ALL, SHARE, Indices, group_title
+from engine.report.indices import AGREEMENT, ALL, ERRORS, SHARE, Indices, group_title
 from engine.report.phrases import SCALE_NAMES, span_text
 
 OWN = "The test's cuts"
-_ERRORS = "A false positive is placed above the true level, and a false negative below."
 _OVERALL = [(stat, ALL) for stat in AGREEMENT]
 
 
@@ -64,7 +63,7 @@ def trial_tables(trial: Indices, own: Indices | None) -> list[Table]:
     rows = [[group_title(group), *group_values(trial, group, wanted)] for group in trial.groups]
     columns = [Column("Group", "text"), *_share_columns(trial), *rates.values()]
     title = "In each level, by group" if len(rows) > 1 else "In each level"
-    return [by_cut, Table(title, columns, rows, f"{_share_note(trial)} {_ERRORS} {group_note(trial)}".strip())]
+    return [by_cut, Table(title, columns, rows, f"{_share_note(trial)} {ERRORS} {group_note(trial)}".strip())]
 
 
 def comparison(analyses: Sequence[Sequence[Outcome]]) -> list[Block]:
@@ -121,7 +120,7 @@ def _accuracy_table(analyses: Sequence[Sequence[Outcome]]) -> Table:
         for outcomes in analyses
         for each in outcomes
     ]
-    note = f"{_ERRORS} Both are shares of all students."
+    note = f"{ERRORS} Both are shares of all students."
     return Table("Accuracy and consistency of each set", columns[start:], [row[start:] for row in rows], note)
 
 

@@ -7,6 +7,7 @@ from engine.report.blocks import Column
 
 ALL = "all"
 SHARE = Column("", "proportion")
+ERRORS = "A false positive is placed above the true level, and a false negative below."
 AGREEMENT = {
     "accuracy": Column("Accuracy", "proportion"),
     "consistency": Column("Consistency", "proportion"),

@@ -79,7 +79,7 @@ def _described(table: StoredTable) -> tuple[str, str]:
         return "Items", counted(len(table.items), "item")
     assert isinstance(table, PersonTable)
     missing = f", and {table.missing:,} left out for lack of a score" if table.missing else ""
-    return "Responses" if isinstance(table, Responses) else "Students", counted(table.count, "row") + missing
+    return "Responses" if isinstance(table, Responses) else "Students", counted(table.count, "student") + missing
 
 
 def _digest(values: object) -> str:

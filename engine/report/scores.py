@@ -10,13 +10,13 @@ from engine.project.classifying.frame import cuts_of
 from engine.project.model import Test
 from engine.project.parts import has_table, items_of, scale_of
 from engine.report.blocks import Block, Column, Figure, Panel, Series, Table, Value
-from engine.report.phrases import SCALE_NAMES, form_text
+from engine.report.phrases import SCALE_NAMES, form_text, joined
 
 METHODS = (
     "In score tables, a raw score's θ is where the test characteristic curve meets it. The conditional standard "
     "error (CSEM) of θ is one over the square root of the test information, and that of the raw score is its SD at "
-    "that θ. A linear scale's is its slope times that of θ; a converted score's is its SD at that θ (Kolen, Zeng and "
-    "Hanson, 1996)."
+    "that θ. On a linear scale, the CSEM is the slope times that of θ. With a conversion table, it is the SD of the "
+    "converted score at that θ (Kolen, Zeng and Hanson, 1996)."
 )
 
 
@@ -48,13 +48,17 @@ def _csem_columns(test: Test) -> list[Column]:
 def _cut_table(test: Test, form: str | None, cuts: PlacedCuts) -> Table:
     items, errors = items_of(test, form), _csem_columns(test)
     at_cuts = csems(items, scale_of(test, form), cuts.theta)
-    values = [cuts.values, cuts.theta, cuts.raw_on(items), *at_cuts[: len(errors)]]
-    columns = [Column("Entry to", "text"), Column("Cut", "exact"), Column("True cut (θ)"), Column("Raw cut", "count")]
-    rows: list[list[Value]] = [
-        [name, *row] for name, row in zip(test.cuts.level_names[1:], np.transpose(values).tolist(), strict=True)
-    ]
-    note = f"For {form_text(form)}. The raw cut is the lowest raw score in the level."
-    return Table("Raw cuts and conditional standard errors", [*columns, *errors], rows, note)
+    raw, names = cuts.raw_on(items), test.cuts.level_names
+    shown = [(Column("Cut", "exact"), cuts.values)]
+    if test.cuts.metric != "theta":
+        shown.append((Column("True cut (θ)"), cuts.theta))
+    shown += [(Column("Raw cut", "count"), raw), *zip(errors, at_cuts, strict=False)]
+    rows: list[list[Value]] = [[name, *(float(values[k]) for _, values in shown)] for k, name in enumerate(names[1:])]
+    note = f"For {form_text(form)}. The raw cut is the lowest raw score that reaches the cut."
+    if skipped := [names[k + 1] for k in np.flatnonzero(np.diff(raw) == 0)]:
+        note += f" No raw score falls in {joined(skipped)}."
+    columns = [Column("Entry to", "text"), *(column for column, _ in shown)]
+    return Table("Raw cuts and conditional standard errors", columns, rows, note)
 
 
 def _raw_table(test: Test, form: str | None, table: ScoreTable) -> Table:
@@ -68,7 +72,7 @@ def _raw_table(test: Test, form: str | None, table: ScoreTable) -> Table:
         for row, level in zip(rows, table.level.astype(int).tolist(), strict=True):
             row.append(test.cuts.level_names[level])
         entries = frozenset((int(row) + 1, len(columns)) for row in np.flatnonzero(np.diff(table.level)))
-        columns.append(Column("Level", "text"))
+        columns.append(Column("Level", "exact"))  # set to the right, where it does not touch the last number
     note = f"For {form_text(form)}. A raw score at or below chance, or a perfect one, has no θ."
     if has_table(test, form):
         note += " Scale scores are those of the conversion table."

@@ -64,10 +64,10 @@
   for index in entry.emphasis {
     cells.at(index) = table.cell(fill: rgb(report.shade), text(weight: "bold", cells.at(index)))
   }
-  // typst keeps a footer whole and with the row before it, so neither a last row nor a note is left alone on a page.
+  // typst keeps a footer whole, so neither a last row nor a note is left alone on a page.
   let end = (table.hline(stroke: 1pt),)
   if not entry.short {
-    let kept = calc.max(cells.len() - entry.widths.len() * int(entry.whole_rows), 0)
+    let kept = calc.max(cells.len() - entry.widths.len() * report.last_rows * int(entry.whole_rows), 0)
     if entry.note != "" {
       let inset = (x: 0pt, top: types.note.before * 1pt, bottom: 0pt)
       end.push(table.cell(colspan: entry.widths.len(), align: left, inset: inset, note(entry)))

@@ -1,6 +1,7 @@
 """Classification accuracy and consistency, for all students and by group; and score tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.classification.settings import Rudner
 from engine.errors import InputError
@@ -9,6 +10,7 @@ from engine.project.model import Analysis, Test
 from engine.report.blocks import Block, Paragraph, Section, Table
 from engine.report.classification import ClassificationView, comparison
 from engine.report.classification_digest import across_tests, cuts_table, plain_methods, tests_table
+from engine.report.classification_text import method_paragraphs
 from engine.report.indices import SHARE
 from engine.report.phrases import form_text, joined
 from engine.report.scores import METHODS, score_blocks, scored_forms
@@ -68,12 +70,12 @@ class _OfClassifications(Topic):
     def methods(self) -> list[str]:
         if self.material.brief:
             return [plain_methods(self._first)] if self._first else []
-        return [paragraph for views in self._views.values() for view in views for paragraph in view.methods()]
+        return method_paragraphs((v.test, v.analysis, v.result) for views in self._views.values() for v in views)
 
     def conventions(self) -> list[str]:
         if not self._first:
             return []
-        found = ["A score on a cut is in the higher level, and the lowest and highest levels are open-ended."]
+        found = ["A score on a cut is in the higher level.", "The lowest and highest levels are open-ended."]
         if any(view.test.cuts.metric == "scale" for view in self._first):
             found.append("A cut on a rounded scale acts at the lowest ability that reports at or above it.")
         if any(view.test.cuts.metric == "raw" and view.test.bank.items for view in self._first):
@@ -132,7 +134,7 @@ class GroupsTopic(_OfClassifications):
         """Analyses of the same students describe them alike, and such a table is printed once."""
         sections, printed = [], set[str]()
         for view in self._grouped(test):
-            tables = {repr(table): table for table in view.group_tables()}
+            tables = {_likeness(table): table for table in view.group_tables()}
             fresh = [table for text, table in tables.items() if text not in printed]
             printed |= tables.keys()
             sections.append(self._section("Student groups", view, fresh))
@@ -142,6 +144,12 @@ class GroupsTopic(_OfClassifications):
         return [
             Section(f"Every index by group: {view.analysis.name}", [view.every_index()]) for view in self._grouped(test)
         ]
+
+
+def _likeness(table: Table) -> str:
+    """Alike for tables that differ only by the rounding of another method's arithmetic."""
+    rows = [[round(cell, 10) if isinstance(cell, float) else cell for cell in row] for row in table.rows]
+    return repr(replace(table, rows=rows))
 
 
 def _is_long(block: Block) -> bool:

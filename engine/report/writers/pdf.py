@@ -17,7 +17,7 @@ from engine.report.writers.fonts import break_long_words, printable
 from engine.report.writers.layout import Layout, lay_out
 from engine.report.writers.outline import Heading, Numbered, title_of
 from engine.report.writers.page import Picture, Type
-from engine.report.writers.tables import PAD_X, PAD_Y, Part
+from engine.report.writers.tables import LAST_ROWS, PAD_X, PAD_Y, Part
 from engine.report.writers.text import first_visible
 from resources import ROOT
 
@@ -87,6 +87,7 @@ class _Source:
             "entries": list(self._entries(layout, progress)),
             "paper": self._paper,
             "margin": page.MARGIN,
+            "last_rows": LAST_ROWS,
             "padding": (PAD_X, PAD_Y),
             "fonts": list(fonts.FAMILIES),
             "accent": page.ACCENT,

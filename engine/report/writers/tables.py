@@ -17,6 +17,7 @@ from engine.report.writers.text import clean
 
 REGULAR, SMALL = Type(9, 11), Type(8, 10)
 PAD_X, PAD_Y = 4, 1.5
+LAST_ROWS = 3  # of a long table, which stay together
 _SLACK = 1  # programs round widths differently, and a number must never wrap
 _SHORT_TEXT = 80  # a name this short is kept on one line
 _LONG_WORD = 130  # a word longer than this may be broken to make a table fit
@@ -67,7 +68,10 @@ class Part:
     def kept_rows(self, note: bool) -> list[bool]:
         """Whether each row stays with what follows it. A long table leaves no row alone at either end."""
         last, short = len(self.rows) - 1, self.short
-        return [self.whole_rows and (note if r == last else short or r in (0, last - 1)) for r in range(last + 1)]
+        return [
+            self.whole_rows and (note if r == last else short or r == 0 or r > last - LAST_ROWS)
+            for r in range(last + 1)
+        ]
 
 
 def fit(table: Table, style: NumberStyle, paper: Paper, prepare: Callable[[str], str] = clean) -> list[Part]:
@@ -164,7 +168,8 @@ def _split(columns: Sequence[Column], least: Sequence[float], room: float) -> li
 def _share(least: Sequence[float], snug: Sequence[float], most: Sequence[float], room: float) -> list[float]:
     """Column widths. Spare room unwraps cells and then headings, starting with the columns that need least."""
     # A table of few columns is not stretched across the page, where the eye would lose its rows.
-    total = min(room, sum(most) + 60 * len(most))
+    total = sum(most) + 60 * len(most)
+    total = room if total > 0.8 * room else total  # one that fell just short would look like a mistake
     widths = list(least)
     for wanted in (snug, most):
         for done, (need, c) in enumerate(sorted((want - widths[c], c) for c, want in enumerate(wanted))):

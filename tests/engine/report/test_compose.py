@@ -123,12 +123,22 @@ def test_tests_of_different_kinds_share_a_report(preset, copies):
 
 def test_large_numbers_have_no_needless_decimals():
     made = report(*example("maryland"))
-    table = next(e.block for e in outline(made) if isinstance(e, Numbered) and e.block.title.startswith("Raw cuts"))
-    printed = [column.text(value, made.numbers) for column, value in zip(table.columns, table.rows[0], strict=True)]
-    assert (printed[2], printed[-1]) == ("490.0", "8.93")
+    table = next(e.block for e in outline(made) if isinstance(e, Numbered) and e.block.title.startswith("Score table"))
+    printed = [column.text(value, made.numbers) for column, value in zip(table.columns, table.rows[7], strict=True)]
+    assert (printed[1], printed[3]) == ("491.7", "8.77")
 
 
 def test_groups_alone_still_have_their_findings_and_methods():
     both, alone = (report(*example("groups"), sections={"classification": on}).sections for on in (True, False))
     for title in ("Findings", "References"):
         assert [each for each in alone if each.title == title] == [each for each in both if each.title == title]
+
+
+def test_a_level_that_no_raw_score_gives_is_pointed_out():
+    notes = [e.block.note for e in outline(report(*example("maryland"))) if isinstance(e, Numbered)]
+    assert sum("No raw score falls in Level 4." in note for note in notes) == 1
+
+
+def test_the_same_students_are_described_once_whatever_the_methods():
+    titles = [e.block.title for e in outline(report(*example("groups"))) if isinstance(e, Numbered)]
+    assert sum(title.startswith("Students in each level by group") for title in titles) == 2
