@@ -12,6 +12,7 @@ from engine.classification.rulers import Ruler
 from engine.irt.models import Floats
 
 _KEPT_ERRORS = 4
+_LEAST_SD = 0.4  # of everyone's
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,14 @@ class Located:
         """Where true abilities can lie."""
         middle = float(self.theta[self.cohort.place_of(np.array([0.5]))[0]])
         return middle - REACH * self.spread, middle + REACH * self.spread
+
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each group's mean and SD on theta, with scores held within the limits. Unlike those, they may be shown."""
+        middle, weights = np.mean(self.limits), self.cohort.weights
+        inside = self.theta.clip(*self.limits) - middle
+        mean = weights.T @ inside
+        return middle + mean, np.sqrt((weights.T @ inside**2 - mean**2).clip((_LEAST_SD * self.spread) ** 2))
 
     @cached_property
     def span(self) -> tuple[float, float]:

@@ -113,14 +113,11 @@ class Measured:
         located, cohort = self.located, self.located.cohort
         if len(cohort.scores) < 3:
             raise InputError("There are too few different scores to fit a latent distribution.")
-        middle = np.mean(located.limits)
-        inside = located.theta.clip(*located.limits) - middle
-        mean = cohort.weights.T @ inside
-        sd = np.sqrt((cohort.weights.T @ inside**2 - mean**2).clip((0.4 * located.spread) ** 2))
+        mean, sd = located.moments
 
         def fitted(kernel: Floats, index: Ints, groups: slice) -> Latent:
             counts = cohort.groups.shares(index, len(kernel)).toarray() * cohort.groups.counts
-            return fit(located.limits, kernel, counts[:, groups], (middle + mean)[groups], sd[groups])
+            return fit(located.limits, kernel, counts[:, groups], mean[groups], sd[groups])
 
         theta, firsts = grid(located.limits), self._bins()
         bins = np.searchsorted(firsts, np.arange(len(cohort.scores)), side="right")[cohort.index]

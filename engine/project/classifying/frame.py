@@ -113,7 +113,7 @@ def measured_of(
         source = given
     elif test.bank.items and tied_to_theta(test, population.metric):
         items = items_of(test, population.form or form)
-        require_near(items, float(np.mean(located.limits)), "The students' median score")
+        require_near(items, float(located.moments[0][0]), "The students' mean score")
         source = NormalErrors(THETA, items)
     else:
         raise InputError("The scores' errors are unknown. Add the items, or import the students with their SEs.")

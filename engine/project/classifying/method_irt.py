@@ -26,7 +26,7 @@ class _IrtMethod(Method):
     errors: NormalErrors | SummedErrors
     middle: float
     sd: float
-    limits: tuple[float, float]
+    range = (-np.inf, np.inf)
 
     def __init__(self, test: Test, analysis: Rudner | Lee) -> None:
         self.se = "items" if isinstance(analysis, Lee) else analysis.se
@@ -72,7 +72,7 @@ class _IrtMethod(Method):
         return {**columns, "raw": self.cuts.raw_on(self.form)} if self.form else columns
 
     def _shown(self) -> tuple[float, float]:
-        low, high = np.clip([self.middle - 3.5 * self.sd, self.middle + 3.5 * self.sd], *self.limits)
+        low, high = np.clip([self.middle - 3.5 * self.sd, self.middle + 3.5 * self.sd], *self.range)
         cuts = self.cuts.theta[np.isfinite(self.cuts.theta)]
         return float(np.min(cuts - self.sd / 2, initial=low)), float(np.max(cuts + self.sd / 2, initial=high))
 
@@ -100,9 +100,9 @@ class OnNormal(_IrtMethod):
         if self.se == "file":
             raise InputError("Students' own standard errors need a student file. Import one under Population.")
         self.population = population_of(test, self.form or self.cuts.ruler.summed)
-        self.middle, self.sd, self.limits = self.population.mean, self.population.sd, self.population.limits
+        self.middle, self.sd, self.range = self.population.mean, self.population.sd, self.population.limits
         require_cuts_in(self.population, self.cuts.theta)
-        self.errors = self._errors(self.limits)
+        self.errors = self._errors(self.range)
         self._theta, weight = self.population.quadrature(self.cuts.theta, self.errors.corners)
         self._weights = weight[:, None]
 
@@ -135,9 +135,10 @@ class OnStudents(_IrtMethod):
         self.measured: Measured = measured_of(test, population, analysis.form, given)
         self.located = located = self.measured.located
         self.cohort, self.groups = located.cohort, located.cohort.groups
-        self.middle, self.sd, self.limits = float(np.mean(located.limits)), located.spread, located.limits
+        # The curve's ends follow from these, so a median would put one student's score in the result.
+        self.middle, self.sd = (float(each[0]) for each in located.moments)
         if self.form:
-            require_near(self.form, self.middle, "The students' median score")
+            require_near(self.form, self.middle, "The students' mean score")
         require_cuts_among(located.span, self.cuts.theta, "the students' scores")
         if self.se == "file":
             self.errors = self.measured.errors if self.latent else NormalErrors(located.ruler, self.cohort.se_curve)
@@ -156,7 +157,7 @@ class OnStudents(_IrtMethod):
 
     def _on_latent(self) -> list[JointTables]:
         corners = self.errors.corners if isinstance(self.se, tuple) else ()
-        theta, width = panels(self.limits, 2 * self.sd, self.cuts.theta, corners)
+        theta, width = panels(self.located.limits, 2 * self.located.spread, self.cuts.theta, corners)
         weights = self.measured.latent.weights(theta, width)
         if self.se != "file" or isinstance(self.errors, PatternErrors):
             return self._tables(theta, weights)

@@ -107,6 +107,12 @@ def test_guo_hides_what_the_student_file_hides():
     assert {group for group, _, _ in values(test, test.classifications[-1])} == {"all", "g=c"}
 
 
+def test_the_curve_is_centred_on_the_mean_and_not_on_the_middle_student():
+    theta = np.random.default_rng(0).normal(size=11)
+    score = classify(make(ITEMS, population=listed(theta)), RUDNER).tables["curve"].score
+    assert (score.min(), score.max()) == pytest.approx(theta.mean() + 3.5 * theta.std() * np.array([-1, 1]))
+
+
 def test_one_students_standard_error_is_not_plotted_as_everyones():
     se = np.append(0.437, np.full(99, np.nan))
     with pytest.raises(InputError, match="Fewer than 10 students have a standard error"):
