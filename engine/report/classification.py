@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.classification.settings import BetaBinomial, Classification, Guo, Rudner
+from engine.irt.scales import LinearScale
 from engine.project.model import Test
 from engine.project.results import Result
 from engine.report.blocks import Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
@@ -136,10 +137,16 @@ class ClassificationView:
         return Table(self._title("Rates by level", group), [Column("Level", "text"), *stats.values()], rows, note)
 
     def curves(self) -> Figure:
-        curve, axis = self.result.tables["curve"], SCALE_NAMES[self.result.facts["axis"]]
-        score = curve["score"].to_numpy()
-        cuts = zip(self.result.tables["cuts"]["score"].tolist(), self.levels[1:], strict=True)
-        marks = [(cut, name) for cut, name in cuts if np.isfinite(cut)]
+        curve, metric, scale = self.result.tables["curve"], self.result.facts["axis"], self.test.scale
+        cuts = self.result.tables["cuts"]["score"]
+        if metric == "theta" and self.test.cuts.metric == "scale" and isinstance(scale, LinearScale):
+            # Readers know the cuts as reported scores.
+            metric, cuts = "scale", scale.slope * cuts + scale.intercept
+            curve = curve.assign(score=scale.slope * curve["score"] + scale.intercept, se=scale.slope * curve["se"])
+            obtainable = curve["score"].clip(scale.lowest, scale.highest) == curve["score"]
+            curve = curve[obtainable] if obtainable.any() else curve
+        score, axis = curve["score"].to_numpy(), SCALE_NAMES[metric]
+        marks = [(cut, name) for cut, name in zip(cuts.tolist(), self.levels[1:], strict=True) if np.isfinite(cut)]
         errors = [Series("Standard error", score, curve["se"].to_numpy())]
         if isinstance(self.analysis, Rudner) and isinstance(self.analysis.se, tuple):
             given = np.array(self.analysis.se)

@@ -65,8 +65,12 @@ class PreviewPane(QWidget):
             self._latest.submit(work, self._show, self._explain)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """Leave the processor to the tab that is showing."""
-        if not self._finished and not event.spontaneous():
+        if not event.spontaneous():
+            self.give_way()
+
+    def give_way(self) -> None:
+        """Leave the processor to an export or another tab. The next `refresh` starts again."""
+        if not self._finished:
             self._latest.forget()
             self._asked = None
 

@@ -45,7 +45,7 @@ class ReportTab(FormTab):
         self.excel = button("E&xcel…", partial(self._export, ".xlsx"), "A sheet for each table, at full precision")
         self.footer.addWidget(self._offer)
         self.footer.addWidget(row(self.word, self.pdf, self.excel))
-        document.background.changed.connect(self._enable)
+        document.background.changed.connect(self._follow_background)
 
     def refresh(self) -> None:
         for section in self.sections:
@@ -55,6 +55,13 @@ class ReportTab(FormTab):
 
     def show_problem(self) -> None:
         """A wrong entry shows under its field, and stops an export."""
+
+    def _follow_background(self) -> None:
+        self._enable()
+        if self.document.background.job:
+            self.preview.give_way()
+        elif self.isVisible():
+            self.preview.refresh()
 
     def _enable(self) -> None:
         for part in (self.word, self.pdf, self.excel, self.preview.run):

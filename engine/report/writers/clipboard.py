@@ -7,6 +7,7 @@ import csv
 import math
 from io import StringIO
 
+from engine.csvtext import guard
 from engine.report.blocks import Column, NumberStyle, Table, Value
 from engine.report.writers.outline import group_spans
 from engine.report.writers.spreadsheet import number_format
@@ -65,8 +66,7 @@ def _printed(column: Column, value: Value, style: NumberStyle) -> str:
 
 def _inert(text: str) -> str:
     """Text on one line, with an apostrophe before anything that a spreadsheet would take for a formula."""
-    text = one_line(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return guard(one_line(text).lstrip())
 
 
 def _alignment(column: Column) -> str:
