@@ -21,7 +21,7 @@ from ui.test_list import TestList
 from ui.widgets.basics import add_action, menu_text
 from ui.widgets.fields import finish_typing
 from ui.widgets.progress_strip import ProgressStrip
-from ui.widgets.tab_order import order_tabbing
+from ui.widgets.tab_order import go_round
 
 if TYPE_CHECKING:
     from ui.workspace import Workspace
@@ -69,8 +69,7 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        order_tabbing(self)
-        return super().focusNextPrevChild(forward)
+        return go_round(self, forward) or super().focusNextPrevChild(forward)
 
     def _build_menus(self) -> None:
         files, bar = self.files, self.menuBar()

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter
 
 from engine.project.results import Results
@@ -16,7 +15,7 @@ from ui.simulation.tab import SimulationTab
 from ui.test_list import TestList
 from ui.widgets.basics import add_action
 from ui.widgets.tab import Tab, Tabs
-from ui.widgets.tab_order import focus_pane, order_tabbing
+from ui.widgets.tab_order import focus_first, focus_pane
 
 TABS: dict[str, type[Tab]] = {
     "Item Bank": BankTab,
@@ -57,10 +56,7 @@ class Workspace(QSplitter):
 
     def _go_to(self, title: str) -> None:
         """For the keyboard, which carries on in the tab."""
-        tab = self.show_tab(title)
-        tab.show()  # a new one would otherwise show, and so take the focus, only after this returns
-        for first in order_tabbing(tab)[:1]:
-            first.setFocus(Qt.FocusReason.TabFocusReason)
+        focus_first(self.show_tab(title))
 
     def _refresh(self) -> None:
         document = self._document

@@ -45,6 +45,7 @@ class Commands(QMenu):
         add("Switch Items O&n", partial(editor.switch, True))
         add("New Fo&rm from Selection…", forms.new)
         self.addSeparator()
+        add("Sort or Change This Colu&mn…", self._open_current_column_menu, "Alt+Down")
         add("Add Attr&ibute Column…", self.name_attribute)
         add("Add &Step Column", editor.add_step_column)
         add("Apply Lin&king Constants…", lambda: LinkingDialog(editor))
@@ -113,6 +114,12 @@ class Commands(QMenu):
         header = self._editor.horizontalHeader()
         if (number := header.logicalIndexAt(place)) >= 0:
             self.column_menu(number).popup(header.mapToGlobal(place))
+
+    def _open_current_column_menu(self) -> None:
+        header, number = self._editor.horizontalHeader(), max(self._editor.currentIndex().column(), 0)
+        self.column_menu(number).popup(
+            header.mapToGlobal(QPoint(header.sectionViewportPosition(number), header.height()))
+        )
 
     def _add(self, text: str, command: Callable[[], object], shortcut: _Key | str = "") -> QAction:
         action = add_action(self, text, partial(self._run, command), shortcut)

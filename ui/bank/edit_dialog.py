@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayou
 from engine.errors import InputError
 from engine.progress import Cancelled
 from ui.widgets.basics import label, show_text
-from ui.widgets.tab_order import order_tabbing
+from ui.widgets.tab_order import give_focus, order_tabbing
 
 
 class EditDialog(QDialog):
@@ -33,7 +33,7 @@ class EditDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         first = order_tabbing(self)[0]
         if self.focusWidget() is None:
-            first.setFocus(Qt.FocusReason.TabFocusReason)  # for which the style marks it
+            give_focus(first)
         super().showEvent(event)
 
     def apply(self) -> None:

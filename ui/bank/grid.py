@@ -146,6 +146,14 @@ class BankGrid(QTableView):
         self.setEditTriggers(triggers | self.EditTrigger.SelectedClicked if listed else triggers)
         super().mousePressEvent(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Past the first or last cell, Tab leaves the table."""
+        current, sheet = self.currentIndex(), self.sheet
+        end = (sheet.rowCount() - 1, sheet.columnCount() - 1) if forward else (0, 0)
+        if (current.row(), current.column()) == end:
+            return self.window().focusNextPrevChild(forward)
+        return super().focusNextPrevChild(forward)
+
     def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
         """Tab moves on without opening the next cell, so that what is typed there replaces it."""
         super().closeEditor(editor, _Hint.NoHint)

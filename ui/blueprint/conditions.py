@@ -11,6 +11,7 @@ from engine.cat.blueprint.settings import COMPARISONS, ITEM_ID, Condition, Where
 from ui.blueprint.values import ValuePicker
 from ui.widgets.basics import button, label, plain_tip, row
 from ui.widgets.fields import Choice, NumberField
+from ui.widgets.tab_order import give_focus
 
 ReadNumber = Callable[[NumberField], float | None]
 
@@ -57,9 +58,9 @@ class ConditionRow(QWidget):
             layout.addWidget(part, 0, 0)
         layout.addWidget(self.attribute, 0, 1)
         layout.addWidget(self.comparison, 0, 2)
-        layout.addWidget(self.remove, 0, 3)
         layout.addWidget(self.values, 1, 1, 1, 2)
         layout.addWidget(self.number, 1, 1, 1, 2)
+        layout.addWidget(self.remove, 0, 3)  # last, for the Tab key
         layout.setColumnStretch(1, 3)
         layout.setColumnStretch(2, 2)
         for field in (self.joiner, self.attribute, self.comparison, self.values, self.number):
@@ -99,7 +100,7 @@ class ConditionList(QWidget):
         self._attributes = attributes
         self.rows: list[ConditionRow] = []
         self._everything = label("All of them, until you add a condition.", "muted")
-        self.add = button("Add Condition", self._add_unfinished, "Narrow the rule by an attribute or by item ids.")
+        self.add = button("Add &Condition", self._add_unfinished, "Narrow the rule by an attribute or by item ids.")
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.addWidget(self._everything)
@@ -132,13 +133,14 @@ class ConditionList(QWidget):
         used = [line.attribute.value() for line in self.rows]
         self._append(unfinished_condition(next((n for n in self._attributes.names if n not in used), ITEM_ID)), "and")
         self._arrange()
-        self.rows[-1].attribute.setFocus()
+        give_focus(self.rows[-1].attribute)
         self.entered.emit()
 
     def _remove(self, line: ConditionRow, *_: object) -> None:
         following = self.rows[self.rows.index(line) + 1 :]
         if following and (line is self.rows[0] or line.joiner.value() == "or"):
             following[0].joiner.put("or")  # it now opens the alternative, and must not narrow the one above
+        give_focus(self.add)
         self._drop(line)
         self._arrange()
         self.entered.emit()
@@ -152,11 +154,6 @@ class ConditionList(QWidget):
 
     def _arrange(self) -> None:
         self._everything.setVisible(not self.rows)
-        previous: QWidget = self
         for place, line in enumerate(self.rows):
             line.first.setVisible(not place)
             line.joiner.setVisible(bool(place))
-            for field in (line.joiner, line.attribute, line.comparison, line.values, line.number, line.remove):
-                if field.window() is previous.window():
-                    QWidget.setTabOrder(previous, field)
-                previous = field

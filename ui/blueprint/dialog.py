@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QGridLayout, QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QGridLayout, QMenu, QScrollArea, QWidget
 
 from engine.cat.blueprint.attributes import Attributes
 from engine.cat.blueprint.settings import ITEM_ID, MAX_RULES, Amount, AnyRule, Blueprint, ItemGroup, Order, PassageSize
@@ -21,6 +21,7 @@ from ui.blueprint.rule_list import Entry, RuleList
 from ui.blueprint.verdict import Judge, Verdict
 from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_text, row, show_text
 from ui.widgets.fields import Choice, finish_typing
+from ui.widgets.tab_order import focus_first, go_round
 from ui.worker import Latest, wait_for
 
 _VERDICT_LINES = 6
@@ -46,11 +47,11 @@ class BlueprintDialog(QDialog):
         self._history = [_state_of(blueprint or Blueprint(passages=passage_attribute(bank.attribute_names)))]
         self._position, self._editing = 0, -1
 
-        self.add = button("Add Rule", lambda: None, "Add a rule below the chosen one.")
+        self.add = button("&Add Rule", lambda: None, "Add a rule below the chosen one.")
         self.add.setMenu(self._add_menu())
-        self.duplicate, self.delete = button("Duplicate", self._duplicate), button("Delete", self._delete)
+        self.duplicate, self.delete = button("D&uplicate", self._duplicate), button("&Delete", self._delete)
         self.undo, self.redo = button("Undo", partial(self._travel, -1)), button("Redo", partial(self._travel, 1))
-        self.import_ = button("Import…", self._import, "Replace the rules by those of a TestDesign constraints file.")
+        self.import_ = button("&Import…", self._import, "Replace the rules by those of a TestDesign constraints file.")
         tip = "Items that share a value of this attribute are given one after another. Items with none stand alone."
         options = [(None, "(no passages)"), *((name, name) for name in bank.attribute_names)]
         self.passages = Choice("Attribute that marks passages", tip, options)
@@ -108,6 +109,9 @@ class BlueprintDialog(QDialog):
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # Enter finishes a field, not the dialog
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return go_round(self, forward) or super().focusNextPrevChild(forward)
+
     @property
     def _state(self) -> _State:
         return self._history[self._position]
@@ -137,8 +141,7 @@ class BlueprintDialog(QDialog):
         grid.setColumnStretch(0, 1)
         grid.setColumnMinimumWidth(1, 50 * self.fontMetrics().horizontalAdvance("0"))
         grid.setRowStretch(1, 1)
-        for part in self.findChildren(QPushButton):
-            part.setAutoDefault(False)
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("&OK")
 
     def _add_menu(self) -> QMenu:
         menu, names = QMenu(self), self._bank.attribute_names
@@ -174,6 +177,8 @@ class BlueprintDialog(QDialog):
         with explaining_refusal(self, "The blueprint has too many rules."):
             self._commit(self._state._replace(entries=(*entries[:place], *new, *entries[place:])))
             self._choose(place)
+            if len(new) == 1:
+                focus_first(self.editor)
 
     def _duplicate(self) -> None:
         finish_typing()
@@ -186,6 +191,7 @@ class BlueprintDialog(QDialog):
             kept = tuple(entry for place, entry in enumerate(self._state.entries) if place not in chosen)
             self._commit(self._state._replace(entries=kept))
             self._choose(min(chosen))
+            self.list.setFocus()
 
     def _import(self) -> None:
         if not (path := dialogs.ask_open_path(self, "Import a TestDesign constraints file", dialogs.TABLE_FILES)):

@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 from engine.cat.blueprint.attributes import Column
 from engine.errors import counted, listed
 from ui.widgets.basics import button, menu_text, plain_tip, row
+from ui.widgets.tab_order import give_focus, order_tabbing
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -75,6 +76,26 @@ class _TickList(QListView):
             super().keyPressEvent(event)
 
 
+class _Panel(QWidget):
+    """It keeps the keys that the menu around it would take as moves among its actions."""
+
+    def __init__(self, values: QListView) -> None:
+        super().__init__()
+        self._values = values
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        stops = order_tabbing(self)
+        at = next((k for k, stop in enumerate(stops) if stop.hasFocus()), 0)
+        give_focus(stops[(at + (1 if forward else -1)) % len(stops)])
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            give_focus(self._values)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.window().close()
+
+
 class ValuePicker(QPushButton):
     """A button that names the chosen values, and drops down a list in which to tick them."""
 
@@ -98,7 +119,7 @@ class ValuePicker(QPushButton):
         self.list.clicked.connect(self._toggle)
         self.tick_all = button("Tick All Shown", lambda: self._tick(self.values.visible, True))
         self.clear_all = button("Clear", lambda: self._tick(list(self.values.chosen), False))
-        menu, panel = QMenu(self), QWidget()
+        menu, panel = QMenu(self), _Panel(self.list)
         layout = QVBoxLayout(panel)
         for part in (self.search, self.list, row(self.tick_all, self.clear_all, button("Done", menu.close))):
             layout.addWidget(part)

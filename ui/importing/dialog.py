@@ -24,7 +24,7 @@ from ui.importing.preview import PreviewPages
 from ui.importing.questions import QuestionBox
 from ui.widgets.basics import button, explaining_refusal, label, menu_text, show_text
 from ui.widgets.fields import Choice
-from ui.widgets.tab_order import order_tabbing
+from ui.widgets.tab_order import focus_first, go_round
 from ui.worker import Latest, wait_for
 
 _BAD_ROWS = Question(
@@ -56,13 +56,13 @@ class ImportDialog(QDialog):
             "", lambda: self._map(self._offered), "Give the columns the roles that they had in that file"
         )
         tip = "A Winsteps SFILE, or a table of item or passage attributes"
-        self.add_file = button("Add Steps or Attributes…", self._add_companion, tip)
-        self.drop_files = button("Remove the Added Files", lambda: self._start_over(Importer(self.importer.document)))
+        self.add_file = button("&Add Steps or Attributes…", self._add_companion, tip)
+        self.drop_files = button("Re&move the Added Files", lambda: self._start_over(Importer(self.importer.document)))
         self.split = Choice("Split into tests", "Make a test for each value of a column, such as grade")
         self.split_further = Choice("Split further", "Make a test for each pair of values, such as grade and subject")
         self._where = label("Where do the items go?", "caption")
         self.destination = Choice("Where the items go", "Cuts, students and analyses are kept", self._destinations())
-        self.go = button("Import", self.accept, look="primary")
+        self.go = button("&Import", self.accept, look="primary")
         self._questions = QVBoxLayout()
         self._lay_out()
         self.pages.mapper.changed.connect(self._map)
@@ -71,6 +71,7 @@ class ImportDialog(QDialog):
         self.destination.entered.connect(self._show_outcome)
         self.resize(window.screen().availableSize().boundedTo(QSize(1240, 800)) - QSize(40, 60))
         self._read()
+        self.setFocus()  # until there is something to do
 
     def accept(self) -> None:
         if not self.go.isEnabled():
@@ -90,8 +91,7 @@ class ImportDialog(QDialog):
             super().accept()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        order_tabbing(self)
-        return super().focusNextPrevChild(forward)
+        return go_round(self, forward) or super().focusNextPrevChild(forward)
 
     def done(self, result: int) -> None:
         self._latest.forget()
@@ -100,13 +100,16 @@ class ImportDialog(QDialog):
 
     def _destinations(self) -> list[tuple[Destination, str]]:
         """None where the test is empty, and so takes the items."""
-        name, count = self._document.test.name, len(self._document.test.bank.items)
+        name, count = self._shortened(self._document.test.name), len(self._document.test.bank.items)
         choices: list[tuple[Destination, str]] = [
             ("replace", f"Replace the {counted(count, 'item')} of {name}"),
             ("add", f"Add to the {counted(count, 'item')} of {name}"),
             ("new", "Make a new test"),
         ]
         return choices if count else []
+
+    def _shortened(self, name: str) -> str:
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 9 * self.fontMetrics().height())
 
     def _destination(self) -> Destination:
         return "new" if self.answers.split_by else self.destination.value() or "replace"
@@ -160,7 +163,9 @@ class ImportDialog(QDialog):
         importer, answers = self.importer, self.answers
         self._reading = True
         self._latest.forget()  # an overtaken preview must never be what Import takes
-        self._latest.submit(lambda _: importer.preview(answers), self._show, self.refusal.setText)
+        self._latest.submit(
+            lambda _: importer.preview(answers), self._show, lambda text: self._show(Preview(refusal=text))
+        )
         self._show_outcome()
 
     def _show(self, preview: Preview) -> None:
@@ -180,10 +185,7 @@ class ImportDialog(QDialog):
         self.reuse.setVisible(known is not None)
         if known:
             self._offered = known[1]
-            name = self.fontMetrics().elidedText(
-                known[0], Qt.TextElideMode.ElideMiddle, 9 * self.fontMetrics().height()
-            )
-            self.reuse.setText(menu_text(f"Reuse the Roles of {name}"))
+            self.reuse.setText(f"&Reuse the Roles of {menu_text(self._shortened(known[0]))}")
         self.split.offer(
             [(None, "Keep all in one test"), *((n, f"A test for each {n}") for n in preview.attribute_names)]
         )
@@ -196,6 +198,14 @@ class ImportDialog(QDialog):
         self.split_further.setVisible(bool(first and others))
         self._where.setVisible(self.split.count() > 1 or bool(self.destination.count()))
         self._show_outcome()
+        if self.focusWidget() in (self, self.add_file):
+            self._focus_next_step()
+
+    def _focus_next_step(self) -> None:
+        waiting = [box for key, box in self.boxes.items() if getattr(self.answers, key) is None]
+        choice = [self.destination] if self.destination.isVisible() else []  # by default it replaces items
+        ready = [*choice, self.go] if self.go.isEnabled() else [self.pages] if self.preview.mapping else [self.add_file]
+        focus_first([*waiting, *ready][0])
 
     def _ask(self, preview: Preview) -> None:
         """A question that has been answered stays, even where the answer has the file refused."""
@@ -244,6 +254,7 @@ class ImportDialog(QDialog):
         side.addWidget(self.drop_files)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setFixedWidth(_SIDE_WIDTH * self.fontMetrics().height())
         scroller.setWidget(page)
         right, body, footer = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
@@ -260,13 +271,6 @@ class ImportDialog(QDialog):
         layout.addLayout(body, 1)
         layout.addWidget(self.warnings)
         layout.addLayout(footer)
-        for other in (
-            self.reuse,
-            self.add_file,
-            self.drop_files,
-            buttons.button(QDialogButtonBox.StandardButton.Cancel),
-        ):
-            other.setAutoDefault(False)
         self.go.setDefault(True)
         for hidden in (self.facts, self.refusal, self.notes, self.reuse, self.drop_files, self.split, self.equations):
             hidden.hide()

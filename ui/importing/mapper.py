@@ -1,15 +1,17 @@
 """The column mapper: what each column of a table holds."""
 
 import json
+from collections.abc import Sequence
 
-from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.importing.answers import ROLE_LABELS, ColumnMapping
 from engine.importing.layout import key
 from engine.importing.mapped import absent_columns, fitted_mapping
 from engine.importing.table import Table
-from ui.widgets.basics import button, label, row
+from ui.widgets.basics import button, label, plain_tip, row
 from ui.widgets.fields import Choice
 
 _MOST_COLUMNS = 300
@@ -25,26 +27,16 @@ class Mapper(QWidget):
         self.roles: dict[str, Choice] = {}
         self._source: object = None
         self._mapping = ColumnMapping(roles={})
-        self.grid = QTableWidget(0, 3)
-        self.grid.setAccessibleName("Columns of the file")
-        self.grid.setHorizontalHeaderLabels(["Column", "Holds", "First values"])
-        self.grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.grid.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.grid.setTabKeyNavigation(False)
-        self.grid.setWordWrap(False)
-        self.grid.verticalHeader().hide()
-        self.grid.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
-        for column, lines in enumerate((10, 13)):
-            self.grid.setColumnWidth(column, lines * self.fontMetrics().height())
-        self.confirm = button("Use These Roles", self._entered, "Read the file with the roles as they stand")
-        self.reset = button("Start Again", lambda: self.changed.emit(None), "Go back to what Cutline recognised")
-        for each in (self.confirm, self.reset):
-            each.setAutoDefault(False)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setBackgroundRole(QPalette.ColorRole.Base)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.confirm = button("&Use These Roles", self._entered, "Read the file with the roles as they stand")
+        self.reset = button("&Start Again", lambda: self.changed.emit(None), "Go back to what Cutline recognised")
         layout = QVBoxLayout(self)
         layout.addWidget(
             label("Correct any role that is wrong. Cutline offers your roles for the next such file.", "muted")
         )
-        layout.addWidget(self.grid)
+        layout.addWidget(self._scroller)
         layout.addWidget(row(self.confirm, self.reset, stretch=True))
 
     def put(self, table: Table, mapping: ColumnMapping, *, own: bool, refused: bool) -> None:
@@ -52,20 +44,34 @@ class Mapper(QWidget):
         self._mapping = mapping
         names = table.names[:_MOST_COLUMNS]
         if (table.source, names) != self._source:
-            self._source, self.roles = (table.source, names), {}
-            self.grid.setRowCount(len(names))
-            for number, name in enumerate(names):
-                values = [text[:40] for text in table.columns[name][:200].tolist() if text][:_SAMPLE_VALUES]
-                self.grid.setItem(number, 0, QTableWidgetItem(name))
-                self.grid.setItem(number, 2, QTableWidgetItem("   ".join(values)))
-                choice = self.roles[name] = Choice(f"What {name} holds", options=ROLE_LABELS.items())
-                choice.setMaxVisibleItems(len(ROLE_LABELS))
-                choice.entered.connect(self._entered)
-                self.grid.setCellWidget(number, 1, choice)
+            self._source = (table.source, names)
+            self._list(table, names)
         for name, choice in self.roles.items():
             choice.put(mapping.roles.get(name, "attribute"))
         self.confirm.setVisible(refused and not own)
         self.reset.setVisible(own)
+
+    def _list(self, table: Table, names: Sequence[str]) -> None:
+        """Not in a table view, whose lists the Tab key would not reach."""
+        page, line, self.roles = QWidget(), self.fontMetrics().height(), {}
+        grid = QGridLayout(page)
+        for column, (heading, lines) in enumerate((("Column", 10), ("Holds", 13), ("First values", 0))):
+            grid.addWidget(label(heading, "caption", wrap=False), 0, column)
+            grid.setColumnMinimumWidth(column, lines * line)
+        for number, name in enumerate(names, 1):
+            values = [text[:40] for text in table.columns[name][:200].tolist() if text][:_SAMPLE_VALUES]
+            choice = self.roles[name] = Choice(f"What {name} holds", options=ROLE_LABELS.items())
+            choice.setMaxVisibleItems(len(ROLE_LABELS))
+            choice.entered.connect(self._entered)
+            grid.addWidget(choice, number, 1)
+            for column, text, look in ((0, name, ""), (2, "   ".join(values), "muted")):
+                cell = label(" ".join(text.splitlines()), look, wrap=False)
+                cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                cell.setToolTip(plain_tip(text))
+                grid.addWidget(cell, number, column)
+        grid.setColumnStretch(2, 1)
+        grid.setRowStretch(len(names) + 1, 1)
+        self._scroller.setWidget(page)
 
     def _entered(self) -> None:
         chosen = {name: choice.value() for name, choice in self.roles.items()}

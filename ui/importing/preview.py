@@ -54,7 +54,7 @@ class PreviewPages(QTabWidget):
         self._items = QStackedWidget()
         self._items.addWidget(waiting)
         self._items.addWidget(split)
-        for page, title in ((self._items, "Items"), (self.mapper, "Columns"), (self.bad_rows, "Bad Rows")):
+        for page, title in ((self._items, "I&tems"), (self.mapper, "&Columns"), (self.bad_rows, "")):
             self.setTabVisible(self.addTab(page, title), page is self._items)
         self.grid.moved.connect(self._draw)
 
@@ -66,7 +66,7 @@ class PreviewPages(QTabWidget):
         if preview.table is not None and preview.mapping is not None:
             self.mapper.put(preview.table, preview.mapping, own=own_mapping, refused=bool(preview.refusal))
         self.setTabVisible(2, bool(preview.problems))
-        self.setTabText(2, f"Bad Rows ({len(preview.problems):,})")
+        self.setTabText(2, f"&Bad Rows ({len(preview.problems):,})")
         lines = [
             f'{preview.unit.title()} {p.line}, item "{p.id}": {p.cause}' for p in preview.problems[:_MOST_ROWS_NAMED]
         ]
@@ -83,6 +83,8 @@ class PreviewPages(QTabWidget):
             "The items and their curves appear once the questions are answered." if asking else "No items were read."
         )
         self._draw()
+        if self.mapper.isAncestorOf(self.window().focusWidget() or self):
+            return  # the user is going through the roles
         if first_problems:
             self.setCurrentIndex(2)
         elif mapped and first_columns and not bank.items:

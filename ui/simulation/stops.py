@@ -16,6 +16,7 @@ from ui.document import Document
 from ui.simulation.section import STUDY, SimulationSection
 from ui.widgets.basics import add_action, row
 from ui.widgets.fields import Choice, CountField, NumberField, TextField
+from ui.widgets.tab_order import give_focus
 
 _TIPS = {
     "length": "Every test has the same number of items",
@@ -96,7 +97,7 @@ class StopsSection(SimulationSection):
         holder = self.add_row("", QWidget())
         self._column = QVBoxLayout(holder)
         self._column.setContentsMargins(0, 0, 0, 0)
-        add = QPushButton("Add Stopping Rule")
+        add = self._add = QPushButton("Add Stopping Rule", autoDefault=True)
         add.setToolTip("Each estimator is run under each stopping rule")
         menu = QMenu(add)
         menu.setToolTipsVisible(True)
@@ -128,13 +129,17 @@ class StopsSection(SimulationSection):
             name = unused_name(RULE_NAMES[rule], [stop_title(stop) for stop in stops]) if repeated else None
             return self.changed(test, stops=[*stops, {"rule": rule, "name": name, **_suggested(rule, test)}])
 
+        count = len(self.cards)
         self.attempt("add stopping rule", edit)
+        if len(self.cards) > count:
+            give_focus(next(iter(self.cards[-1].fields.values())))
 
     def remove(self, number: int) -> None:
         def edit(test: Test) -> Test:
             stops = STUDY.chosen(self.document, test).stops
             return self.changed(test, stops=stops[:number] + stops[number + 1 :])
 
+        self._add.setFocus()  # which also enters what is being typed on another card
         self.attempt("remove stopping rule", edit)
 
 

@@ -15,6 +15,30 @@ def order_tabbing(root: QWidget) -> list[QWidget]:
     return [stop for stop in stops if stop.isEnabled()]
 
 
+def go_round(window: QWidget, forward: bool) -> bool:
+    """For `focusNextPrevChild`: order the stops, and say whether the focus has been taken from one end to the other.
+
+    Past an end Qt would come to a tab widget first, and so skip all that stands before it.
+    """
+    stops = order_tabbing(window)[:: 1 if forward else -1]
+    if not stops or window.focusWidget() is not stops[-1]:
+        return False
+    stops[0].setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+    return True
+
+
+def give_focus(widget: QWidget) -> None:
+    """So that the style marks it, which outside a press of Tab it does for this reason alone."""
+    widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+
+def focus_first(widget: QWidget) -> None:
+    """Carry on from the keyboard in a widget that may only just have been added."""
+    widget.show()  # its layout would show it only later
+    for first in order_tabbing(widget)[:1]:
+        give_focus(first)
+
+
 def focus_pane(window: QWidget, by: int) -> None:
     """Go to the first stop of the pane that is `by` on from the focus. A pane is a part of a splitter."""
     firsts: dict[QWidget, QWidget] = {}
@@ -22,7 +46,7 @@ def focus_pane(window: QWidget, by: int) -> None:
         firsts.setdefault(_pane(stop), stop)
     panes, here = list(firsts), _pane(window.focusWidget() or window)
     at = panes.index(here) + by if here in firsts else 0
-    firsts[panes[at % len(panes)]].setFocus(Qt.FocusReason.TabFocusReason)
+    give_focus(firsts[panes[at % len(panes)]])
 
 
 def _pane(widget: QWidget) -> QWidget:
