@@ -101,12 +101,16 @@ class ProjectFiles:
         return path is not None and self._write(path)
 
     def may_leave(self) -> bool:
-        """Whether the open project may be dropped, after offering to save it."""
+        """Whether the open project may be dropped, after offering to let a run finish and to save."""
         finish_typing()
-        if not self._document.modified:
-            return True
-        answer = dialogs.ask_to_save(self._window, self._document.name)
-        return self.save() if answer == "save" else answer == "discard"
+        job = self._document.background.job
+        if job and job.isRunning() and not dialogs.confirm(self._window, "Something is still running. Stop it?"):
+            return False
+        while self._document.modified:  # again, if a result arrived during the save
+            answer = dialogs.ask_to_save(self._window, self._document.name)
+            if answer != "save" or not self.save():
+                return answer == "discard"
+        return True
 
     def _show(
         self,

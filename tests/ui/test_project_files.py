@@ -83,6 +83,14 @@ def test_results_of_a_cancelled_run_count_as_changes(user):
     assert user.document.modified
 
 
+def test_a_result_that_arrives_during_the_last_save_is_offered_too(user, path):
+    rename(user, "second")
+    user.answer("ask_to_save", "save", "cancel")
+    QTimer.singleShot(0, user.document.results_arrived)
+    assert not user.window.close()
+    assert (name_in(path), user.document.modified) == ("second", True)
+
+
 def test_a_recipe_is_never_saved_over(user):
     user.open_example("maryland")
     assert user.document.path is None

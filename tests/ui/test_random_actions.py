@@ -265,6 +265,7 @@ def test_nothing_breaks_and_the_project_can_be_saved_and_undone(user, seed, tmp_
     document.undo_stack.setIndex(0)
     assert document.project == beginnings[document.results]
     monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: "discard")
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     assert user.window.close()  # with whatever is still running
     assert not monkey.errors, "\n".join(dict.fromkeys(monkey.errors))
     assert not [*tmp_path.rglob("*.tmp"), *tmp_path.rglob("*.lock"), *tmp_path.rglob("unsaved.cutline")]

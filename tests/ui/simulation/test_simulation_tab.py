@@ -174,8 +174,11 @@ def test_the_window_works_during_a_run_and_cancel_ends_it(user, tab):
     assert user.document.results.newest(user.document.project.tests[0].simulations[0]) is None
 
 
-def test_closing_during_a_run_stops_it(user, tab):
+def test_closing_during_a_run_asks_and_then_stops_it(user, tab):
     job = start_long_run(user, tab)
+    user.answer("confirm", False, True)
+    assert not user.window.close()
+    assert job.isRunning()
     user.answer("ask_to_save", "discard")
     assert user.window.close()
     assert job.isFinished()
