@@ -18,8 +18,7 @@ from ui.log import start_logging
 from ui.main_window import MainWindow
 from ui.worker import Job
 
-# The GUI thread needs the interpreter anew for every cell that it paints. By default a busy worker keeps it waiting
-# 5 ms each time.
+# The GUI thread needs the interpreter anew for every event. By default a busy worker keeps it waiting 5 ms each time.
 _SWITCH_SECONDS = 0.0002
 _FEW_OBJECTS = 2000
 _LONG_PASS_SECONDS = 0.02

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
@@ -57,6 +57,10 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._refresh()
+
+    def event(self, event: QEvent) -> bool:
+        """Painting that starts from Python keeps the interpreter. Otherwise each cell queues behind a busy worker."""
+        return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_leave():

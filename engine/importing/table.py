@@ -120,8 +120,11 @@ class Table:
         plain = (texts != "") & (texts != "NA") & (np.strings.find(texts, "_") < 0)  # Python reads 1_2 as 12
         try:
             chosen = texts if plain.all() else texts[plain]
+            parts = np.array_split(chosen, len(chosen) // 50_000 + 1)  # so that the window can run between them
             with np.errstate(over="ignore"):
-                values[plain] = (np.strings.replace(chosen, ",", ".") if commas else chosen).astype(np.float64)
+                values[plain] = np.concatenate(
+                    [(np.strings.replace(part, ",", ".") if commas else part).astype(np.float64) for part in parts]
+                )
         except ValueError:
             values = np.array([parse_number(text) for text in texts.tolist()], dtype=np.float64)
         values[np.isinf(values)] = np.nan

@@ -22,7 +22,7 @@ from ui.blueprint.verdict import Judge, Verdict
 from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_text, row, show_text
 from ui.widgets.fields import Choice, finish_typing
 from ui.widgets.tab_order import focus_first, go_round
-from ui.worker import Latest, wait_for
+from ui.worker import Job, Latest, wait_for
 
 _VERDICT_LINES = 6
 
@@ -42,7 +42,7 @@ class BlueprintDialog(QDialog):
         self.setWindowTitle("Blueprint")
         self.resize(1200, 660)
         self._bank, self._lengths, self._judge = bank, (shortest, longest), Judge(bank, shortest, longest)
-        self._attributes = Attributes([item for item in bank.items if item.active], bank.attribute_names)
+        self._attributes = attributes = Attributes([item for item in bank.items if item.active], bank.attribute_names)
         self._counting, self._checking = Latest(self), Latest(self)
         self._history = [_state_of(blueprint or Blueprint(passages=passage_attribute(bank.attribute_names)))]
         self._position, self._editing = 0, -1
@@ -71,6 +71,7 @@ class BlueprintDialog(QDialog):
         self.undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.redo.setShortcut(QKeySequence.StandardKey.Redo)
         QShortcut(QKeySequence.StandardKey.Delete, self.list, self._delete, context=Qt.ShortcutContext.WidgetShortcut)
+        Job(lambda _: attributes.column(ITEM_ID)).start()  # a large bank's ids are slow to sort
         self._refresh()
         self._choose(0)
         self.list.setFocus()
@@ -230,8 +231,10 @@ class BlueprintDialog(QDialog):
             self._choose([*same, False].index(False))
 
     def _choose(self, place: int) -> None:
+        before = self.list.chosen()
         self.list.setCurrentIndex(self.list.rules.index(min(place, len(self._state.entries) - 1), 0))
-        self._show_chosen()
+        if self.list.chosen() == before:  # otherwise the list's signal has shown it
+            self._show_chosen()
 
     def _show_chosen(self) -> None:
         chosen = self.list.chosen()

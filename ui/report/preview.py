@@ -43,7 +43,8 @@ class PreviewPane(QWidget):
 
     def refresh(self) -> None:
         project, results = self._document.project, self._document.results
-        asked = (project, results, [analysis.id for _, analysis in waiting(project, results)])
+        # `results` first: a project that was opened again would otherwise be compared student by student.
+        asked = (results, project, [analysis.id for _, analysis in waiting(project, results)])
         if asked == self._asked:
             return
         self._asked, self._finished = asked, False

@@ -44,7 +44,7 @@ class Overview(QObject):
 
     def show(self, test: Test, simulation: Simulation, results: Results, *, preview: bool) -> None:
         """Start on these settings, unless they are what is showing or on its way."""
-        asked = (test, simulation, results, results.newest(simulation), preview)
+        asked = (results, test, simulation, results.newest(simulation), preview)
         if asked != self._asked:
             self.stop()
             self._asked = asked

@@ -1,5 +1,6 @@
 """A scrolling page of a report's blocks."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
@@ -23,7 +24,7 @@ class BlocksView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.blocks: list[Block] = []
-        self._widgets: dict[tuple[type, int], QWidget] = {}
+        self._widgets: dict[tuple[object, int], QWidget] = {}
         self._order: list[QWidget] = []
         self._filling = Piecemeal(self)
         self._description, self._held = label(look="muted"), label(look="error")
@@ -90,24 +91,26 @@ class BlocksView(QWidget):
 
     def _fill(self, blocks: list[Block], numbers: NumberStyle, painted: Callable[[], None] | None) -> Iterator[None]:
         """What is not yet showing is made ready in steps. What is showing changes at once, so it never mixes pages."""
-        order, counts = [], dict[type, int]()
+        order, counts = [], Counter[object]()
         for block in blocks:
-            counts[type(block)] = counts.get(type(block), 0) + 1
-            key = (type(block), counts[type(block)])
+            # Rearranging a figure's panels takes too long to do at once, so each arrangement has its own widget.
+            kind = tuple(map(len, block.panels)) if isinstance(block, Figure) else type(block)
+            counts[kind] += 1
+            key = (kind, counts[kind])
             if key not in self._widgets:
                 self._widgets[key] = self._make(block)
                 self._widgets[key].setParent(self._body)
                 self._widgets[key].hide()
                 yield
             order.append(widget := self._widgets[key])
+            if widget in self._order:
+                continue
             if isinstance(block, Figure) and isinstance(widget, FigureBlock):
                 yield from widget.make_plots(block)
-                if widget not in self._order:
-                    yield from widget.put_in_steps(block)
-            elif widget not in self._order:
+                yield from widget.put_in_steps(block)
+            else:
                 _put(widget, block, numbers)
-            if widget not in self._order:
-                yield
+            yield
         for block, widget in zip(blocks, order, strict=True):
             if widget in self._order:
                 _put(widget, block, numbers)
