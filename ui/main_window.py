@@ -137,6 +137,7 @@ class MainWindow(QMainWindow):
             self.workspace = Workspace(self.document, self.tests, self._view_menu)
             self.workspace.setSizes([min(170, self.width() // 8 + 10), 1100])
             self._pages.addWidget(self.workspace)
+            self.workspace.refresh()  # only now, since Qt restyles all that a widget holds when it gets a parent
         self._pages.setCurrentIndex(int(is_open))
         for action in self._need_project:
             action.setEnabled(is_open)

@@ -43,8 +43,7 @@ class Workspace(QSplitter):
         self.addWidget(self.tabs)
         self.setStretchFactor(1, 1)
         self.setCollapsible(1, False)
-        document.changed.connect(self._refresh)
-        self._refresh()
+        document.changed.connect(self.refresh)
 
     def show_tab(self, title: str) -> Tab:
         return self.tabs.show_tab(title)
@@ -58,7 +57,7 @@ class Workspace(QSplitter):
         """For the keyboard, which carries on in the tab."""
         focus_first(self.show_tab(title))
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         document = self._document
         if not document.project.tests:
             return

@@ -3,7 +3,9 @@
 import random
 from functools import partial
 
-from tests.benchmarks.window_timing import answer, measure, timed
+from tests.benchmarks import window_timing
+from tests.benchmarks.window_timing import answer, measure
+from ui import worker
 
 # isort: split
 # After `ui`, which sets how PySide loads.
@@ -12,21 +14,29 @@ from PySide6.QtWidgets import QApplication
 
 def import_items(window, path):
     answer("ask_open_path", path)
-    timed("Choose an item file", window.drop.choose_and_import)
+    window_timing.timed("Choose an item file", window.drop.choose_and_import)
     dialog = QApplication.activeModalWidget()
-    timed("  answer D", dialog.boxes["D"].buttons[1.7].click)
-    timed("  and import it", dialog.go.click)
+    window_timing.timed("  answer D", dialog.boxes["D"].buttons[1.7].click)
+    window_timing.timed("  and import it", dialog.go.click)
 
 
 def bank_actions(window, scratch):
+    from ui.bank.views import Pause
+
     tab = window.workspace.show_tab("Item Bank")
     editor, undo, rng = tab.editor, window.document.undo_stack.undo, random.Random(1)
     command = {action.text().replace("&", ""): action.trigger for action in tab.commands.actions()}
     column = [column.name for column in editor.sheet.columns].index
     size = len(editor.sheet.rows)
 
+    def still():
+        """A large bank's curves and checks start only after a pause."""
+        return not (worker.busy() or any(each.isActive() for each in tab.findChildren(Pause)))
+
+    timed = partial(window_timing.timed, until=still)
+
     def select(count, first, last):
-        measure(partial(editor.select_block, range(count), range(column(first), column(last) + 1)))
+        measure(partial(editor.select_block, range(count), range(column(first), column(last) + 1)), still)
 
     def show(query):
         tab.filter.setText(query)

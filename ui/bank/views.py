@@ -90,7 +90,7 @@ class Views(QWidget):
         job: partial[Page]
         if view == "Selected items":
             rows = editor.selected_rows() or editor.sheet.rows[-1:]  # on the blank row, the item just typed
-            job = partial(_selection, test.bank, rows)
+            job = partial(_selection, test.bank, rows, checker)
         else:
             job = partial(_forms, test, form) if view == "Forms" else partial(_pool, test, editor.sheet.rows, checker)
         if (view, job.args) != self._wanted:
@@ -112,17 +112,20 @@ def _left_out(count: int) -> str:
     return f"This leaves out {counted(count, 'item')} with a marked cell." if count else ""
 
 
-def _selection(bank: Bank, rows: Sequence[int]) -> Page:
-    selected = [bank.items[row] for row in rows]
-    if not selected:
+def _selection(bank: Bank, rows: Sequence[int], checker: Checker) -> Page:
+    if not rows:
         raise InputError("Select items in the table to see their curves.")
-    sound = [item for item in selected if not item.problems()]
+    # A few items need not wait for the whole bank's check.
+    faulty = (
+        {row for row in rows if bank.items[row].problems()} if len(rows) < _LARGE_BANK else set(checker.faulty(bank))
+    )
+    sound = [bank.items[row] for row in rows if row not in faulty]
     if not sound:
         raise InputError("The curves appear when the marked cells are filled in or corrected.")
     items = ItemSet(sound)
     few = len(items) <= MOST_CURVES
     figure = item_curves(items) if few else form_curves([(f"The {len(items):,} selected items together", items)])
-    return _apart(figure), _left_out(len(selected) - len(sound))
+    return _apart(figure), _left_out(len(rows) - len(sound))
 
 
 def _forms(test: Test, chosen: str | None) -> Page:

@@ -1,5 +1,6 @@
 """A bank as a spreadsheet: its columns, what typing in a cell does to an item, and which cells are wrong."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -119,13 +120,15 @@ class Checker:
 
     def __init__(self) -> None:
         self._last: tuple[Sequence[Item], set[int]] = ((), set())  # holding the items keeps their identities valid
+        self._lock = threading.Lock()  # a second worker waits for the first one's findings
 
     def faulty(self, bank: Bank) -> list[int]:
         """The rows that have a problem, whether or not they are switched on."""
-        before, wrong = self._last
-        seen, repeated = set(map(id, before)), bank.duplicate_ids
-        wrong = {id(item) for item in bank.items if (id(item) in wrong if id(item) in seen else item.problems())}
-        self._last = bank.items, wrong
+        with self._lock:
+            before, wrong = self._last
+            seen, repeated = set(map(id, before)), bank.duplicate_ids
+            wrong = {id(item) for item in bank.items if (id(item) in wrong if id(item) in seen else item.problems())}
+            self._last = bank.items, wrong
         if not (wrong or repeated):
             return []
         return [row for row, item in enumerate(bank.items) if id(item) in wrong or item.id in repeated]
