@@ -35,7 +35,8 @@ class Design:
         width = len(tables.grid.points) + sum(table.shape[1] for rule in self.rules for table in rule.extra.values())
         if _is_plain(study):
             self._ranking: MaximumInformation | None = MaximumInformation(tables)
-            self.batch_size = _BATCH_CELLS // max(width, len(pool) // 8)
+            # Twice as many, because simulees who have answered alike share their values.
+            self.batch_size = 2 * _BATCH_CELLS // max(width, len(pool) // 8)
             return
         self._ranking = None
         self._rule = selection_rule(study, tables, max(stop.longest for stop in stops))

@@ -11,7 +11,7 @@ from engine.irt.grid import ThetaGrid
 from engine.irt.items import ItemSet
 from engine.irt.models import Bools, Floats, Ints
 
-_CHUNK_CELLS = 40_000
+_CHUNK_CELLS = 160_000
 _LEAST_LOG_RATIO = -80.0  # single precision ends a little below
 
 

@@ -25,6 +25,7 @@ T = TypeVar("T")
 _THREADS = min(os.cpu_count() or 1, 8)
 # Only a blueprint gives a wave enough work to be worth halving between threads, and only a wave of this many.
 _LEAST_HALVED = 200
+_SPLIT_FROM = 10_000  # tests, for which a study of one condition is worth a second thread
 
 
 class Batch(NamedTuple):
@@ -83,7 +84,8 @@ class Schedule:
 
     def _parts(self, design: Design) -> Iterator[Ints]:
         count = len(self.simulees)
-        batches = min(-(-(count + self.study.retest) // design.batch_size), count)
+        tests, alone = count + self.study.retest, len(self.study.settings.estimators) * len(self.designs) == 1
+        batches = min(max(-(-tests // design.batch_size), 2 if alone and tests > _SPLIT_FROM else 1), count)
         return (np.arange(count * k // batches, count * (k + 1) // batches) for k in range(batches))
 
     def _waves(self, estimator: Estimator, design: Design, share: float, threads: int) -> Iterator[Batch]:

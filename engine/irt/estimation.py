@@ -26,8 +26,9 @@ MAX_GRID_POINTS = 3000
 _SPACING = 0.42
 # Warm's equation multiplies item curves together, so it bends faster than any one of them.
 _WLE_FINENESS = 1.4
-# Rows are added a few at a time, so that they are still in the processor's cache when they are read.
-_CHUNK_CELLS = 30_000
+# Rows are added a few at a time, so that they are still in the processor's cache when they are read. With
+# fewer, threads spend more in handing each other the interpreter than the nearest cache saves.
+_CHUNK_CELLS = 120_000
 _RESCALE_EVERY = 8
 _PEOPLE_AT_ONCE = 4000
 _NO_INFORMATION = 1e-300  # in place of 0, which has no logarithm

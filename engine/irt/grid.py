@@ -16,6 +16,7 @@ _PAD = _WINDOW // 2 - 1  # points beyond each bound, so that every cell has a wh
 # Within a cell, the position x runs from -1/2 to 1/2.
 _COEFFICIENTS = np.linalg.inv(np.vander(np.arange(_WINDOW) - _PAD - 0.5, increasing=True))
 _POWERS = np.arange(1, _WINDOW + 1)[:, None]
+_GRADIENT = np.roll(_COEFFICIENTS * (_POWERS - 1), -1, axis=0)
 
 
 def _weights_at(x: Floats) -> Floats:
@@ -28,12 +29,15 @@ _SCAN_WEIGHTS = _weights_at(_SCAN)
 
 
 def _polynomial(coefficients: Floats, x: Floats) -> Floats:
-    value = coefficients[-1] * x
-    for coefficient in coefficients[-2:0:-1]:
-        value += coefficient
-        value *= x
-    value += coefficients[0]
-    return value
+    """From coefficients shaped (8, n), by Estrin's scheme: each NumPy call hands the interpreter to another thread,
+    and Horner's makes twice as many.
+    """
+    pairs = coefficients[1::2] * x
+    pairs += coefficients[::2]
+    square = x * x
+    halves = pairs[1::2] * square
+    halves += pairs[::2]
+    return halves[0] + halves[1] * (square * square)
 
 
 def _windows(rows: Floats, starts: Ints) -> Floats:
@@ -123,7 +127,7 @@ class ThetaGrid:
         left, right = window[:, _PAD], window[:, _PAD + 1]
         with np.errstate(all="ignore"):
             x = left / (left - right) - 0.5
-            gradient = _polynomial(coefficients[1:] * _POWERS[:-1], x)
+            gradient = _polynomial(_GRADIENT @ window.T, x)
             x -= _polynomial(coefficients, x) / gradient
             correction = _polynomial(coefficients, x) / gradient
             x -= correction
