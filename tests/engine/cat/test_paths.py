@@ -198,6 +198,15 @@ def test_tests_depend_on_neither_metric_nor_order_nor_threads(seed, exposure):
     np.testing.assert_allclose((moved["theta"] - 500) / 50, plain["theta"], atol=1e-4)
 
 
+def test_many_batches_give_the_same_tables_on_any_number_of_threads_and_the_same_tests_as_one(monkeypatch):
+    design = study(ITEMS, estimators=["MLE", "WLE", "EAP", "MAP"], simulees={"count": 400}, cuts=CUTS)
+    _, whole = logged(design)
+    monkeypatch.setattr("engine.cat.design._BATCH_CELLS", 10_000)
+    (alone, tests), (together, _) = logged(design, threads=1), logged(design, threads=3)
+    assert all(table.equals(together[name]) for name, table in alone.items())
+    assert tests["given"].tolist() == whole["given"].tolist()
+
+
 @pytest.mark.parametrize("exposure", [None, {"rule": "eligibility", "max_rate": 0.3}])
 def test_a_trace_is_the_test_that_was_given(exposure, brute):
     design = study(
