@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.cat import chance
 from engine.cat.settings import GridSimulees, RandomStart, RecordedSimulees, ScoreStart
 from engine.cat.study import Study
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from engine.irt.estimation import estimate
 from engine.irt.items import ItemSet
 from engine.irt.models import Bools, Floats, Ints
@@ -17,8 +17,6 @@ from engine.irt.population import NormalPopulation
 from engine.progress import Progress
 
 DECILES = 10
-# Real students are never summarised in groups smaller than this.
-FEWEST_STUDENTS = 10
 # Numbers for further sittings, past those of any simulee.
 _RETEST, _REHEARSAL = 2**40, 2**41
 
@@ -61,7 +59,7 @@ class Simulees:
             return
         if isinstance(design, RecordedSimulees):
             self._read(design, progress)
-            self.groups = min(DECILES, len(self) // FEWEST_STUDENTS)
+            self.groups = min(DECILES, len(self) // study.smallest_group)
         else:
             drawn = chance.uniform(self._keys("ability", self.number))
             self.number = drawn.argsort()
@@ -101,8 +99,9 @@ class Simulees:
         items = design.responses.answered(study.items)
         scores = design.responses.scores_on(items)
         self.number = np.flatnonzero((scores >= 0).any(axis=1))
-        if len(self) < FEWEST_STUDENTS:
-            raise InputError(f"A post-hoc simulation needs the responses of at least {FEWEST_STUDENTS} students.")
+        if len(self) < study.smallest_group:
+            least = counted(study.smallest_group, "student")
+            raise InputError(f"A post-hoc simulation needs the responses of at least {least}, the smallest group.")
         theta, _ = estimate(
             items, scores[self.number], "WLE", bounds=study.bounds, prior=study.prior, progress=progress
         )

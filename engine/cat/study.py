@@ -28,7 +28,10 @@ _LEAST_RETEST = 1000
 
 @dataclass(frozen=True)
 class Study:
-    """The population and the cuts are in the bank's metric. `raw_form` carries the number-correct scale."""
+    """The population and the cuts are in the bank's metric. `raw_form` carries the number-correct scale.
+
+    No figure describes fewer real students than `smallest_group`.
+    """
 
     settings: Simulation
     items: ItemSet
@@ -38,6 +41,7 @@ class Study:
     scale: ReportingScale | None = None
     cuts: Floats = field(default_factory=lambda: np.empty(0))
     attribute_names: tuple[str, ...] = ()
+    smallest_group: int = 10
 
     def __post_init__(self) -> None:
         self._check_lengths()

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
-from engine.cat.settings import Simulation
+from engine.cat.settings import RecordedSimulees, Simulation
 from engine.classification.settings import BetaBinomial, Classification, Cuts, CutSet, Guo, Lee, Rudner
 from engine.design.settings import Comparison, Search, WritingPlan
 from engine.errors import InputError, listed
@@ -47,6 +47,15 @@ KINDS = (
     Kind("searches", (Search,), "Search", "searches", 2),
     Kind("writing_plans", (WritingPlan,), "Writing plan", "writing plans", 2),
 )
+
+
+# Added for a post-hoc study, so that a change to what it suppresses does not outdate hours of other studies.
+_POST_HOC_REVISION = 1
+
+
+def version_of(analysis: Analysis) -> int:
+    post_hoc = isinstance(analysis, Simulation) and isinstance(analysis.simulees, RecordedSimulees)
+    return kind_of(analysis).version + _POST_HOC_REVISION * post_hoc
 
 
 def kind_of(analysis: Analysis) -> Kind:

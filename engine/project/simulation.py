@@ -36,7 +36,9 @@ def study_of(test: Test, simulation: Simulation) -> Study:
     require_cuts_in(population, cuts)
     if isinstance(simulation.simulees, RecordedSimulees) and simulation.simulees.missing == "skip":
         items = simulation.simulees.responses.answered(items)
-    return Study(simulation, items, population, raw_form, forms, scale, cuts, test.bank.attribute_names)
+    return Study(
+        simulation, items, population, raw_form, forms, scale, cuts, test.bank.attribute_names, test.smallest_group
+    )
 
 
 def run_simulation(test: Test, simulation: Simulation, progress: Progress, log: Log | None = None) -> Result:

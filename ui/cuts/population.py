@@ -6,6 +6,7 @@ from engine.errors import InputError
 from engine.irt.population import NormalPopulation, StudentPopulation
 from engine.irt.scales import LinearScale
 from engine.project.model import Test
+from engine.project.references import people_in
 from engine.report.classification_text import people_text
 from engine.report.indices import column_title
 from engine.report.phrases import SCALE_NAMES
@@ -98,11 +99,7 @@ class PopulationSection(Section):
 
 
 def _has_students(test: Test) -> bool:
-    tables = [
-        getattr(test.population, "students", None),
-        *(getattr(a, "responses", None) for a in test.classifications),
-    ]
-    return any(tables)
+    return any(people_in((test.population, test.analyses)))
 
 
 def _summary(population: StudentPopulation) -> str:

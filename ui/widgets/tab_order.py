@@ -28,7 +28,8 @@ def go_round(window: QWidget, forward: bool) -> bool:
 
 
 def give_focus(widget: QWidget) -> None:
-    """So that the style marks it, which outside a press of Tab it does for this reason alone."""
+    """So that the style marks it, as after a press of Tab, even in a window that is not yet active."""
+    widget.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
     widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 

@@ -8,7 +8,7 @@ from engine.cat.loop import Reason
 from engine.cat.outcomes.base import FOLDS, Z_95, Columns, Finished, Outcome, jackknife
 from engine.cat.schedule import Schedule
 from engine.cat.settings import RecordedSimulees
-from engine.cat.simulees import FEWEST_STUDENTS
+from engine.cat.study import Study
 from engine.irt.estimation import Scorer
 from engine.irt.models import Floats, Ints
 
@@ -62,8 +62,7 @@ class Precision(Outcome):
                 "theta": total[:, 1].sum(axis=0) / n + self.study.population.mean,
                 **jackknife(total, statistics),
             }
-        if isinstance(self.study.settings.simulees, RecordedSimulees):
-            figures = {name: np.where(n < FEWEST_STUDENTS, np.nan, values) for name, values in figures.items()}
+        figures = _suppressed(figures, n, self.study)
         counts = {"all": 1, "decile": self._deciles, "cut": len(self._cuts)}
         parts, labels = zip(*((part, k + 1) for part, count in counts.items() for k in range(count)), strict=True)
         return {"precision": {"part": parts, "label": labels, "n": n.astype(int), **figures}}
@@ -106,7 +105,16 @@ class Subscores(Outcome):
 
     def tables(self, total: Floats, design: Design) -> dict[str, Columns]:
         n = total[:, 0].sum(axis=0).astype(int)
-        return {"subscores": {"category": self._names, "n": n, **jackknife(total, _recovery)}}
+        return {
+            "subscores": {"category": self._names, "n": n, **_suppressed(jackknife(total, _recovery), n, self.study)}
+        }
+
+
+def _suppressed(figures: dict[str, Floats], n: Floats | Ints, study: Study) -> dict[str, Floats]:
+    """With NaN wherever `n` counts too few real students."""
+    if not isinstance(study.settings.simulees, RecordedSimulees):
+        return figures
+    return {name: np.where(n < study.smallest_group, np.nan, values) for name, values in figures.items()}
 
 
 def _terms(true: Floats, error: Floats, se: Floats, length: Ints, *further: ArrayLike) -> Floats:

@@ -65,7 +65,10 @@ def _figure(rows: Rows, title: str, measures: str, panels: list[list[Panel]], no
 def _panels(rows: Rows, measure: Measure, scale: Metric) -> list[Panel]:
     """One for each stopping rule, on a shared vertical axis."""
     lines = [rows.series("conditional", stop, "true_score", measure, scale=scale) for stop in rows.stops]
-    values = np.concatenate([series.y for panel in lines for series in panel])
+    bands = [
+        (series.y, np.nan_to_num(0.0 if series.error is None else series.error)) for panel in lines for series in panel
+    ]
+    values = np.concatenate([y + sign * error for y, error in bands for sign in (-1, 1)])
     low, high = min(values.min(), 0), max(values.max(), 0)
     margin = 0.06 * (high - low) or 1
     shared = (low - margin if measure == "bias" else 0, high + margin)

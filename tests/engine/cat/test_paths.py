@@ -6,10 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.cat.loop import Reason
+from engine.cat.settings import Simulation
 from engine.cat.trace import trace
+from engine.irt.bank import Bank
 from engine.irt.estimation import ESTIMATORS
 from engine.irt.population import NormalPopulation
 from engine.irt.responses import Responses
+from engine.progress import Progress
+from engine.project.model import Test
+from engine.project.simulation import run_simulation
 from tests import oracle
 from tests.studies import LENGTH_10, logged, study
 
@@ -177,6 +182,25 @@ def test_post_hoc_gives_only_answered_items_and_ends_when_they_run_out(brute):
         assert test.length == min((own >= 0).sum(), 10)
         assert test.true == pytest.approx(brute.estimate(np.flatnonzero(own >= 0), own[own >= 0], "WLE")[0], abs=1e-4)
     assert tests["reason"][0] == Reason.EXHAUSTED
+
+
+def test_post_hoc_describes_no_fewer_students_than_the_smallest_group():
+    items = tuple(item._replace(attributes=("rare" if k < 50 else "usual",)) for k, item in enumerate(ITEMS))
+    scores = np.random.default_rng(5).integers(0, 2, (45, 60)).astype(np.int8)
+    scores[15:, :50] = -1
+    simulation = Simulation.checked(
+        name="Replay",
+        simulees={"responses": Responses(tuple(INDEX), scores)},
+        stops=[LENGTH_10],
+        estimators=["EAP"],
+        subscores="strand",
+    )
+    test = Test(name="Test", bank=Bank(items=items, attribute_names=("strand",)), population=NormalPopulation())
+    for smallest, deciles, hidden in ((10, 4, False), (20, 2, True)):
+        tables = run_simulation(test.edited(smallest_group=smallest), simulation, Progress()).tables
+        rare = tables["subscores"].query("category == 'rare'")
+        assert (set(rare["n"]), set(rare["rmse"].isna())) == ({15}, {hidden})
+        assert tables["precision"].query("part == 'decile'")["label"].max() == deciles
 
 
 @settings(max_examples=8)
