@@ -155,6 +155,9 @@ class _Writer:
         properties.created = properties.modified = datetime.now(UTC)
         output = BytesIO()
         document.save(output)
+        # The document has cycles, so its whole tree would otherwise be freed at once by the window's collector.
+        for element in document.element.body:
+            element.clear()
         return output.getvalue()
 
     def _caption(self, entry: Numbered, name: str) -> str:
