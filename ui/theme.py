@@ -1,8 +1,8 @@
 """The application's look. Colours come from the palette, so that dark mode follows the system."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 ACCENT = "#0f6cb0"
 
@@ -30,8 +30,15 @@ def colour(name: str) -> QColor:
 def apply(application: QApplication) -> None:
     application.setStyle("Fusion")
     _restyle(application)
+    application.focusChanged.connect(_mark_focus)
     # The old palette is still in force when the signal comes.
     application.styleHints().colorSchemeChanged.connect(lambda _: QTimer.singleShot(0, lambda: _restyle(application)))
+
+
+def _mark_focus(_old: QWidget | None, focused: QWidget | None) -> None:
+    """A dialog shows where its focus is from the start. Qt would wait for the first press of Tab."""
+    if focused and isinstance(focused.window(), QDialog):
+        focused.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
 
 
 def _restyle(application: QApplication) -> None:

@@ -23,9 +23,9 @@ from engine.errors import InputError, listed, located
 from engine.importing.attributes import passage_attribute
 from engine.importing.conditions import parse_condition
 from engine.importing.layout import key
-from engine.importing.numbers import MISSING
 from engine.importing.table import read_table
 from engine.irt.bank import Bank
+from engine.numbers import MISSING
 
 _HEADINGS = ("CONSTRAINT_ID", "TYPE", "WHAT", "CONDITION", "LB", "UB", "ONOFF")
 _TYPES = {

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from statistics import median_high
 
-from engine.importing.numbers import MISSING, parse_number
+from engine.numbers import MISSING, parse_number
 
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 30

@@ -8,10 +8,10 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.importing.layout import key
-from engine.importing.numbers import MISSING
 from engine.importing.table import Table
 from engine.irt.models import Bools, Floats
 from engine.irt.people import Grouping
+from engine.numbers import MISSING
 
 MAX_GROUP_COLUMNS = 20
 MAX_GROUP_VALUES = 200

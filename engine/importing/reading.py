@@ -9,9 +9,9 @@ from typing import Self
 from engine.importing.answers import Answers, ColumnMapping
 from engine.importing.document import Document
 from engine.importing.layout import SAMPLE_ROWS
-from engine.importing.numbers import MISSING, parse_number
 from engine.importing.table import Table, filled_rows, read_table
 from engine.irt.bank import MAX_ITEMS, Cell, Item
+from engine.numbers import MISSING, parse_number
 
 # A polytomous item's model or step form that the file does not settle. An open D is None.
 OPEN = "?"

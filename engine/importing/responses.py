@@ -8,11 +8,11 @@ import numpy as np
 from engine.errors import InputError, counted, listed
 from engine.importing.document import Document
 from engine.importing.layout import NO_HEADINGS, key
-from engine.importing.numbers import parse_number
 from engine.importing.people import groupings, numbers, refuse, refuse_summary
 from engine.importing.table import Table, read_table
 from engine.irt.bank import DICHOTOMOUS, Bank, Item, Source
 from engine.irt.responses import MISSING, Responses
+from engine.numbers import parse_number
 
 
 def read_responses(

@@ -12,13 +12,13 @@ from engine.errors import InputError, listed
 from engine.importing.document import Document
 from engine.importing.layout import NO_HEADINGS, SAMPLE_ROWS, find_headings, key
 from engine.importing.naming import named_test
-from engine.importing.numbers import MISSING, parse_number
 from engine.importing.people import groupings, names_people, numbers, refuse, refuse_summary
 from engine.importing.table import Table, chosen_sheet, filled_rows, read_table
 from engine.irt.bank import Source
 from engine.irt.models import Floats
 from engine.irt.scales import Metric
 from engine.irt.students import Students
+from engine.numbers import MISSING, parse_number
 from engine.settings import MAX_MAGNITUDE, Settings
 
 _SCORES: dict[Metric, tuple[str, ...]] = {

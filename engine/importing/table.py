@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError, listed
 from engine.importing.document import MAX_SMALL_BYTES, Document
 from engine.importing.layout import NO_HEADINGS, SAMPLE_ROWS, find_headings, find_summary, key
-from engine.importing.numbers import MAYBE_THOUSANDS, MISSING, parse_number
+from engine.numbers import MAYBE_THOUSANDS, MISSING, parse_number
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000

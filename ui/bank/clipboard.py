@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from engine.csvtext import guard, unguard
 from engine.errors import InputError
-from engine.importing.numbers import MISSING, parse_number
 from engine.irt.bank import MAX_STEPS, Cell
+from engine.numbers import MISSING, parse_number
 from engine.project.editing.sheet import ACTIVE, Column, step_column
 from engine.report.writers.text import escaped
 from ui.bank.model import cell_text, typed_cell

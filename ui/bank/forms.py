@@ -9,9 +9,9 @@ from engine.errors import counted
 from engine.project.editing.bank_edits import listed_ids, with_form
 from engine.project.model import Test
 from engine.settings import unused_name
-from ui.bank.edit_dialog import EditDialog
 from ui.bank.editor import BankEditor
 from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_button
+from ui.widgets.edit_dialog import EditDialog
 from ui.worker import wait_for
 
 

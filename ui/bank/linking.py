@@ -2,9 +2,9 @@
 
 from engine.errors import counted
 from engine.project.editing.bank_edits import with_linking
-from ui.bank.edit_dialog import EditDialog
 from ui.bank.editor import BankEditor
 from ui.widgets.basics import label
+from ui.widgets.edit_dialog import EditDialog
 from ui.widgets.fields import Choice, NumberField
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from engine.errors import InputError
-from engine.importing.numbers import MISSING
 from engine.irt.bank import Bank, Cell, Item
+from engine.numbers import MISSING
 from engine.project.editing.sheet import ACTIVE, ID, Column, cell_problems, columns_of
 from ui import theme
 from ui.widgets.basics import plain_tip

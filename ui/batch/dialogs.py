@@ -7,10 +7,10 @@ from engine.importing.cuts import read_cuts, read_scales
 from engine.project.editing.batch import with_analyses_of, with_cuts, with_scales
 from engine.report.phrases import joined
 from ui import dialogs
-from ui.bank.edit_dialog import EditDialog
 from ui.cuts.cut_scores import METRICS
 from ui.document import Document
 from ui.widgets.basics import label
+from ui.widgets.edit_dialog import EditDialog
 from ui.widgets.fields import Choice
 from ui.widgets.tick_list import TickList
 from ui.worker import wait_for

@@ -14,10 +14,10 @@ from engine.irt.students import Students
 from engine.project.classifying.offers import with_students
 from engine.project.model import Test
 from ui import dialogs
-from ui.bank.edit_dialog import EditDialog
 from ui.cuts.cut_scores import METRICS
 from ui.document import Document
 from ui.widgets.basics import explaining_refusal, label, show_text
+from ui.widgets.edit_dialog import EditDialog
 from ui.widgets.fields import Choice
 from ui.widgets.tick_list import TickList
 from ui.worker import wait_for

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.csvtext import guard, unguard
-from engine.importing.numbers import parse_number
+from engine.numbers import parse_number
 from ui.widgets.basics import add_action, plain_tip
 
 _MOST_VISIBLE_ROWS = 9

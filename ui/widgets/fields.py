@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QSizePolicy, QSpinBox
 
 from engine.errors import InputError
-from engine.importing.numbers import MAYBE_THOUSANDS, parse_number
+from engine.numbers import MAYBE_THOUSANDS, parse_number
 from engine.report.blocks import NumberStyle
 from ui.widgets.basics import menu_text, plain_tip
 

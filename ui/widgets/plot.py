@@ -127,7 +127,8 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         for series in panel.series:
             half = _step(series) / 2 if series.kind == "bars" else 0
             xs += [series.x - half, series.x + half]
-            ys += [series.y, np.zeros(int(series.kind == "bars"))]
+            error = 0 if series.error is None else np.nan_to_num(series.error)
+            ys += [series.y - error, series.y + error, np.zeros(int(series.kind == "bars"))]
         self.vb.setXRange(*_span(xs), padding=0.03)
         self.vb.setYRange(*(panel.y_range or _span(ys)), padding=0.02 if panel.y_range else 0.05)
         self.getAxis("left").setWidth(60 if 0.005 < self.vb.viewRect().height() < 10_000 else 72)  # for longer ticks

@@ -28,8 +28,7 @@ def go_round(window: QWidget, forward: bool) -> bool:
 
 
 def give_focus(widget: QWidget) -> None:
-    """So that the style marks it, as after a press of Tab, even in a window that is not yet active."""
-    widget.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+    """So that the style marks it, which outside a press of Tab it does for this reason alone."""
     widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 

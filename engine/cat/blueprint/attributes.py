@@ -11,10 +11,10 @@ from engine.cat.blueprint.settings import ITEM_ID, Amount, Condition, ItemGroup,
 from engine.errors import InputError, counted, listed
 from engine.irt.bank import Item
 from engine.irt.models import Bools, Floats, Ints
+from engine.numbers import MAYBE_THOUSANDS, parse_number
 
 _MOST_VALUES = 200
 _BLANK = frozenset({"", "NA"})
-_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}[.,]\d{3}")
 _COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
@@ -144,18 +144,14 @@ class Attributes:
 
 
 def _number(text: str) -> float:
-    try:
-        number = float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return math.nan
-    return number if math.isfinite(number) and "_" not in text else math.nan
+    return math.nan if (number := parse_number(text)) is None else number
 
 
 def _maybe_thousands(column: Column) -> str | None:
     """A value such as 1,200, unless another shows its mark to be a decimal one. 1.200 is in doubt only beside 850."""
     for mark in ",." if (np.abs(column.numbers) >= 100).any() else ",":
         marked = [value for value in column.values if mark in value]
-        if marked and all(_THOUSANDS.fullmatch(value) for value in marked):
+        if marked and all(MAYBE_THOUSANDS.fullmatch(value) for value in marked):
             return marked[0]
     return None
 

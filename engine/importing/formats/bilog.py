@@ -3,9 +3,9 @@
 import re
 
 from engine.errors import InputError
-from engine.importing.numbers import parse_number
 from engine.importing.reading import ItemFile, Reading, to_cell
 from engine.irt.bank import Item
+from engine.numbers import parse_number
 
 _INTERCEPT, _SLOPE, _THRESHOLD, _ASYMPTOTE = (slice(start, start + 10) for start in (16, 36, 56, 96))
 _COUNTS = re.compile(r"(?:[ \d]{3}\d)+")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from engine.errors import InputError
 from engine.importing.document import Document
 from engine.importing.layout import key
-from engine.importing.numbers import parse_number
 from engine.importing.reading import BadRow, ItemFile, Reading, all_numbers, to_cell
 from engine.importing.table import filled_rows
 from engine.irt.bank import Item
+from engine.numbers import parse_number
 
 _PERSONS = re.compile(r"\W*(person|pupil|student|examinee|candidate|kid|child|case|patient)", re.IGNORECASE)
 _UNUSABLE = {

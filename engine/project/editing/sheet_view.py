@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from engine.errors import InputError, listed
-from engine.importing.numbers import parse_number
 from engine.irt.bank import Cell, Item
+from engine.numbers import parse_number
 from engine.project.editing.sheet import Column
 
 ReadNumber = Callable[[str, str], float | None]

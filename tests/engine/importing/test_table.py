@@ -7,8 +7,8 @@ from engine.importing import table as table_module
 from engine.importing import workbook as workbook_module
 from engine.importing.conversion import read_conversion
 from engine.importing.document import Document
-from engine.importing.numbers import parse_number
 from engine.importing.table import read_table
+from engine.numbers import parse_number
 from tests.workbooks import ods
 
 CLEAN = "id,theta,école\n007,-1.25,Zoë\n008,0.5,René\n009,1.125,Ann\n"
