@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QFontDatabase, QImage, QKeySequence, QShortcut, QTextCursor, QTextDocument
 from PySide6.QtWidgets import (
     QApplication,
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from ui import manual, theme
-from ui.widgets.basics import button, label, row, show_text
+from ui.widgets.basics import button, label, row, show_text, size_to_fit
 
 _MARGIN = 20
 _WIDEST_IMAGE = 760
@@ -123,7 +123,7 @@ class HelpWindow(QSplitter):
             self.addWidget(side)
         self.setStretchFactor(1, 1)
         self.setChildrenCollapsible(False)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1180, 860)) * 0.94)
+        size_to_fit(self, 1110, 810)
         self.setSizes([250, 860])
 
         self.contents.currentRowChanged.connect(self._turn_to)

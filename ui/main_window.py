@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize
+from PySide6.QtCore import QByteArray, QEvent, QSettings
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
@@ -18,7 +18,7 @@ from ui.importing.drop import FileDrop
 from ui.project_files import ProjectFiles, recent_projects
 from ui.start_screen import StartScreen
 from ui.test_list import TestList
-from ui.widgets.basics import add_action, menu_text
+from ui.widgets.basics import add_action, menu_text, size_to_fit
 from ui.widgets.fields import finish_typing
 from ui.widgets.progress_strip import ProgressStrip
 from ui.widgets.tab_order import go_round
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.drop.imported.connect(lambda: self.workspace and self.workspace.show_tab("Item Bank"))
         self.document.background.changed.connect(self._follow_background)
         self.document.announced.connect(lambda text: self.statusBar().showMessage(text, _ANNOUNCEMENT_MS))
-        self.resize(self.screen().availableSize().boundedTo(QSize(1420, 900)) * 0.96)
+        size_to_fit(self, 1360, 860)
         if isinstance(geometry := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._refresh()

@@ -19,7 +19,7 @@ from ui.blueprint.conditions import unfinished_condition
 from ui.blueprint.rule_editor import GROUP_KINDS, RuleEditor
 from ui.blueprint.rule_list import Entry, RuleList
 from ui.blueprint.verdict import Judge, Verdict
-from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_text, row, show_text
+from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_text, row, show_text, size_to_fit
 from ui.widgets.fields import Choice, finish_typing
 from ui.widgets.tab_order import focus_first, go_round
 from ui.worker import Job, Latest, wait_for
@@ -40,7 +40,7 @@ class BlueprintDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Blueprint")
-        self.resize(1200, 660)
+        size_to_fit(self, 1200, 660)
         self._bank, self._lengths, self._judge = bank, (shortest, longest), Judge(bank, shortest, longest)
         self._attributes = attributes = Attributes([item for item in bank.items if item.active], bank.attribute_names)
         self._counting, self._checking = Latest(self), Latest(self)
@@ -74,7 +74,7 @@ class BlueprintDialog(QDialog):
         Job(lambda _: attributes.column(ITEM_ID)).start()  # a large bank's ids are slow to sort
         self._refresh()
         self._choose(0)
-        self.list.setFocus()
+        (self.list if self._state.entries else self.add).setFocus()
 
     def ask(self) -> Blueprint | None:
         """Show the dialog, and return the new blueprint, or None if the user cancels."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from engine.errors import counted
@@ -22,7 +22,7 @@ from ui.document import Document
 from ui.importing.mapper import remember, remembered_for
 from ui.importing.preview import PreviewPages
 from ui.importing.questions import QuestionBox
-from ui.widgets.basics import button, explaining_refusal, label, menu_text, show_text
+from ui.widgets.basics import button, explaining_refusal, label, menu_text, show_text, size_to_fit
 from ui.widgets.fields import Choice
 from ui.widgets.tab_order import focus_first, go_round
 from ui.worker import Latest, wait_for
@@ -69,7 +69,7 @@ class ImportDialog(QDialog):
         self.split.entered.connect(self._split)
         self.split_further.entered.connect(self._split)
         self.destination.entered.connect(self._show_outcome)
-        self.resize(window.screen().availableSize().boundedTo(QSize(1240, 800)) - QSize(40, 60))
+        size_to_fit(self, 1200, 740)
         self._read()
         self.setFocus()  # until there is something to do
 

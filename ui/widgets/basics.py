@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QToolButton, QWidget
 
@@ -81,6 +81,11 @@ def row(*parts: QWidget | str, stretch: bool = False) -> QWidget:
     if stretch:
         layout.addStretch()
     return made
+
+
+def size_to_fit(window: QWidget, width: int, height: int) -> None:
+    """As near that size as the screen allows, with room for the frame."""
+    window.resize((window.screen().availableSize() - QSize(40, 44)).boundedTo(QSize(width, height)))
 
 
 @contextmanager

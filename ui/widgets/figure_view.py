@@ -170,7 +170,7 @@ class FigureBlock(QWidget):
 class _Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.ci.setContentsMargins(0, 0, 8, 0)
+        self.ci.setContentsMargins(0, 6, 8, 0)  # for the ticks at the ends
         self.setAntialiasing(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
