@@ -103,11 +103,14 @@ def _table(source: Path | Document) -> tuple[Table, list[str]]:
 
 def _cut_columns(table: Table, names: Sequence[str]) -> dict[str, Floats]:
     """Those that hold a number, even a mistyped one, lowest first: by their headings, or else by the fullest row."""
-    numeric = [
-        name
-        for name in names
-        if any(isinstance(cell, float) or (cell and _MISTYPED.fullmatch(cell)) for cell in table.cells(name))
-    ]
+    headed = any(_HEADED_CUT.fullmatch(key(name)) for name in names)
+
+    def holds_number(name: str) -> bool:
+        may_be_cut = not headed or _NUMBERED.fullmatch(key(name))  # beside "Cut 1", 2b is the name of a form
+        cells = table.cells(name)
+        return any(isinstance(cell, float) or (may_be_cut and cell and _MISTYPED.fullmatch(cell)) for cell in cells)
+
+    numeric = list(filter(holds_number, names))
     odd = [name for name in numeric if not _NUMBERED.fullmatch(key(name))]
     if odd and any(_HEADED_CUT.fullmatch(key(name)) for name in numeric):
         raise InputError(f'{table.source}: "{odd[0]}" holds numbers beside numbered cuts. Number it too, or remove it.')

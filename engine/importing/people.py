@@ -43,7 +43,9 @@ def refuse(table: Table, wrong: Bools, cause: str) -> None:
 def refuse_summary(table: Table) -> None:
     if table.summary_line:
         refuse(
-            table, table.lines == table.summary_line, "This looks like a total or mean of the rows above. Delete it."
+            table,
+            table.lines == table.summary_line,
+            "This looks like a total or mean of the rows above. Delete it or, if it is a student, move it to the top.",
         )
 
 

@@ -149,7 +149,8 @@ def _number(text: str) -> float:
 
 def _maybe_thousands(column: Column) -> str | None:
     """A value such as 1,200, unless another shows its mark to be a decimal one. 1.200 is in doubt only beside 850."""
-    for mark in ",." if (np.abs(column.numbers) >= 100).any() else ",":
+    hundreds = any("." not in value and abs(n) >= 100 for value, n in zip(column.values, column.numbers, strict=True))
+    for mark in ",." if hundreds else ",":
         marked = [value for value in column.values if mark in value]
         if marked and all(MAYBE_THOUSANDS.fullmatch(value) for value in marked):
             return marked[0]

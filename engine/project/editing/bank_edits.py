@@ -63,14 +63,15 @@ def _following_ids(test: Test, edited: Bank, rows: Iterable[int]) -> Test:
         return test
     present = {item.id for item in edited.items}
     pairs = ((test.bank.items[row].id, edited.items[row].id) for row in rows)
-    # Where items shared an id, forms stay with the one that keeps it.
-    new_ids = {old: new for old, new in pairs if old not in present or old not in test.bank.duplicate_ids}
+    # An id that is still in the bank has not been renamed: rows were pasted in another order, or two items shared it.
+    new_ids = {old: new for old, new in pairs if old not in present}
     for user, ids in uses:
         for old in filter(new_ids.__contains__, ids):
             if not new_ids[old] or new_ids[old] in edited.duplicate_ids:
                 cause = f'"{new_ids[old]}" is another item\'s' if new_ids[old] else "it cannot be blank"
                 raise InputError(f'Item "{old}" is in {user}, so it needs an id of its own: {cause}.')
-    return with_ids_renamed(test, new_ids)
+    earlier = {item.id for item in test.bank.items}  # such an item has only moved to the row of one that has gone
+    return with_ids_renamed(test, {old: new for old, new in new_ids.items() if new not in earlier})
 
 
 def with_copies(test: Test, rows: Sequence[int]) -> Test:

@@ -41,7 +41,7 @@ def with_ids_renamed(test: Test, new_ids: Mapping[str, str]) -> Test:
         if not isinstance(table, Responses) or new_ids.keys().isdisjoint(table.item_ids):
             return table
         if len(ids := renamed(table.item_ids)) < len(table.item_ids):
-            taken = next(new for new in new_ids.values() if new in table.item_ids and new not in new_ids)
+            taken = next(new for new in new_ids.values() if new in table.item_ids)
             raise InputError(f'The responses still hold those to an earlier item "{taken}". Choose another id.')
         return table.with_ids(ids)
 

@@ -114,6 +114,11 @@ def test_no_cut_is_dropped_or_made_up(columns, cells, message):
         read_cuts(Document.pasted(f"test,{columns}\nMath 3,{cells}\n"), ["Math 3"], "scale")
 
 
+def test_text_with_digits_beside_numbered_cuts_is_no_cut():
+    file = Document.pasted("test,form,source,cut1,cut2\nMath 3,2b,#12 memo,310,350\n")
+    assert read_cuts(file, ["Math 3"], "scale")["Math 3"].values == (310, 350)
+
+
 def test_grades_with_a_decimal_point_and_a_column_of_dates():
     file = Document.pasted("subject,grade,Cut 1,adopted\nMath,3.0,310,01.05.2024\nMath,10.0,410,01.05.2024\n")
     cuts = read_cuts(file, ["Math 3", "Math 10"], "scale")

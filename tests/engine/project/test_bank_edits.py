@@ -22,8 +22,10 @@ TEST = Test(name="T", bank=Bank(ITEMS, ("p",)), forms={"F": ("M2", "M10")})
 COLUMNS = columns_of(TEST.bank)
 
 
-def test_forms_follow_ids_even_when_two_are_swapped():
-    assert edits.with_entries(TEST, {0: {ID: "M2"}, 1: {ID: "M10"}}).forms == {"F": ("M10", "M2")}
+def test_forms_follow_a_new_id_but_not_rows_that_are_pasted_in_another_order():
+    assert edits.with_entries(TEST, {0: {ID: "x"}}).forms == {"F": ("M2", "x")}
+    assert edits.with_entries(TEST, {0: {ID: "m3"}, 2: {ID: "M10"}}).forms == TEST.forms
+    assert edits.with_entries(TEST, {0: {ID: "m3"}, 2: {ID: "x"}}).forms == TEST.forms  # M10 has gone, and m3 moved
 
 
 @pytest.mark.parametrize("id_", ["", "m3", "M2"])
@@ -71,9 +73,9 @@ def answered(*ids):
     )
 
 
-def test_responses_follow_ids_even_when_two_are_swapped():
+def test_responses_follow_a_new_id_but_not_rows_that_are_pasted_in_another_order():
     edited = edits.with_entries(answered("M10", "M2", "m3"), {0: {ID: "M2"}, 1: {ID: "M10"}, 2: {ID: "x"}})
-    assert edited.analyses == answered("M2", "M10", "x").analyses
+    assert edited.analyses == answered("M10", "M2", "x").analyses
 
 
 def test_no_item_takes_over_anothers_responses():

@@ -137,7 +137,7 @@ def test_science_forces_three_items(third_party):
 
 @pytest.mark.parametrize(
     ("words", "read"),
-    [(("1,200", "850"), None), (("1.200", "850"), None), (("1,200", "0,85"), 1.2), (("1.200", "2.125"), 1.2)],
+    [(("1,200", "850"), None), (("1.200", "850"), None), (("1,200", "0,85"), 1.2), (("1.200", "101.874"), 1.2)],
 )
 def test_a_number_that_may_have_a_thousands_separator_is_not_guessed_at(words, read):
     attributes = Attributes([Item(str(k), attributes=(text,)) for k, text in enumerate(words)], ["Words"])
