@@ -17,7 +17,7 @@ def import_items(window, path):
     window_timing.timed("Choose an item file", window.drop.choose_and_import)
     dialog = QApplication.activeModalWidget()
     window_timing.timed("  answer D", dialog.boxes["D"].buttons[1.7].click)
-    window_timing.timed("  and import it", dialog.go.click)
+    window_timing.timed("  and import it", dialog.go.click, until=window_timing.pause(0.15))
 
 
 def bank_actions(window, scratch):

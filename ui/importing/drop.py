@@ -25,7 +25,7 @@ class FileDrop(QObject):
         from ui.importing.start import choose_and_import
 
         if dialog := choose_and_import(self._window, self._document):
-            dialog.accepted.connect(self.imported)
+            dialog.accepted.connect(self._announce)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
@@ -39,6 +39,10 @@ class FileDrop(QObject):
             QTimer.singleShot(0, self, lambda: self._open(paths))
         return True
 
+    def _announce(self) -> None:
+        """Once the window is active again, which repaints it. The items would otherwise be painted twice running."""
+        QTimer.singleShot(30, self, self.imported.emit)
+
     def _open(self, paths: list[Path]) -> None:
         self._window.activateWindow()
         if len(paths) == 1 and paths[0].suffix.lower() in _PROJECTS:
@@ -47,4 +51,4 @@ class FileDrop(QObject):
             from ui.importing.start import import_files
 
             if dialog := import_files(self._window, self._document, paths):
-                dialog.accepted.connect(self.imported)
+                dialog.accepted.connect(self._announce)
