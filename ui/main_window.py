@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from engine import __version__
 from resources import EXAMPLES
@@ -48,6 +48,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.progress)
         self.statusBar().setMinimumHeight(self.progress.sizeHint().height() + 5)  # or the page jumps when a job starts
         self._build_menus()
+        self.installEventFilter(self)
 
         self.document.changed.connect(self._refresh)
         self.drop.imported.connect(lambda: self.workspace and self.workspace.show_tab("Item Bank"))
@@ -58,9 +59,14 @@ class MainWindow(QMainWindow):
             self.restoreGeometry(geometry)
         self._refresh()
 
-    def event(self, event: QEvent) -> bool:
-        """Painting that starts from Python keeps the interpreter. Otherwise each cell queues behind a busy worker."""
-        return super().event(event)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Painting that starts from Python keeps the interpreter. Otherwise each cell queues behind a busy worker.
+
+        Not during a drag, whose next frame is worked out while this one is painted.
+        """
+        if event.type() == QEvent.Type.UpdateRequest and not QApplication.mouseButtons():
+            return watched.event(event)
+        return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_leave():

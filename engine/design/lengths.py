@@ -6,7 +6,7 @@ from engine.cat.blueprint.compiled import CompiledBlueprint
 from engine.cat.blueprint.feasibility import compile_blueprint
 from engine.cat.blueprint.rows import Rows
 from engine.cat.blueprint.settings import Amount, AnyRule, Blueprint
-from engine.cat.blueprint.solver import best_form
+from engine.cat.blueprint.solver import pooled_form
 from engine.cat.settings import MAX_LENGTH, ExposureCeiling
 from engine.cat.study import Study
 from engine.progress import Progress
@@ -25,7 +25,7 @@ def allowed_lengths(study: Study, longest: int, progress: Progress) -> list[int]
         return list(range(1, longest + 1))
     compiled = compile_blueprint(blueprint, study.items, study.attribute_names, 1, longest, progress)
     is_item = (np.arange(compiled.columns) < len(study.items)).astype(float)
-    forms = (best_form(compiled.rows, progress, sign * is_item) for sign in (-1, 1))
+    forms = (pooled_form(compiled.rows, progress, sign * is_item) for sign in (-1, 1))
     least, most = (int(is_item @ form) for form in forms if form is not None)
     return [n for n in range(least, most + 1) if n in (least, most) or _possible(compiled, n, progress)]
 
@@ -42,4 +42,4 @@ def with_free_length(blueprint: Blueprint) -> Blueprint:
 def _possible(compiled: CompiledBlueprint, length: int, progress: Progress) -> bool:
     rows = compiled.rows
     lower, upper = (np.append(length, limits[1:]) for limits in (rows.lower, rows.upper))
-    return best_form(Rows(rows.matrix, lower, upper), progress) is not None
+    return pooled_form(Rows(rows.matrix, lower, upper), progress) is not None

@@ -8,7 +8,7 @@ import scipy
 from engine.cat.blueprint.compiled import BlueprintError, CompiledBlueprint
 from engine.cat.blueprint.rows import Rows
 from engine.cat.blueprint.settings import Blueprint, Order
-from engine.cat.blueprint.solver import best_form
+from engine.cat.blueprint.solver import pooled_form
 from engine.irt.items import ItemSet
 from engine.progress import Progress
 
@@ -27,7 +27,7 @@ def compile_blueprint(
     """The blueprint as arrays, for tests of `shortest` to `longest` items. Raises InputError if none can meet it."""
     compiled = CompiledBlueprint(blueprint, items, attribute_names, shortest, longest)
     progress = progress or Progress()
-    if best_form(compiled.rows, progress) is not None:
+    if pooled_form(compiled.rows, progress) is not None:
         return compiled
     conflict = sorted(_Conflicts(compiled, progress).smallest())
     if len(conflict) == 1:
@@ -83,13 +83,15 @@ class _Conflicts:
 
     def _possible(self, rules: list[int]) -> bool:
         self._solves += 1
-        form = best_form(self._compiled.rows_of(rules), self._progress)
+        form = pooled_form(self._compiled.rows_of(rules), self._progress)
         if form is not None:
             self._broken.append(set(self._rule_of[~self._rows.met(form[None])[0]].tolist()) - set(rules))
         return form is not None
 
     def _catching_all(self) -> list[int]:
         breaks = np.array([[index in broken for index in self._rules] for broken in self._broken if broken], float)
-        chosen = best_form(Rows.of(scipy.sparse.csr_array(breaks), 1, None), self._progress, -np.ones(len(self._rules)))
+        chosen = pooled_form(
+            Rows.of(scipy.sparse.csr_array(breaks), 1, None), self._progress, -np.ones(len(self._rules))
+        )
         assert chosen is not None  # all the rules together catch every form
         return [self._rules[k] for k in np.flatnonzero(chosen)]

@@ -7,7 +7,7 @@ import scipy
 
 from engine.cat.blueprint.compiled import CompiledBlueprint
 from engine.cat.blueprint.settings import Unit
-from engine.cat.blueprint.solver import best_form
+from engine.cat.blueprint.solver import pooled_form
 from engine.errors import listed
 from engine.irt.models import Bools, Ints
 from engine.progress import Progress
@@ -91,7 +91,7 @@ def _overlaps(group: Forced, columns: Ints, items: int) -> bool:
 
 
 def _fewest(compiled: CompiledBlueprint, columns: Bools, progress: Progress) -> Bools:
-    form = best_form(compiled.rows, progress, -columns.astype(float))
+    form = pooled_form(compiled.rows, progress, -columns.astype(float))
     assert form is not None  # compile_blueprint found one
     return form
 

@@ -29,6 +29,13 @@ def best_form(
 
     `lower` and `upper` fix columns in or out.
     """
+    taken = _counts(rows, progress, value, lower, upper, gap)
+    return None if taken is None else taken > 0
+
+
+def _counts(
+    rows: Rows, progress: Progress, value: Floats | None, lower: ArrayLike, upper: ArrayLike, gap: float
+) -> Floats | None:
     from scipy.optimize import Bounds, LinearConstraint, milp  # slow to load, and many runs do without it
 
     progress.check()
@@ -51,4 +58,20 @@ def best_form(
             f"No test that meets the blueprint was settled on within {MAX_SECONDS} seconds. "
             "Widen its tightest rules, above all any exact sum or mean."
         )
-    return result.x > 0.5
+    return np.round(result.x)
+
+
+def pooled_form(rows: Rows, progress: Progress, value: Floats | None = None) -> Bools | None:
+    """As `best_form`, where any of the best will do. Columns that are alike become one count.
+
+    Most of a large bank's items are alike to a blueprint, and HiGHS takes quadratic time to find that out.
+    """
+    value = np.zeros(rows.matrix.shape[1]) if value is None else value
+    signatures = np.column_stack([rows.matrix.T @ np.random.default_rng(0).random((len(rows), 2)), value])
+    _, first, pool, sizes = np.unique(signatures, axis=0, return_index=True, return_inverse=True, return_counts=True)
+    pooled = Rows(rows.matrix[:, first].tocsr(), rows.lower, rows.upper)
+    taken = _counts(pooled, progress, value[first], 0, sizes, 0.0)
+    if taken is None:
+        return None
+    rank = pool.argsort(kind="stable").argsort() - (sizes.cumsum() - sizes)[pool]
+    return np.asarray(rank < taken[pool])
