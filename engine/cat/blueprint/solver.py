@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from engine.cat.blueprint.rows import Rows
@@ -69,7 +70,7 @@ def pooled_form(rows: Rows, progress: Progress, value: Floats | None = None) -> 
     value = np.zeros(rows.matrix.shape[1]) if value is None else value
     signatures = np.column_stack([rows.matrix.T @ np.random.default_rng(0).random((len(rows), 2)), value])
     _, first, pool, sizes = np.unique(signatures, axis=0, return_index=True, return_inverse=True, return_counts=True)
-    pooled = Rows(rows.matrix[:, first].tocsr(), rows.lower, rows.upper)
+    pooled = Rows(scipy.sparse.csr_array(rows.matrix[:, first]), rows.lower, rows.upper)
     taken = _counts(pooled, progress, value[first], 0, sizes, 0.0)
     if taken is None:
         return None
