@@ -134,6 +134,7 @@ def test_a_damaged_result_is_reported_and_made_again(user, tmp_path):
     assert user.document.results.current(user.document.test, user.document.test.classifications[0])
 
 
+@pytest.mark.qt_log_ignore("locking error", extend=True)  # on Windows, Qt also logs that the folder has gone
 def test_a_vanished_folder_offers_another_place(user, path, tmp_path):
     rename(user, "second")
     user.window.files._lock.release()  # Windows would not let an open lock be deleted

@@ -69,7 +69,7 @@ def test_replacing_keeps_forms_and_names_their_lost_items(user, sheet, drop, sav
     dialog = drop(saved(PLAIN))
     assert 'form "F" is kept, but 1 item of it will be gone: 007' in dialog.warnings.text()
     user.click(dialog.go)
-    assert sheet.tab.isVisible()
+    user.qtbot.waitUntil(sheet.tab.isVisible)
     assert (user.document.test.name, sheet.shown, user.document.test.forms) == ("Mine", ["C", "N"], {"F": ("C", "007")})
     assert "does not have: 007" in sheet.tab.notice.text()
 
