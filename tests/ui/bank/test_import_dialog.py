@@ -70,6 +70,7 @@ def test_replacing_keeps_forms_and_names_their_lost_items(user, sheet, drop, sav
     assert 'form "F" is kept, but 1 item of it will be gone: 007' in dialog.warnings.text()
     user.click(dialog.go)
     user.qtbot.waitUntil(sheet.tab.isVisible)
+    user.settle()
     assert (user.document.test.name, sheet.shown, user.document.test.forms) == ("Mine", ["C", "N"], {"F": ("C", "007")})
     assert "does not have: 007" in sheet.tab.notice.text()
 
