@@ -14,7 +14,13 @@ from engine.project.files.members import Read
 # A step edits the manifest in place, and returns the reader of members as the next format has them.
 Step = Callable[[dict[str, Any], Read], Read]
 
-STEPS: list[Step] = [to_format_2]
+
+def _only_adds(manifest: dict[str, Any], read: Read) -> Read:
+    """Lead to a format that only adds kinds of analysis, and settings that have defaults."""
+    return read
+
+
+STEPS: list[Step] = [to_format_2, _only_adds]
 
 
 def current_format() -> int:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from engine.analyses.classification.settings import Guo
 from engine.analyses.kind import Result
-from engine.analyses.results import Results, cases, stamped
+from engine.analyses.results import Results, cases, stamped, withheld
 from engine.errors import InputError
 from engine.irt.bank import MODELS, STEP_FORMS, Bank, Item, Source
 from engine.irt.people import Grouping
@@ -102,6 +102,15 @@ def test_a_project_of_each_format_opens_whole(format_):
     assert project.tests[0].bank == projects.every_kind().tests[0].bank
     assert project.tests[1].population.students.count == 200
     assert all(results.latest(project, analysis) for analysis in cases(project))
+    bring_up_to_date(project, results, Progress())
+    compose(project, results, workbook=True)
+
+
+def test_a_copy_for_sharing_of_format_2_keeps_the_results_that_cannot_be_computed_again():
+    project, results = load_project(projects.FOLDER / "format-2-shared.cutline")
+    irreplaceable = [each for each in cases(project) if withheld(project, each)]
+    assert len(irreplaceable) >= 7
+    assert all(results.current(project, each) for each in irreplaceable)
     bring_up_to_date(project, results, Progress())
     compose(project, results, workbook=True)
 

@@ -9,7 +9,7 @@ from tests.projects import FOLDER
 from ui.analyses.simulation.results import ONE_TEST, SimulationResults
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-shared"])
+@pytest.mark.parametrize("name", ["format-1", "format-1-shared", "format-2", "format-2-shared"])
 def test_every_result_shows_under_every_topic_and_opening_changes_nothing(user, tmp_path, name):
     user.window.files.open(shutil.copyfile(FOLDER / f"{name}.cutline", tmp_path / "old.cutline"))
     tab, project = user.tab("Results"), user.document.project
