@@ -127,6 +127,40 @@ class Attributes:
         unit = "passage" if isinstance(rule, PassageSize) else rule.unit
         return counted(int(self.matching(rule.where, unit).sum()), unit)
 
+    def passage_sizes(self, rule: PassageSize) -> tuple[Floats, Floats]:
+        """Give the fewest and the most items that a rule allows with each passage, each shaped (passages,).
+
+        They are 0 and infinity where it sets no limit. Raises InputError if the passages' own limits are not sound.
+        """
+        chosen = self.matching(rule.where, "passage")
+        own_fewest, own_most = (self._own_limit(name) for name in (rule.minimum_from, rule.maximum_from))
+        if (crossed := np.flatnonzero(chosen & (own_fewest > own_most))).size:
+            raise InputError(
+                f'Passage "{self.passage_ids[crossed[0]]}" has a {rule.minimum_from} of {own_fewest[crossed[0]]:g}, '
+                f"above its {rule.maximum_from} of {own_most[crossed[0]]:g}."
+            )
+        fewest = np.fmax(own_fewest, rule.minimum or 0)
+        most = np.fmin(own_most, np.inf if rule.maximum is None else rule.maximum)
+        return np.where(chosen, fewest, 0), np.where(chosen, most, np.inf)
+
+    def _own_limit(self, name: str | None) -> Floats:
+        """Read each passage's limit from an attribute, with NaN for none. It may be on only some of its items."""
+        lowest, highest = np.full((2, len(self.passage_ids)), np.nan)
+        if name is None:
+            return lowest
+        inside = self.passage_of >= 0
+        passage, limit = self.passage_of[inside], self.numbers(name)[inside]
+        np.fmin.at(lowest, passage, limit)
+        np.fmax.at(highest, passage, limit)
+        if (mixed := np.flatnonzero(lowest < highest)).size:
+            raise InputError(_differing(self.passage_ids[mixed[0]], name))
+        if (odd := np.flatnonzero((lowest < 0) | (lowest % 1 > 0))).size:
+            raise InputError(
+                f'The {name} of passage "{self.passage_ids[odd[0]]}" is {lowest[odd[0]]:g}. It must be a whole number '
+                "of items, or blank for no limit."
+            )
+        return lowest
+
     def proportional_rules(self, name: str, shortest: int, longest: int) -> list[Amount]:
         """Make a rule for each value of an attribute, with limits around its share of the bank."""
         column = self.column(name)
@@ -149,7 +183,7 @@ class Attributes:
         Raises InputError if a passage's items differ in it.
         """
         if (passage := self.mixed_passage(name)) is not None:
-            raise InputError(f'The items of passage "{passage}" differ in {name}, so the passage has no one value.')
+            raise InputError(_differing(passage, name))
         return self._first_items()
 
     def mixed_passage(self, name: str) -> str | None:
@@ -168,6 +202,10 @@ class Attributes:
         column, wanted = self.column(condition.attribute), set(condition.values)
         among = np.array([value in wanted for value in column.values], bool)[column.codes]
         return among if condition.comparison == "in" else ~among
+
+
+def _differing(passage: str, name: str) -> str:
+    return f'The items of passage "{passage}" differ in {name}, so the passage has no one value.'
 
 
 def _number(text: str) -> float:

@@ -169,10 +169,8 @@ def passage_limits(rules: Sequence[PassageSize], attributes: Attributes) -> tupl
     most = np.bincount(attributes.passage_of + 1, minlength=len(attributes.passage_ids) + 1)[1:]
     fewest = np.ones_like(most)
     for rule in rules:
-        chosen = attributes.matching(rule.where, "passage")
-        fewest[chosen] = np.maximum(fewest[chosen], int(rule.minimum or 0))
-        if rule.maximum is not None:
-            most[chosen] = np.minimum(most[chosen], int(rule.maximum))
+        low, high = attributes.passage_sizes(rule)
+        fewest, most = np.maximum(fewest, low).astype(np.intp), np.minimum(most, high).astype(np.intp)
     return fewest, most
 
 

@@ -109,7 +109,8 @@ class _Tests:
             used = self._sizes.tocoo()
             chosen = self._attributes.matching(rule.where, "passage")[used.col]
             size = used.data[chosen].astype(float)
-            broken = np.bincount(used.row[chosen][~_within(rule, size, 0)], minlength=len(self._items))
+            fewest, most = (limit[used.col[chosen]] for limit in self._attributes.passage_sizes(rule))
+            broken = np.bincount(used.row[chosen][(size < fewest) | (size > most)], minlength=len(self._items))
             yield _Line(rule.describe(), broken == 0, size)
         elif isinstance(rule, ItemGroup):
             members = groups_of(rule, self._attributes, self._compiled.points).members

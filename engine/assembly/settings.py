@@ -12,6 +12,7 @@ from engine.settings import MAX_NAME_LENGTH, Number, Settings
 
 MAX_RULES = 5000
 MAX_ALTERNATIVES = 50
+MAX_WEIGHT = 10_000
 ITEM_ID = "Item id"  # used in place of an attribute's name, for a condition on the items' ids
 PASSAGE_PREFIX = "passage."  # of the attributes that items take from their passages
 
@@ -86,9 +87,13 @@ class _Bounded(_Selecting):
     minimum: Number | None = None
     maximum: Number | None = None
 
+    @property
+    def _has_limit(self) -> bool:
+        return self.minimum is not None or self.maximum is not None
+
     @model_validator(mode="after")
     def _ordered(self) -> Self:
-        if self.minimum is None and self.maximum is None:
+        if not self._has_limit:
             raise ValueError("Give a minimum, a maximum or both.")
         if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
             raise ValueError(f"The minimum ({self.minimum:g}) is above the maximum ({self.maximum:g}).")
@@ -117,7 +122,8 @@ class _Bounded(_Selecting):
 class Amount(_Bounded):
     """Limits on a test's matching items or passages: their count, their points, or the sum or mean of `attribute`.
 
-    With `each`, the limits hold separately for every value of that attribute among the matching items.
+    With `each`, the limits hold separately for every value of that attribute among the matching items. `weight` is the
+    rule's importance where selection treats limits as goals. Shadow tests meet every rule, and so ignore it.
     """
 
     kind: Literal["amount"] = "amount"
@@ -125,6 +131,7 @@ class Amount(_Bounded):
     measure: Measure = "count"
     attribute: AttributeRef | None = None
     each: AttributeRef | None = None
+    weight: Annotated[float, Field(ge=0, le=MAX_WEIGHT)] = 1.0
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -153,9 +160,19 @@ class Amount(_Bounded):
 
 
 class PassageSize(_Bounded):
-    """Limits on how many items come with each matching passage that a test uses."""
+    """Limits on how many items come with each matching passage that a test uses.
+
+    `minimum_from` and `maximum_from` name attributes that hold each passage's own limits, where a blank is no limit. A
+    passage has to meet those as well as `minimum` and `maximum`.
+    """
 
     kind: Literal["passage size"] = "passage size"
+    minimum_from: AttributeRef | None = None
+    maximum_from: AttributeRef | None = None
+
+    @property
+    def _has_limit(self) -> bool:
+        return super()._has_limit or bool(self.minimum_from or self.maximum_from)
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -164,7 +181,13 @@ class PassageSize(_Bounded):
 
     def describe(self) -> str:
         """Put the rule into words."""
-        return f"{self._amount('item').capitalize()} with each {self._matching('passage')}"
+        amounts = [self._amount("item")] if super()._has_limit else []
+        low, high = (name and f"its {_readable(name)}" for name in (self.minimum_from, self.maximum_from))
+        if low or high:
+            own = f"from {low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+            amounts.append(f"{own} items")
+        text = f"{', and '.join(amounts)} with each {self._matching('passage')}"
+        return text[0].upper() + text[1:]
 
 
 class ItemGroup(_Selecting):
