@@ -77,6 +77,7 @@ def every_kind():
             ],
             "responses": {"recorded": responses},
             "reporting_categories": "Strand",
+            "category_rules": {"combined": [{"name": "Algebra", "values": ["A"]}], "k": 1.25},
             "simulations": _simulations(),
             "comparisons": [{"name": "Both", "simulees": 200, "designs": [{"form": "base"}, {"simulation": "Random"}]}],
             "searches": [

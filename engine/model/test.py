@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from engine.classification.categories import CategoryRules
 from engine.classification.settings import Cuts, CutSet
 from engine.errors import InputError, listed
 from engine.irt.bank import Bank
@@ -56,11 +57,13 @@ class TestData(Settings):
 class Test(TestData, Named):
     """One assessment, such as a grade and subject. `description` is printed wherever its results are shown.
 
-    `reporting_categories` is the attribute that holds them. `trial_cuts` and `cut_sets` are only compared with `cuts`.
+    `reporting_categories` is the attribute that holds them, and `category_rules` say how they are made up and judged.
+    `trial_cuts` and `cut_sets` are only compared with `cuts`.
     """
 
     description: Annotated[str, Field(max_length=MAX_DESCRIPTION_LENGTH)] = ""
     reporting_categories: AttributeRef | None = None
+    category_rules: CategoryRules = Field(default_factory=CategoryRules)
     trial_cuts: Cuts | None = None
     cut_sets: Annotated[tuple[CutSet, ...], Field(max_length=MAX_CUT_SETS)] = ()
 

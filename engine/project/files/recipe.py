@@ -27,6 +27,7 @@ from engine.importing.response_layout import ItemFinder
 from engine.importing.students import StudentColumns, outline, read_students, require_score
 from engine.irt.bank import Bank
 from engine.model.analysis import Analysis
+from engine.model.categories import require_combined_values
 from engine.model.sources import MAX_ANALYSES, MAX_TESTS, Sources
 from engine.model.test import Test
 from engine.project.files.archive import SUFFIX, load_project
@@ -106,6 +107,7 @@ def _read_test(recipe: dict[str, Any], number: int, folder: RecipeFolder) -> lis
     listed_kinds = [kind for key, kind in KINDS.items() if key in values]
     analyses = [each for kind in listed_kinds for each in _read_analyses(kind, recipe, (*place, kind.key), files)]
     with located(_place(recipe, place)):
+        require_combined_values(files.test)
         Sources.checked(tests=[files.test], analyses=analyses)  # checked here, so that the message names the test
     recipe["tests"][number] = files.test
     return analyses
