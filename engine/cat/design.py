@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Bools, Ints
+from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.feasibility import compile_blueprint
 from engine.cat.ranking import MaximumInformation, reachable
 from engine.cat.selection import selection_rule
@@ -25,20 +26,29 @@ from engine.stats.rng import Ineligibility
 _BATCH_CELLS = 1_100_000
 
 
-class Design:
-    """Everything that is needed to give tests under the `stops` that share one path. Any thread may read it.
+class Segment:
+    """A part of a test in which items are chosen from one pool, under one blueprint. Any thread may read it.
 
-    `rules` are those stops as the loop applies them. `assembler` is None without a blueprint. `batch_size` is the most
-    simulees that are tested together. Raises InputError if no test of an allowed length can meet the blueprint.
+    `study` and `tables` hold the segment's own items and blueprint, and `stops` its length. `held`, shaped (items,),
+    marks the items that a simulee is not given until the selector opens them. `compiled` is None without a blueprint.
+    `width` is how many values the scorer holds for a simulee, and `batch_size` is the most simulees that are tested
+    together. Raises InputError if no test of an allowed length can meet the blueprint.
     """
 
-    def __init__(self, study: Study, tables: ScoringTables, stops: Sequence[Stop], progress: Progress) -> None:
+    def __init__(
+        self,
+        study: Study,
+        tables: ScoringTables,
+        stops: Sequence[Stop],
+        width: int,
+        progress: Progress,
+        held: Bools | None = None,
+    ) -> None:
         settings, pool = study.settings, tables.items
-        self.tables, self.stops = tables, tuple(stops)
-        self.rules = [stopping_rule(stop, study, tables) for stop in stops]
+        self.pool, self.held = pool, held
         self._top = settings.exposure.items if isinstance(settings.exposure, Randomesque) else 1
+        self.compiled: CompiledBlueprint | None = None
         self.assembler: Assembler | None = None
-        width = len(tables.grid.points) + sum(table.shape[1] for rule in self.rules for table in rule.extra.values())
         if _is_plain(study):
             self._ranking: MaximumInformation | None = MaximumInformation(tables)
             # Twice as many, because simulees who have answered alike share their values.
@@ -50,32 +60,57 @@ class Design:
         if settings.blueprint:
             (stop,) = stops
             with located(f'The blueprint, with the stopping rule "{stop.key}"'):
-                compiled = compile_blueprint(
+                self.compiled = compile_blueprint(
                     settings.blueprint, pool, study.attribute_names, stop.shortest, stop.longest, progress
                 )
-            self.assembler = Assembler(compiled, pool.information(study.prior.mean)[:, 0], progress)
+            self.assembler = Assembler(self.compiled, pool.information(study.prior.mean)[:, 0], progress)
             self.batch_size = min(self.batch_size, self.assembler.batch_size)
 
-    @cached_property
-    def passages(self) -> list[str]:
-        """The ids of the blueprint's passages. Without a blueprint there are none."""
-        return list(self.assembler.compiled.passage_ids) if self.assembler else []
-
-    @cached_property
-    def unit_of(self) -> Ints:
-        """Each item's unit of exposure, shaped (items,): the item itself, or its passage, numbered after the items."""
-        own = np.arange(len(self.tables.items))
-        passage = self.assembler.compiled.passage_of if self.assembler else np.full(len(own), -1)
-        return np.where(passage >= 0, len(own) + passage, own)
-
     def selector(self, batch: SimuleeBatch, ineligible: Ineligibility | None, progress: Progress) -> ItemSelector:
-        """Make the item selector for one batch. `ineligible` is the batch's draw, if there is an exposure ceiling."""
-        count, items = len(batch.keys), len(self.tables.items)
+        """Make the item selector for one batch. `ineligible`, shaped (simulees, items), marks the items to avoid."""
+        count, items = len(batch.keys), len(self.pool)
         if self._ranking:
             return RankedSelector(self._ranking, count, items)
         if self.assembler:
             return BlueprintSelector(self._rule, self._top, batch, self.assembler.start(count, ineligible, progress))
-        return FreeSelector(self._rule, self._top, batch, items, ineligible)
+        return FreeSelector(self._rule, self._top, batch, items, ineligible, self.held)
+
+
+class Design:
+    """Everything that is needed to give tests under the `stops` that share one path. Any thread may read it.
+
+    `rules` are those stops as the loop applies them. `batch_size` is the most simulees that are tested together. Raises
+    InputError if no test of an allowed length can meet the blueprint.
+    """
+
+    def __init__(self, study: Study, tables: ScoringTables, stops: Sequence[Stop], progress: Progress) -> None:
+        self.tables, self.stops = tables, tuple(stops)
+        self.rules = [stopping_rule(stop, study, tables) for stop in stops]
+        width = len(tables.grid.points) + sum(table.shape[1] for rule in self.rules for table in rule.extra.values())
+        self.segments = (Segment(study, tables, stops, width, progress),)
+        self.batch_size = min(segment.batch_size for segment in self.segments)
+
+    @property
+    def assembled(self) -> bool:
+        """Whether any segment is selected by shadow tests."""
+        return any(segment.assembler for segment in self.segments)
+
+    @cached_property
+    def passages(self) -> list[str]:
+        """The ids of the blueprint's passages. Without a blueprint there are none."""
+        compiled = self.segments[0].compiled
+        return list(compiled.passage_ids) if compiled else []
+
+    @cached_property
+    def unit_of(self) -> Ints:
+        """Each item's unit of exposure, shaped (items,): the item itself, or its passage, numbered after the items."""
+        own, compiled = np.arange(len(self.tables.items)), self.segments[0].compiled
+        passage = compiled.passage_of if compiled else np.full(len(own), -1)
+        return np.where(passage >= 0, len(own) + passage, own)
+
+    def selector(self, batch: SimuleeBatch, ineligible: Ineligibility | None, progress: Progress) -> ItemSelector:
+        """Make the item selector for one batch. `ineligible` is the batch's draw, if there is an exposure ceiling."""
+        return self.segments[0].selector(batch, ineligible, progress)
 
 
 def tables_for(study: Study) -> ScoringTables:

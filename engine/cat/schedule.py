@@ -128,7 +128,7 @@ class Schedule:
         share_per_test = share / (sum(map(len, cohorts)) + sum(sizes[skipped:]))
 
         def halved(wave: Ints) -> list[Ints]:
-            return np.array_split(wave, 2 if design.assembler and len(wave) >= _LEAST_HALVED else 1)
+            return np.array_split(wave, 2 if design.assembled and len(wave) >= _LEAST_HALVED else 1)
 
         def burn_in(numbers: Ints) -> tuple[Keys, AdministeredTests]:
             simulee_batch = simulees.burn_in_batch(numbers)

@@ -47,6 +47,10 @@ class ItemSelector(ABC):
         Only a selector that keeps its state by row needs this.
         """
 
+    def open(self, simulees: Ints, items: Bools) -> None:
+        """Let these simulees be given the held items that `items`, shaped (items,), marks, from the next pick on."""
+        raise NotImplementedError
+
     def complete(self, simulees: Ints) -> Bools | None:
         """Say whose tests meet the blueprint as they stand, and so may end. None means everyone's."""
         return None
@@ -91,12 +95,18 @@ class ValueSelector(ItemSelector):
 class FreeSelector(ValueSelector):
     """Selects by a rule's values where there is no blueprint.
 
-    Each value is multiplied by a weight. That is 0 for an item that has been given or that a real student did not
-    answer, tiny for an ineligible item, and otherwise 1.
+    Each value is multiplied by a weight. That is 0 for an item that has been given, that is `held`, or that a real
+    student did not answer, tiny for an ineligible item, and otherwise 1.
     """
 
     def __init__(
-        self, rule: SelectionRule, top: int, batch: SimuleeBatch, items: int, ineligible: rng.Ineligibility | None
+        self,
+        rule: SelectionRule,
+        top: int,
+        batch: SimuleeBatch,
+        items: int,
+        ineligible: rng.Ineligibility | None,
+        held: Bools | None = None,
     ) -> None:
         super().__init__(rule, min(top, items), batch)
         self._weight = np.ones((len(batch.keys), items), np.float32)
@@ -104,7 +114,14 @@ class FreeSelector(ValueSelector):
             np.divide(np.float32(_INELIGIBLE), ineligible, out=self._weight, where=ineligible > 0)
         if batch.answerable is not None:
             self._weight *= batch.answerable
+        if held is not None:
+            self._once_open, self._weight = self._weight, self._weight * ~held
         self._left = np.count_nonzero(self._weight, axis=1)
+
+    def open(self, simulees: Ints, items: Bools) -> None:
+        cells = np.ix_(simulees, items)
+        self._weight[cells] = self._once_open[cells]
+        self._left[simulees] = np.count_nonzero(self._weight[simulees], axis=1)
 
     def _choose(self, simulees: Ints, values: Values, draw: Floats) -> Ints:
         values *= self._weight if len(simulees) == len(self._weight) else self._weight[simulees]

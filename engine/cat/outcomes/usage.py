@@ -105,15 +105,17 @@ class BlueprintMatch(Outcome):
         super().__init__(schedule)
         ceiling = self.study.settings.exposure
         self._forced = {
-            design: forced_items(design.assembler.compiled, ceiling.max_rate, progress)
+            design: forced_items(compiled, ceiling.max_rate, progress)
             for design in schedule.designs
-            if design.assembler and isinstance(ceiling, ExposureCeiling) and ceiling.max_rate < 1
+            if (compiled := design.segments[0].compiled)
+            and isinstance(ceiling, ExposureCeiling)
+            and ceiling.max_rate < 1
         }
 
     def count(self, finished: FinishedBatch) -> Tally:
-        assembler = finished.batch.design.assembler
-        assert assembler is not None
-        return recount(assembler.compiled, finished.batch.tests.items, finished.length)
+        compiled = finished.batch.design.segments[0].compiled
+        assert compiled is not None
+        return recount(compiled, finished.batch.tests.items, finished.length)
 
     def tables(self, total: Tally, design: Design) -> dict[str, Columns]:
         tables: dict[str, Columns] = {
