@@ -33,6 +33,11 @@ EXAMPLES = (
         "Five classification methods side by side, by student group, for two tests of synthetic students.",
     ),
     Example(
+        "state",
+        "State programme",
+        "Grades 3 to 8 in two subjects, from a vendor's workbooks of synthetic items, scoring tables and students.",
+    ),
+    Example(
         "act-like",
         "Adaptive mathematics",
         "Yi, Wang and Ban's CAT study of four estimators and three stopping rules, on a synthetic pool.",

@@ -32,7 +32,7 @@ def take_weights(reading: Reading, given: Mapping[str, Role]) -> tuple[dict[str,
     if len(names := [name for name, role in roles.items() if role == "weight"]) > 1:
         raise InputError(f"Only one column can hold the weights, but these do: {listed(names)}. Give one another role.")
     if names:
-        _move_weights(reading, names[0])
+        _move_weights(reading, names[0], asked_for=names[0] in given)
     for name, role in roles.items():
         if role == "points":
             _check_points(reading, name)
@@ -78,12 +78,13 @@ def _role_of(reading: Reading, name: str) -> Role | ImportQuestion:
     return ImportQuestion.about_column(name, explanation, choices)
 
 
-def _move_weights(reading: Reading, name: str) -> None:
+def _move_weights(reading: Reading, name: str, *, asked_for: bool) -> None:
+    """Move a column into the items' weights. Unless the user `asked_for` that, a note says so."""
     weights: list[Cell] = [to_cell(text) for text in reading.take_attribute(name)]
     if set(weights) <= {None, 1}:
         return
     reading.items = [with_weight(item, weight) for item, weight in zip(reading.items, weights, strict=True)]
-    if heavy := sum(isinstance(weight, float) and weight > 1 for weight in weights):
+    if not asked_for and (heavy := sum(isinstance(weight, float) and weight > 1 for weight in weights)):
         reading.notes.append(f'"{name}" holds weights: the raw score counts {counted(heavy, "item")} more than once.')
     if unscored := weights.count(0):
         reading.notes.append(f"A weight of 0 switches off {counted(unscored, 'item')}.")
