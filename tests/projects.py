@@ -124,7 +124,8 @@ def every_kind():
         "ranges": {"ends": 2},
         "logo": base64.b64encode(logo.getvalue()),
     }
-    return project_of(*map(with_analyses, tests), report=report)
+    groups = [{"column": "programme", "label": "Program", "values": [{"value": "français", "label": "French"}]}]
+    return project_of(*map(with_analyses, tests), report=report, groups=groups)
 
 
 def _bank():

@@ -8,6 +8,8 @@ from pydantic import Field, InstanceOf, model_validator
 
 from engine.errors import InputError, listed
 from engine.model.analysis import Analysis
+from engine.model.group_names import GroupNames, group_names
+from engine.model.groups import GroupColumns
 from engine.model.test import Test
 from engine.references import ATTRIBUTE, FORM, RESPONSES, TEST, Referent, references_in, with_references
 from engine.settings import Settings, new_id, require_unique
@@ -19,10 +21,14 @@ A = TypeVar("A", bound=Analysis)
 
 
 class Sources(Settings):
-    """All that an analysis can refer to: the tests of a project, and its other analyses."""
+    """All that an analysis can refer to: the tests of a project, and its other analyses.
+
+    `groups` are the analyst's labels for student groups, which views apply and no run sees.
+    """
 
     tests: Annotated[tuple[Test, ...], Field(max_length=MAX_TESTS)] = ()
     analyses: tuple[InstanceOf[Analysis], ...] = ()
+    groups: GroupColumns = ()
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -47,6 +53,10 @@ class Sources(Settings):
             if test.id == id_:
                 return test
         raise InputError("The analysis refers to a test that is no longer in the project.")
+
+    def group_names(self) -> GroupNames:
+        """Give the labels and order of the project's student groups."""
+        return group_names(self.groups, self.tests)
 
     def analyses_of(self, test: Test) -> list[Analysis]:
         """List the analyses that are listed under a test, of every kind."""

@@ -1,0 +1,72 @@
+"""The analyst's labels for student groups, their order, and which of them are hidden."""
+
+from collections.abc import Iterable
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from engine.settings import MAX_NAME_LENGTH, Settings
+
+MAX_LABELLED_COLUMNS = 200
+MAX_LABELLED_VALUES = 2000  # in one column, over all of a project's tests
+
+
+def column_key(heading: str) -> str:
+    """Give what is the same in every spelling of a heading, such as english_learner and "English Learner"."""
+    return "".join(heading.replace("_", " ").casefold().split())
+
+
+def value_key(value: str) -> str:
+    """Give what is the same in every spelling of a value in a group column."""
+    return " ".join(value.casefold().split())
+
+
+def _as_text(value: object) -> object:
+    """Take a whole number as text, since a recipe naturally has a code such as 1 without quotes."""
+    return str(value) if type(value) is int else value
+
+
+def _require_distinct(keys: Iterable[tuple[str, str]], noun: str) -> None:
+    seen: set[str] = set()
+    for key, spelling in keys:
+        if key in seen:
+            raise ValueError(f'The {noun} "{spelling}" is listed twice.')
+        seen.add(key)
+
+
+_Label = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(lambda text: " ".join(text.split()))]
+
+
+class GroupValue(Settings):
+    """The students who have one `value` in a column, where "" is an empty cell. A blank `label` is the proposed one."""
+
+    value: Annotated[str, BeforeValidator(_as_text)]
+    label: _Label = ""
+    hidden: bool = False
+
+
+class GroupColumn(Settings):
+    """A group column, by its heading in the students' files. Its `values` come first, in their order here.
+
+    The `label` stands for the heading before each value that has no label of its own.
+    """
+
+    column: Annotated[str, BeforeValidator(_as_text)]
+    label: _Label = ""
+    hidden: bool = False
+    values: Annotated[tuple[GroupValue, ...], Field(max_length=MAX_LABELLED_VALUES)] = ()
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        _require_distinct(((value_key(each.value), each.value) for each in self.values), "value")
+        return self
+
+
+def _distinct_columns(columns: tuple[GroupColumn, ...]) -> tuple[GroupColumn, ...]:
+    _require_distinct(((column_key(each.column), each.column) for each in columns), "group column")
+    return columns
+
+
+GroupColumns = Annotated[
+    tuple[GroupColumn, ...], Field(max_length=MAX_LABELLED_COLUMNS), AfterValidator(_distinct_columns)
+]
