@@ -112,7 +112,8 @@ class Table:
 
     `emphasis` holds the (row, column) of cells to highlight, such as a classification table's diagonal. A table on the
     analyst's screen may have exact figures of real students. `published` is then the same table as it may be published,
-    which is the one that is copied.
+    which is the one that is copied. In a `headed` table the first column names runs of rows, and Word and PDF print it
+    as a heading above each run.
     """
 
     title: str
@@ -121,6 +122,7 @@ class Table:
     note: str = ""
     emphasis: frozenset[tuple[int, int]] = frozenset()
     published: "Table | None" = None
+    headed: bool = False
 
     @property
     def full_note(self) -> str:
@@ -237,10 +239,11 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and the blocks under it."""
+    """A heading and the blocks under it. `key` identifies it from one report to the next, whatever its title."""
 
     title: str
     blocks: Sequence["Block"] = field(default_factory=list)
+    key: str = ""
 
 
 Block = Paragraph | Table | Figure | Section
