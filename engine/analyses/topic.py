@@ -23,7 +23,8 @@ A = TypeVar("A", bound=Analysis)
 class Material:
     """The project, results and style from which a topic is written.
 
-    Of the analyses in `sources`, only `analyses` are reported. `brief` is true in the summary report.
+    Of the analyses in `sources`, only `analyses` are reported. `brief` is true in the summary report. `detailed` says
+    whether each test's own sections are printed, in the body or in appendices.
     """
 
     sources: Sources
@@ -32,6 +33,7 @@ class Material:
     style: NumberStyle
     brief: bool
     ranges: RangeRules
+    detailed: bool = True
 
     @cached_property
     def tests(self) -> list[Test]:
@@ -70,11 +72,23 @@ def about(subject: str, block: Block) -> Block:
     return block if isinstance(block, Paragraph) else replace(block, title=f"{block.title} – {subject}")
 
 
+def section_key(key: str, subject: Test | Analysis) -> str:
+    """Give the key of a section that is about one test or one analysis."""
+    return f"{key}/{subject.id}"
+
+
 class Topic:
     """A section that the analyst can switch on or off. It is made once for each report.
 
     `key` names it in settings and recipes, and `presets` are those that start with it. Its methods cite sources as
     "Warm (1989)" or "(Warm, 1989)", which brings them from `engine.blocks.citations` into the list of references.
+
+    A report of one test prints `sections`. A report of several prints `across_tests`, and may add each test's
+    `sections` as an appendix. The summary prints `highlights` for one test, and `overview` for several.
+
+    A section's key ties the analyst's own paragraphs to it, so it must outlast a rerun and a new name. It is the
+    topic's key or starts with it, as in "classification-cuts". `section_key` adds the test or analysis that a section
+    is about. A section that is given no key gets one from its topic, its test and its place.
     """
 
     key: str
@@ -82,6 +96,7 @@ class Topic:
     tip: str
     presets: tuple[Preset, ...]
     kind: Kind[Any, Any, Any] | None = None  # whose analyses it reports
+    place = 100  # topics are printed from the lowest place up, and otherwise in the order of their kinds
     advice = ""  # what to do in order to have something for it to report
 
     def __init__(self, material: Material) -> None:
@@ -110,8 +125,15 @@ class Topic:
         return []
 
     def overview(self) -> list[Block]:
-        """Give the tables across several tests."""
+        """Give the few tables across several tests that the summary shows."""
         return []
+
+    def across_tests(self) -> list[Section]:
+        """Give the body of a report on several tests: a section for each question, with tables across the tests.
+
+        It must be whole without the appendices. `engine.blocks.stacking` joins the tests' tables.
+        """
+        return [Section(self.title, self.overview(), self.key)]
 
     def highlights(self, test: Test) -> list[Block]:
         """Give what the summary of a single test shows."""

@@ -1,6 +1,7 @@
 """The phrases in which both the window and reports describe settings."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from engine.blocks.content import Column, Table
 from engine.cat.settings import (
@@ -42,6 +43,11 @@ def span_text(values: Sequence[tuple[str, float, str]]) -> str:
     """
     low, high = (extreme(values, key=lambda each: each[1]) for extreme in (min, max))
     return low[0] if low[0] == high[0] else f"between {low[0]} ({low[2]}) and {high[0]} ({high[2]})"
+
+
+def cut_names(levels: Sequence[str]) -> list[str]:
+    """Name each cut by the levels on either side of it, as in "Basic/Proficient"."""
+    return [f"{below}/{above}" for below, above in pairwise(levels)]
 
 
 def form_text(form: str | None) -> str:

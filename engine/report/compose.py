@@ -9,7 +9,7 @@ from statistics import median
 from typing import TypeVar
 
 from engine.analyses.results import Results
-from engine.analyses.topic import Material, Topic, about
+from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.citations import cited_in
 from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Report, Section, Table, Value
 from engine.blocks.phrases import joined
@@ -18,7 +18,7 @@ from engine.model.test import Test
 from engine.project.model import Project
 from engine.report.conventions import shared_conventions
 from engine.report.inputs import reproduction
-from engine.report.scope import default_title, needed_for, reported, topics_of
+from engine.report.scope import AppendicesTopic, default_title, needed_for, reported, topics_of
 
 T = TypeVar("T")
 
@@ -33,20 +33,25 @@ def compose(
     appendices: bool = True,
     only: Sequence[Analysis] | None = None,
 ) -> Report:
-    """Make the project's report, or one of `only` these analyses. `workbook` adds the tables too long to print.
+    """Make the project's report, or one of `only` these analyses.
 
-    Raises InputError if a result is missing or out of date.
+    A `workbook` has every test's own sections, and the tables that are too long to print. A preview can be had sooner
+    without the `appendices`. Raises InputError if a result is missing or out of date.
     """
     settings = project.report
     style = NumberStyle(settings.percent, settings.decimals)
     analyses = reported(project) if only is None else only
     results = _needed_results(project, analyses, results)
+    topics = topics_of(settings)
     material = Material(project, analyses, results, style, settings.preset == "summary", settings.ranges)
-    draft = _Draft(material, [topic(material) for topic in topics_of(settings)], workbook)
+    in_body = len(material.tests) == 1 and not material.brief
+    appended = not in_body and (AppendicesTopic in topics or (workbook and not material.brief))
+    material = replace(material, detailed=in_body or appended)
+    draft = _Draft(material, [topic(material) for topic in topics], workbook)
     today = date.today()
     return Report(
         settings.title or default_title(project, analyses),
-        [_trimmed(section, style) for section in draft.sections(appendices) if section.blocks],
+        [_trimmed(section, style) for section in draft.sections(appended and appendices) if section.blocks],
         settings.agency,
         settings.author,
         f"{_MONTHS.split()[today.month - 1]} {today.day}, {today.year}",  # in English, whatever the locale
@@ -73,30 +78,38 @@ def _needed_results(project: Project, analyses: Sequence[Analysis], results: Res
 class _Draft:
     """The sections of one report, gathered from what each topic has to say.
 
-    A report of one test has its results in the body. A report of several has tables across the tests in the body, and
-    an appendix for each test.
+    A report of one test has its results in the body. A report of several has a section for each question in the body,
+    with tables across the tests, and may have an appendix for each test.
     """
 
     def __init__(self, material: Material, topics: Sequence[Topic], workbook: bool) -> None:
         self._material, self._topics, self._workbook = material, topics, workbook
 
     def sections(self, with_appendices: bool) -> list[Section]:
-        tests, brief = self._material.tests, self._material.brief
-        appendices: list[Section] = []
+        tests = self._material.tests
         if len(tests) == 1:
-            (test,) = tests
-            findings = [*_descriptions(tests), *self._findings(test)]
-            results = [Section("Results", self._gather(lambda t: t.highlights(test)))] if brief else self._details(test)
+            findings = [*_descriptions(tests), *self._findings(tests[0])]
         else:
             overall = (text for topic in self._by_importance(tests) for text in topic.overall_findings())
             findings = [*_paragraphs(overall), *_descriptions(tests)]
-            results = [Section("Results across tests", self._gather(lambda topic: topic.overview()))]
-            if with_appendices and not brief:
-                appendices = self._appendices(tests)
         findings += _paragraphs(self._gather(lambda topic: topic.spanning_findings()))
-        results += self._gather(lambda topic: topic.spanning_sections())
-        closing = Section("Reproducing this report", reproduction(self._material))
-        return [Section("Findings", findings), *results, *self._methods(), *appendices, closing]
+        return [
+            Section("Findings", findings, "findings"),
+            *self._results(tests),
+            *self._gather(lambda topic: _keyed(topic.spanning_sections(), f"{topic.key}-spanning")),
+            *self._methods(),
+            *(self._appendices(tests) if with_appendices else ()),
+            Section("Reproducing this report", reproduction(self._material), "reproduction"),
+        ]
+
+    def _results(self, tests: Sequence[Test]) -> list[Section]:
+        if self._material.brief:
+            if len(tests) == 1:
+                return [Section("Results", self._gather(lambda topic: topic.highlights(tests[0])), "results")]
+            return [Section("Results across tests", self._gather(lambda topic: topic.overview()), "results")]
+        if len(tests) == 1:
+            return self._details(tests[0])
+        return self._gather(lambda topic: _keyed(topic.across_tests(), topic.key))
 
     def _appendices(self, tests: Sequence[Test]) -> list[Section]:
         """Give an appendix to each test that has results of its own."""
@@ -104,7 +117,8 @@ class _Draft:
         for test in tests:
             if own := [*self._findings(test), *(about(test.name, section) for section in self._details(test))]:
                 blocks = [*_paragraphs(filter(None, [test.description])), *own]
-                appendices.append(Section(f"Appendix {_letters(len(appendices))}. {test.name}", blocks))
+                title = f"Appendix {_letters(len(appendices))}. {test.name}"
+                appendices.append(Section(title, blocks, section_key("appendix", test)))
         return appendices
 
     def _findings(self, test: Test) -> list[Block]:
@@ -118,7 +132,11 @@ class _Draft:
         return sorted(self._topics, key=lambda topic: all(map(topic.yields_headline, tests)))
 
     def _details(self, test: Test) -> list[Section]:
-        return self._gather(lambda topic: topic.sections(test) + (topic.workbook(test) if self._workbook else []))
+        def own(topic: Topic) -> list[Section]:
+            further = _keyed(topic.workbook(test), f"{topic.key}-workbook", test) if self._workbook else []
+            return [*_keyed(topic.sections(test), topic.key, test), *further]
+
+        return self._gather(own)
 
     def _methods(self) -> list[Section]:
         methods = self._gather(lambda topic: topic.methods())
@@ -126,15 +144,25 @@ class _Draft:
         references = cited_in(" ".join([*methods, *conventions]))
         if self._material.brief:
             small = [f"Conventions. {' '.join(dict.fromkeys(conventions))}", *references]
-            return [Section("Methods", [*_paragraphs(methods), *(Paragraph(text, "small") for text in small)])]
-        listed = Section("Conventions", [Paragraph(text, "bullet") for text in dict.fromkeys(conventions)])
+            blocks = [*_paragraphs(methods), *(Paragraph(text, "small") for text in small)]
+            return [Section("Methods", blocks, "methods")]
+        listed = [Paragraph(text, "bullet") for text in dict.fromkeys(conventions)]
         return [
-            Section("Methods", [*_paragraphs(methods), listed]),
-            Section("References", [Paragraph(text, "reference") for text in references]),
+            Section("Methods", [*_paragraphs(methods), Section("Conventions", listed, "conventions")], "methods"),
+            Section("References", [Paragraph(text, "reference") for text in references], "references"),
         ]
 
     def _gather(self, part: Callable[[Topic], list[T]]) -> list[T]:
         return [each for topic in self._topics for each in part(topic)]
+
+
+def _keyed(sections: Sequence[Section], key: str, test: Test | None = None) -> list[Section]:
+    """Give each section that has no key one that is made from `key`, its place among these, and its test."""
+    keys = [f"{key}-{number}" if number > 1 else key for number in range(1, len(sections) + 1)]
+    return [
+        replace(section, key=section.key or (section_key(own, test) if test else own))
+        for section, own in zip(sections, keys, strict=True)
+    ]
 
 
 def _trimmed(section: Section, style: NumberStyle) -> Section:

@@ -27,6 +27,7 @@ class ItemsTopic(Topic):
     title = "Items and scale"
     tip = "The item models and parameters in brief, the forms, and the reporting scale"
     presets = ("full", "classification", "simulation")
+    place = 10
 
     def highlights(self, test: Test) -> list[Block]:
         sentences, tables = [], []

@@ -13,8 +13,20 @@ from engine.project.report_settings import ReportSettings
 from engine.references import TEST, references_in
 from engine.report.items_topic import ItemsTopic
 
+
+class AppendicesTopic(Topic):
+    """The switch for the appendices. What they hold comes from the other topics."""
+
+    key = "appendices"
+    title = "An appendix for each test"
+    tip = "Each test's own tables and figures, in a report of several tests. The Excel report has them in any case."
+    presets = ("full", "simulation")
+    place = 1000
+
+
+_OF_KINDS = (topic for kind in KINDS.values() for topic in kind.topics())
 # In the order in which they are printed.
-TOPICS: tuple[type[Topic], ...] = (ItemsTopic, *(topic for kind in KINDS.values() for topic in kind.topics()))
+TOPICS: tuple[type[Topic], ...] = tuple(sorted((ItemsTopic, *_OF_KINDS, AppendicesTopic), key=lambda each: each.place))
 
 
 class PresetText(NamedTuple):

@@ -24,6 +24,7 @@ class CutSetsTopic(Topic):
     title = "Sets of cuts"
     tip = "The sets of cuts kept on the Explore tab, beside the test's own: percent in each level, and accuracy"
     presets = ("full", "summary", "classification")
+    place = 70
     kind = CLASSIFICATIONS
 
     @classmethod

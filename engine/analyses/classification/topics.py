@@ -129,6 +129,7 @@ class ClassificationTopic(_OfClassifications):
     title = "Classification"
     tip = "How often students are placed in their true level: overall, at each cut and along the scale"
     presets = ("full", "summary", "classification")
+    place = 50
 
     def overview(self) -> list[Block]:
         if not self.material.brief:
@@ -158,6 +159,7 @@ class GroupsTopic(_OfClassifications):
     title = "Student groups"
     tip = "Reliability, percent in each level, accuracy and consistency for each student group"
     presets = ("full", "classification")
+    place = 60
 
     def _grouped(self, test: Test) -> list[ClassificationView]:
         return [view for view in self._views[test.id] if view.grouped]
@@ -202,6 +204,7 @@ class ScoresTopic(Topic):
     title = "Score tables"
     tip = "Each raw score's θ, scale score, conditional standard error and level"
     presets = ("full", "classification")
+    place = 80
 
     def __init__(self, material: Material) -> None:
         super().__init__(material)
@@ -229,4 +232,4 @@ class ScoresTopic(Topic):
         return [Section(f"{title}, in full", tables) for title, tables in long if tables]
 
     def methods(self) -> list[str]:
-        return [METHODS] if any(self._sections.values()) else []
+        return [METHODS] if self.material.detailed and any(self._sections.values()) else []

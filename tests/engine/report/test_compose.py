@@ -86,7 +86,7 @@ def test_tables_across_tests_come_first_with_the_engines_numbers():
     titles = [section.title for section in made.sections]
     assert titles[:5] == [
         "Findings",
-        "Results across tests",
+        "Classification",
         "Methods",
         "References",
         "Appendix A. Grade 3 Mathematics",
@@ -121,7 +121,8 @@ def test_tests_of_different_kinds_share_a_report(preset, copies):
     project = project_of((*fixed.tests, *fixed.analyses), (adaptive, *SIMULATIONS.of(project, adaptive)))
     for k in range(copies):
         project = project.with_duplicate(adaptive, f"Adaptive {k}")
-    findings, across, *_ = report(*computed(project.without_test(adaptive)), preset=preset).sections
+    sections = report(*computed(project.without_test(adaptive)), preset=preset).sections
+    findings, across = sections[0], sections[[each.key for each in sections].index("methods") - 1]
     text = " ".join(paragraph.text for paragraph in findings.blocks)
     assert "80.8%" in text
     assert "adaptive test" in text.lower()

@@ -1,0 +1,57 @@
+"""Joining several tests' tables into one table across the tests."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from engine.blocks.content import Column, Table, Value
+from engine.blocks.phrases import joined
+
+_MOST_NAMED = 3  # tests in a caption
+
+
+def stacked(parts: Iterable[tuple[str, Table]]) -> list[Table]:
+    """Join tables, each given with its test's name, under a first column that names the test.
+
+    Tables with the same title and columns become one. Where tests differ in their columns, as they do with other
+    levels, each set of columns gets a table whose caption names its tests. A sentence that is in only some of the
+    notes follows the names of its tests.
+    """
+    alike: dict[str, dict[tuple[Column, ...], list[tuple[str, Table]]]] = {}
+    for name, table in parts:
+        alike.setdefault(table.title, {}).setdefault(tuple(table.columns), []).append((name, table))
+    return [
+        _joined(f"{title} – {_names(each)}" if len(by_columns) > 1 else title, each)
+        for title, by_columns in alike.items()
+        for each in by_columns.values()
+    ]
+
+
+def _names(parts: Sequence[tuple[str, Table]]) -> str:
+    names = list(dict.fromkeys(name for name, _ in parts))
+    return joined(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} other tests"
+
+
+def _joined(title: str, parts: Sequence[tuple[str, Table]]) -> Table:
+    rows: list[list[Value]] = []
+    emphasis = set[tuple[int, int]]()
+    for name, table in parts:
+        emphasis |= {(len(rows) + row, column + 1) for row, column in table.emphasis}
+        rows += [[name, *row] for row in table.rows]
+    columns = [Column("Test", "text"), *parts[0][1].columns]
+    headed = len(rows) > len(parts)
+    return Table(title, columns, rows, _note(parts), frozenset(emphasis), headed=headed)
+
+
+def _note(parts: Sequence[tuple[str, Table]]) -> str:
+    """Give the sentences that all of the notes share, and then the others after the names of their tests."""
+    tests_of: dict[str, dict[str, None]] = {}
+    for name, table in parts:
+        for sentence in filter(None, re.split(r"(?<=\.) (?=[^a-z])", table.note)):
+            tests_of.setdefault(sentence, {})[name] = None
+    everyone = tuple(dict.fromkeys(name for name, _ in parts))
+    said: dict[tuple[str, ...], list[str]] = {everyone: []}
+    for sentence, names in tests_of.items():
+        explains_mark = sentence[1:2] == "\xa0"  # such as "* Suppressed", which is plain wherever the mark stands
+        said.setdefault(everyone if explains_mark else tuple(names), []).append(sentence)
+    texts = (" ".join(each if names == everyone else [f"{joined(names)}:", *each]) for names, each in said.items())
+    return " ".join(filter(None, texts))
