@@ -56,6 +56,16 @@ class Item(NamedTuple):
         return self.with_attributes(self.attributes[:place] + self.attributes[place + 1 :])
 
     @property
+    def has_parameters(self) -> bool:
+        """Whether a slope, a difficulty or a step is filled in."""
+        return self.a is not None or self.b is not None or any(step is not None for step in self.steps)
+
+    @property
+    def awaits_parameters(self) -> bool:
+        """Whether the item is held for field testing: it has no parameters, and is off so that no score counts it."""
+        return not (self.active or self.has_parameters)
+
+    @property
     def slope(self) -> float:
         """The slope in the logistic metric, D x a. The item must have no problems."""
         return cast(float, self.D) * (1.0 if self.a is None else cast(float, self.a))
