@@ -151,6 +151,13 @@ class Kind(ABC, Generic[S, I, D]):
         """List the further cases of an analysis that have results of their own, each with its own id."""
         return []
 
+    def implied(self, sources: Sources) -> list[S]:
+        """List the analyses that the project has without being asked. They have results, but no saved settings.
+
+        Running one must not raise InputError, since the analyst has no analysis to delete.
+        """
+        return []
+
     def after_test_edit(self, sources: P, before: Test, test: Test) -> P:
         """Add or adapt analyses once the analyst has changed `before` into `test`, which `sources` already hold."""
         return sources

@@ -27,8 +27,13 @@ _NAMELESS = frozenset({TEST, FORM, RESPONSES, *KINDS})
 
 
 def cases(sources: Sources, analyses: Iterable[Analysis] | None = None) -> list[Analysis]:
-    """List all that has a result: each of `analyses`, by default every one, and then their variants."""
-    own = list(sources.analyses if analyses is None else analyses)
+    """List all that has a result: each of `analyses`, and then their variants.
+
+    By default that is every analysis, with those that are implied.
+    """
+    if analyses is None:
+        analyses = [*sources.analyses, *(each for kind in KINDS.values() for each in kind.implied(sources))]
+    own = list(analyses)
     return [*own, *(variant for each in own for variant in kind_of(each).variants(each, sources))]
 
 

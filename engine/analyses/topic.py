@@ -103,6 +103,11 @@ class Topic:
         self.material, self.style = material, material.style
 
     @classmethod
+    def reports(cls, analysis: Analysis) -> bool:
+        """Whether an analysis gives it something to report, as one of its own kind does."""
+        return cls.kind is not None and analysis.kind == cls.kind.key
+
+    @classmethod
     def needs(cls, sources: Sources, analysis: Analysis) -> Sequence[Analysis]:
         """List what must be computed for it to report an analysis of its kind. With none, it leaves that one out."""
         return [analysis]

@@ -1,15 +1,19 @@
 """Reading student files and frequency tables. Only the chosen columns are read."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
+from engine.classification.categories import MAX_CATEGORIES
 from engine.errors import InputError, listed
+from engine.importing.category_columns import CategoryColumns, usual_categories
 from engine.importing.document import InputFile
 from engine.importing.estimators import POSTERIOR_SD, EstimatorHint, estimator_hint, split_estimator
 from engine.importing.layout import NO_HEADINGS, key
@@ -19,7 +23,7 @@ from engine.importing.table import FileTable, chosen_sheet, read_table, read_top
 from engine.importing.workbook import NO_SAVED_VALUE
 from engine.irt.bank import Source
 from engine.irt.scales import Metric
-from engine.irt.students import Students
+from engine.irt.students import Students, Subscores
 from engine.numbers import MISSING, parse_number
 from engine.settings import MAX_MAGNITUDE, Settings
 
@@ -41,7 +45,8 @@ _OUTLIER_SDS = 25  # a score this far from the median can only be a code for a m
 class StudentColumns(Settings):
     """The headings of the columns to read.
 
-    `weight` holds sampling weights, and `freq` each row's number of students.
+    `weight` holds sampling weights, and `freq` each row's number of students. `categories` are the students' own
+    scores in reporting categories.
     """
 
     score: str
@@ -49,6 +54,7 @@ class StudentColumns(Settings):
     weight: str | None = None
     freq: str | None = None
     groups: tuple[str, ...] = ()
+    categories: Annotated[tuple[CategoryColumns, ...], Field(max_length=MAX_CATEGORIES)] = ()
 
 
 class Outline(NamedTuple):
@@ -109,6 +115,16 @@ class Outline(NamedTuple):
         elif on_theta and not (estimator and (len(estimated) > 1 or self.find(*_SCORES["theta"]))):
             named.append("se")
         return StudentColumns(score=score, se=self.find(*named), weight=self.find(*_WEIGHT), freq=self.find(*_FREQ))
+
+    def usual_categories(self, score: str) -> tuple[CategoryColumns, ...]:
+        """Choose the default columns of category scores to go with `score`.
+
+        There are none beside a score such as "Math SS", whose like are other subjects' scores.
+        """
+        of_whole_test = self.metric_of(score) or key(score) == "score" or re.search("total|overall", key(score))
+        others = [each for each in self.numbers if each != score and key(each) not in _KNOWN]
+        found = usual_categories([each for each in others if not _is_estimated_score(each)]) if of_whole_test else ()
+        return found if len(found) <= MAX_CATEGORIES else ()
 
     def estimator_of(self, score: str, se: str | None) -> EstimatorHint | None:
         """Find the estimator that the headings suggest.
@@ -198,6 +214,9 @@ def read_students_by_test(
 
 def _table(document: InputFile, columns: StudentColumns, sheet: str | None, more: Sequence[str] = ()) -> FileTable:
     chosen = [name for name in (columns.score, columns.se, columns.weight, columns.freq) if name]
+    chosen += [name for each in columns.categories for name in (each.score, each.se) if name]
+    if len({key(each.name) for each in columns.categories}) < len(columns.categories):
+        raise InputError("Two columns of category scores have the same name.")
     if len({key(name) for name in (*chosen, *columns.groups)}) < len(chosen) + len(set(map(key, columns.groups))):
         raise InputError("One column is chosen for two purposes.")
     if identifier := next(filter(names_people, chosen), None):
@@ -206,15 +225,8 @@ def _table(document: InputFile, columns: StudentColumns, sheet: str | None, more
 
 
 def _students(document: InputFile, table: FileTable, columns: StudentColumns, sheet: str | None) -> Students:
-    def read(heading: str | None) -> Floats | None:
-        if heading is None:
-            return None
-        values = numbers(table, table.require(heading))
-        refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{heading}" is too large.')
-        return values
-
     refuse_summary(table)
-    score, se, weight, freq = map(read, (columns.score, columns.se, columns.weight, columns.freq))
+    score, se, weight, freq = (_read(table, each) for each in (columns.score, columns.se, columns.weight, columns.freq))
     assert score is not None
     scored = ~np.isnan(score)
     kept = scored.copy()
@@ -226,17 +238,8 @@ def _students(document: InputFile, table: FileTable, columns: StudentColumns, sh
         refuse(table, kept & (freq != np.round(freq)), f'"{columns.freq}" counts students. Shares go under "weight".')
     if not kept.any():
         raise InputError(f'{table.source}: No student has a score under "{columns.score}".')
-    low, middle, high = np.quantile(score[kept], [0.05, 0.5, 0.95])
-    if high > low:
-        cause = f'"{columns.score}" is far from all other scores. Leave the cell empty where a score is missing.'
-        refuse(table, kept & (np.abs(score - middle) > _OUTLIER_SDS * (high - low) / 3.3), cause)
-    if se is not None:
-        refuse(
-            table,
-            kept & (se < 1 / MAX_MAGNITUDE),
-            f'"{columns.se}" must be above 0. Leave the cell empty where it is unknown.',
-        )
-        se = None if np.isnan(se[kept]).all() else se
+    _refuse_codes(table, columns.score, score, kept)
+    se = _usable_errors(table, columns.se, se, kept)
     se, weight, counts = (None if values is None else values[kept] for values in (se, weight, freq))
     reading = "; ".join(filter(None, (f'Scores from "{columns.score}"', document.hidden_note(sheet))))
     return Students(
@@ -244,7 +247,44 @@ def _students(document: InputFile, table: FileTable, columns: StudentColumns, sh
         se,
         weight,
         counts,
+        tuple(filter(None, (_subscores(table, each, kept) for each in columns.categories))),
         groups=groupings(table, columns.groups, kept, counts),
         source=Source(document.name, document.checksum, reading),
         missing=int((~scored).sum() if freq is None else np.nansum(freq[~scored].clip(0))),
     )
+
+
+def _subscores(table: FileTable, columns: CategoryColumns, kept: Bools) -> Subscores | None:
+    """Read one category's scores for the rows that are `kept`. It is None if all are empty, as another test's are."""
+    score = _read(table, columns.score)
+    assert score is not None
+    if not (scored := kept & ~np.isnan(score)).any():
+        return None
+    _refuse_codes(table, columns.score, score, scored)
+    se = _usable_errors(table, columns.se, _read(table, columns.se), scored)
+    return Subscores(columns.name, columns.metric, score[kept], None if se is None else se[kept])
+
+
+def _read(table: FileTable, heading: str | None) -> Floats | None:
+    if heading is None:
+        return None
+    values = numbers(table, table.require(heading))
+    refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{heading}" is too large.')
+    return values
+
+
+def _refuse_codes(table: FileTable, heading: str, score: Floats, kept: Bools) -> None:
+    """Raise InputError at a score that can only be a code for a missing one."""
+    low, middle, high = np.quantile(score[kept], [0.05, 0.5, 0.95])
+    if high > low:
+        cause = f'"{heading}" is far from all other scores. Leave the cell empty where a score is missing.'
+        refuse(table, kept & (np.abs(score - middle) > _OUTLIER_SDS * (high - low) / 3.3), cause)
+
+
+def _usable_errors(table: FileTable, heading: str | None, se: Floats | None, kept: Bools) -> Floats | None:
+    """Give a column of SEs, or None if it is empty. Raises InputError at one that is not above 0."""
+    if se is None or np.isnan(se[kept]).all():
+        return None
+    cause = f'"{heading}" must be above 0. Leave the cell empty where it is unknown.'
+    refuse(table, kept & (se < 1 / MAX_MAGNITUDE), cause)
+    return se

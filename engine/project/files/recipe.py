@@ -62,6 +62,7 @@ class _StudentFile(TableFile):
     weight: str | None = None
     freq: str | None = None
     groups: tuple[str, ...] = ()
+    categories: bool | list[Any] = False
 
 
 def open_file(path: Path, tell: Tell | None = None) -> tuple[Project, Results]:
@@ -253,6 +254,9 @@ def _read_population(population: dict[str, Any], cuts: Cuts, by_table: bool, fil
     found = outline(document)
     score = source.score or require_score(found, cuts.metric)
     chosen = {key: value for key, value in named.items() if key in StudentColumns.model_fields}
+    chosen["categories"] = found.usual_categories(score) if source.categories is True else source.categories or ()
+    if source.categories is True and not chosen["categories"]:
+        raise InputError(f'{document.name} has no columns such as "Algebra Score" and "Algebra SE" for "categories".')
     columns = found.usual_columns(score).edited(**{**chosen, "score": score})
     students = read_students(document, columns)
     own = {key: value for key, value in population.items() if key not in named}
