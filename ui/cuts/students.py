@@ -17,6 +17,7 @@ from engine.model.test import Test
 from engine.progress import Cancelled
 from ui import dialogs
 from ui.batch.changes import confirm_students, present_students
+from ui.cuts.category_columns import CategoryColumnsField
 from ui.cuts.cut_scores import METRICS
 from ui.document import Document
 from ui.help import offer_manual
@@ -71,6 +72,7 @@ class StudentsDialog(EditDialog):
         self.weight = Choice("Weight column", "Sampling weights")
         self.freq = Choice("Count column", "In a frequency table, the number of students that a row stands for")
         self.groups = TickList("Group columns", "Results are given for each value of each ticked column")
+        self.categories = CategoryColumnsField()
         self.replaced = label()
         self._estimator_is_chosen = False
         self.form.addRow(label(file.name, "heading"))
@@ -82,7 +84,7 @@ class StudentsDialog(EditDialog):
             "Scores are on": self.units,
         }
         rows |= {"Estimated by": self.estimator, "Standard error": self.se, "Weight": self.weight, "Count": self.freq}
-        for text, field in (*rows.items(), ("Groups", self.groups)):
+        for text, field in (*rows.items(), ("Category scores", self.categories), ("Groups", self.groups)):
             self.form.addRow(text, field)
         self.form.addRow(self.replaced)
         self.form.addRow(label(_PRIVACY, "muted"))
@@ -137,6 +139,7 @@ class StudentsDialog(EditDialog):
                 field.put(heading if heading in self._found.numbers else None)
             self.units.put(self._found.metric_of(score) or (cuts.metric if cuts.values else None))
             self._show_estimator()
+        self.categories.offer(self._found, score)
         self._arrange()
 
     def _note_estimator(self) -> None:
@@ -178,7 +181,8 @@ class StudentsDialog(EditDialog):
             if value is None:
                 raise InputError(f"Choose {what}.")
         fields = {"score": self.score, "se": self.se, "weight": self.weight, "freq": self.freq}
-        columns = StudentColumns.checked(groups=self.groups.value(), **{key: f.value() for key, f in fields.items()})
+        chosen = {key: field.value() for key, field in fields.items()}
+        columns = StudentColumns.checked(groups=self.groups.value(), categories=self.categories.value(), **chosen)
         file, naming, project, name = (
             self._file.with_hidden_rows(hidden),
             self._naming,
