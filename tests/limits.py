@@ -47,7 +47,7 @@ ROWS = {
     "Points of the simulees'": "cat.settings.MAX_GRID_POINTS",
     "Items in an adaptive": "cat.settings.MAX_LENGTH",
     "Stopping": "cat.settings.MAX_STOPS",
-    "Reporting": "cat.study.MAX_CATEGORIES",
+    "Reporting": "classification.categories.MAX_CATEGORIES",
     "Points of the scoring": "irt.estimation.MAX_GRID_POINTS",
     "Rules": "assembly.settings.MAX_RULES",
     "Alternatives": "assembly.settings.MAX_ALTERNATIVES",

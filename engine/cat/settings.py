@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from engine.assembly.settings import Blueprint
+from engine.classification.categories import CategoryRules
 from engine.irt.estimation import Estimator, MapSe
 from engine.irt.responses import Responses
 from engine.references import AttributeRef, FormRef
@@ -263,7 +264,11 @@ class AdaptiveDesign(Settings):
 
 
 class StudySettings(AdaptiveDesign):
-    """A design with the `simulees` who take it. `subscores` is the attribute that holds the reporting categories."""
+    """A design with the `simulees` who take it. `subscores` is the attribute that holds the reporting categories.
+
+    `category_rules` combine its values. If they name a cut, each subscore is also labelled Below, Near or Above.
+    """
 
     simulees: SimuleeSettings
     subscores: AttributeRef | None = None
+    category_rules: CategoryRules = Field(default_factory=CategoryRules)

@@ -1,17 +1,19 @@
 """Running a whole study and making its tables."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from engine.cat.outcomes.base import FinishedBatch, Outcome
+from engine.cat.design import Design
+from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome
 from engine.cat.outcomes.conditional import Conditional
 from engine.cat.outcomes.levels import Levels
-from engine.cat.outcomes.precision import Precision, Subscores
+from engine.cat.outcomes.precision import Precision
 from engine.cat.outcomes.scales import Scales
+from engine.cat.outcomes.subscores import Subscores
 from engine.cat.outcomes.usage import BlueprintMatch, Usage
 from engine.cat.schedule import Batch, Schedule, schedule_study
 from engine.cat.study import Study
@@ -19,6 +21,15 @@ from engine.progress import Progress
 
 # Tables that compare estimates with true theta. Real students have none, so each row says what was used.
 _AGAINST_TRUTH = ("conditional", "precision", "levels", "subscores")
+
+
+class Totals(NamedTuple):
+    """What each outcome has counted over all tests of one condition, which is an `estimator` under a `stop`."""
+
+    estimator: str
+    stop: str
+    design: Design
+    sums: dict[Outcome, Any]
 
 
 def simulate(
@@ -37,12 +48,26 @@ def simulate(
     With `curves_only`, only those simulees are tested, and `conditional` is the only table.
     """
     progress = progress or Progress()
+    return tables_of(study, count_outcomes(study, progress, log, threads, curves_only=curves_only), progress)
+
+
+def count_outcomes(
+    study: Study,
+    progress: Progress,
+    log: Callable[[Batch], None] | None = None,
+    threads: int | None = None,
+    *,
+    curves_only: bool = False,
+) -> list[Totals]:
+    """Give all of a study's tests, and reduce those of each condition to sums. The arguments are as for `simulate`."""
     schedule, own = schedule_study(study, progress)
     scales = {own: Scales(study, own)}
     outcomes: list[Outcome] = [Conditional(schedule, own, scales[own])]
     if not curves_only:
-        outcomes += _population_outcomes(schedule, scales[own].names, progress)
-    scales |= {each: Scales(study, each) for outcome in outcomes for each in outcome.cohorts if each is not own}
+        if schedule.simulees is not own:
+            scales[schedule.simulees] = Scales(study, schedule.simulees)
+        outcomes += _population_outcomes(schedule, scales[schedule.simulees], progress)
+    scales |= {each: Scales(study, each) for outcome in outcomes for each in outcome.cohorts if each not in scales}
     # The population goes first, so that the other cohorts are tested under the exposure control that it has tuned.
     cohorts = sorted(scales, key=lambda cohort: cohort is not schedule.simulees)
 
@@ -50,7 +75,7 @@ def simulate(
         on_scales = scales[batch.cohort]
         truth, counts = on_scales.true_scores(batch.positions), []
         for stop, theta in enumerate(batch.tests.theta):
-            finished = FinishedBatch(batch, stop, on_scales(theta) - truth)
+            finished = FinishedBatch(batch, stop, on_scales(theta), truth)
             counts.append({each: each.count(finished) for each in outcomes if batch.cohort in each.cohorts})
         return batch, counts
 
@@ -63,12 +88,17 @@ def simulate(
             log(batch)
 
     design_of = {stop.key: design for design in schedule.designs for stop in design.stops}
-    parts: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for (estimator, key_of_stop), sums in totals.items():
+    return [Totals(estimator, stop, design_of[stop], sums) for (estimator, stop), sums in totals.items()]
+
+
+def tables_of(study: Study, conditions: Iterable[Totals], progress: Progress) -> dict[str, pd.DataFrame]:
+    """Make a study's tables from the totals of its conditions."""
+    parts: dict[str, list[Columns]] = defaultdict(list)
+    for estimator, stop, design, sums in conditions:
         progress.check()
-        for outcome in outcomes:
-            for name, columns in outcome.tables(sums[outcome], design_of[key_of_stop]).items():
-                named = {"estimator": estimator, "stop": key_of_stop, **columns}
+        for outcome, total in sums.items():
+            for name, columns in outcome.tables(total, design).items():
+                named = {"estimator": estimator, "stop": stop, **columns}
                 if name in _AGAINST_TRUTH:
                     named["compared_with"] = "full test" if study.post_hoc else "true theta"
                 parts[name].append(dict(zip(named, np.broadcast_arrays(*named.values()), strict=True)))
@@ -78,13 +108,13 @@ def simulate(
     }
 
 
-def _population_outcomes(schedule: Schedule, scale_names: list[str], progress: Progress) -> list[Outcome]:
+def _population_outcomes(schedule: Schedule, scales: Scales, progress: Progress) -> list[Outcome]:
     study = schedule.study
-    outcomes: list[Outcome] = [Precision(schedule, scale_names), Usage(schedule)]
+    outcomes: list[Outcome] = [Precision(schedule, scales), Usage(schedule)]
     if study.cuts.size:
         outcomes.append(Levels(schedule))
     if study.categories:
-        outcomes.append(Subscores(schedule))
+        outcomes.append(Subscores(schedule, scales))
     if study.settings.blueprint:
         outcomes.append(BlueprintMatch(schedule, progress))
     return outcomes

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.assembly.attributes import Attributes
 from engine.cat.settings import (
     DrawnSimulees,
     ExposureCeiling,
@@ -16,14 +17,15 @@ from engine.cat.settings import (
     RecordedSimulees,
     StudySettings,
 )
+from engine.classification.categories import MAX_CATEGORIES
 from engine.errors import InputError, counted, listed
 from engine.irt.estimation import Prior
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
 from engine.irt.scales import ReportingScale
+from engine.ordering import in_natural_order
 
 DEFAULT_BOUNDS_SDS = 5.0
-MAX_CATEGORIES = 40
 _LEAST_RETEST = 1000
 _LEAST_BESIDE_GRID = 2000
 _AT_EACH_CUT = (300, 2000)  # for an RMSE with a Monte Carlo error of 4% to 1.6% of its size
@@ -84,15 +86,16 @@ class Study:
 
     @property
     def categories(self) -> list[str]:
-        """The names of the reporting categories, sorted. An item with a blank value belongs to none."""
-        return sorted(set(self.category_of(self.items)) - {""})
+        """The names of the reporting categories, in order. An item with a blank value belongs to none."""
+        return in_natural_order(set(self.category_of(self.items)) - {""})
 
     def category_of(self, items: ItemSet) -> list[str]:
         """Give each item's reporting category. The list is empty if the study has no subscores."""
         if self.settings.subscores is None:
             return []
-        column = self.attribute_names.index(self.settings.subscores)
-        return [item.attributes[column] for item in items.items]
+        column = Attributes(items.items, self.attribute_names).column(self.settings.subscores)
+        categories = self.settings.category_rules.categories_of(column.values)
+        return [categories[code] for code in column.codes]
 
     @property
     def retest(self) -> int:

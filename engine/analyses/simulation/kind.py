@@ -59,6 +59,7 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
     files: ClassVar = {
         "conditional.csv": CsvFile("conditional", _CONDITIONAL),
         **{f"cat_{table}.csv": CsvFile(table, _CONDITION) for table in _OPERATIONAL},
+        "cat_pool.csv": CsvFile("pool", ("category", "items", "difficulty_mean", "difficulty_sd")),
     }
 
     def default(self, sources: Sources, test: Test) -> Simulation:
@@ -87,7 +88,7 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         return SimulationInputs(test=data, settings=study)
 
     def version(self, inputs: SimulationInputs) -> int:
-        return 3
+        return 4
 
     def check(self, inputs: SimulationInputs) -> float:
         from engine.analyses.simulation.run import study_of

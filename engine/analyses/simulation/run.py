@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analyses.kind import Result, RunContext
 from engine.analyses.simulation.settings import RecordedStudents, SimulationDetails
+from engine.cat.outcomes.pool import pool_tables
 from engine.cat.settings import DrawnSimulees, InformationStop, RecordedSimulees, StudySettings
 from engine.cat.simulate import simulate
 from engine.cat.study import Study
@@ -46,6 +47,8 @@ def run_simulation(
     """Simulate the tests. With `curves_only`, the result is a preview that has only the conditional table."""
     study = study_of(test, settings)
     tables = simulate(study, progress=job.progress, log=job.log, curves_only=curves_only)
+    if not (curves_only or study.post_hoc):
+        tables |= pool_tables(study.items, study.category_of(study.items), study.population)
     described, recorded = settings.edited(blueprint=None), None
     if isinstance(settings.simulees, RecordedSimulees):
         recorded = RecordedStudents(missing=settings.simulees.missing, students=settings.simulees.count)

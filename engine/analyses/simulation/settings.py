@@ -10,11 +10,14 @@ from engine.cat.settings import (
     DrawnSimulees,
     GridSimulees,
     RecordedSimulees,
+    SimuleeSettings,
     StudySettings,
     kind_of_simulees,
 )
+from engine.classification.categories import CategoryRules
 from engine.irt.population import NormalPopulation
 from engine.model.analysis import Analysis
+from engine.model.categories import rules_for
 from engine.model.test import Test, TestData
 from engine.references import AttributeRef, FormRef, Reference, ResponsesRef
 from engine.settings import Settings
@@ -58,11 +61,16 @@ class Simulation(AdaptiveDesign, Analysis):
 
     def on(self, test: Test) -> StudySettings:
         """Give the settings with the test's responses and reporting categories in place. Raises InputError."""
-        simulees = self.simulees
-        if isinstance(simulees, PostHoc):
-            recorded = RecordedSimulees(responses=test.responses_named(simulees.responses), missing=simulees.missing)
-            return self.given_to(recorded, self.categories_on(test))
-        return self.given_to(simulees, self.categories_on(test))
+        attribute = self.categories_on(test)
+        rules = rules_for(test, attribute) if attribute else CategoryRules()
+        simulees: SimuleeSettings
+        if isinstance(self.simulees, PostHoc):
+            responses = test.responses_named(self.simulees.responses)
+            simulees = RecordedSimulees(responses=responses, missing=self.simulees.missing)
+            rules = CategoryRules(combined=rules.combined)  # with no true ability, no label can be judged
+        else:
+            simulees = self.simulees
+        return self.given_to(simulees, attribute).edited(category_rules=rules)
 
 
 def simulee_count(simulation: Simulation, test: Test) -> int:

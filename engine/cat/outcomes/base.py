@@ -13,17 +13,25 @@ from engine.cat.simulees import Simulees
 from engine.stats.jackknife import FOLDS
 
 Columns = Mapping[str, ArrayLike]
+# Figures by their stat and key, such as ("bias", "decile1"). Each has a value for each of the jackknife's replicates.
+Replicates = dict[tuple[str, str], Floats]
 
 
 class FinishedBatch(NamedTuple):
     """A batch's tests under the one stopping rule numbered `stop`.
 
-    `errors` are the estimates minus the true values on each of the `Scales`, shaped (scales, simulees).
+    `scores` are the estimates and `truth` the true values on each of the `Scales`, both shaped (scales, simulees).
     """
 
     batch: Batch
     stop: int
-    errors: Floats
+    scores: Floats
+    truth: Floats
+
+    @property
+    def errors(self) -> Floats:
+        """The estimates minus the true values, shaped (scales, simulees)."""
+        return self.scores - self.truth
 
     @property
     def fold(self) -> Ints:
@@ -63,3 +71,7 @@ class Outcome(ABC):
 
         A column may be one value for all rows.
         """
+
+    def replicates(self, total: Any) -> Replicates:
+        """Give the figures by which this study is compared with another of the same simulees."""
+        return {}

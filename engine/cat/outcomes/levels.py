@@ -4,9 +4,9 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.cat.design import Design
-from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome
+from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome, Replicates
 from engine.classification.indices import JointTables, indices
-from engine.stats.jackknife import FOLDS, jackknife
+from engine.stats.jackknife import FOLDS, monte_carlo_error, replicates
 
 
 class Levels(Outcome):
@@ -22,23 +22,36 @@ class Levels(Outcome):
             self.study.level_of(theta)
             for theta in (batch.true_theta, finished.theta, batch.retests.theta[finished.stop])
         )
-
-        def crossed(fold: Ints, row: Ints, column: Ints) -> Floats:
-            cells = np.bincount((fold * levels + row) * levels + column, minlength=FOLDS * levels**2)
-            return cells.reshape(FOLDS, levels, levels).astype(float)
-
-        twice = crossed(finished.fold[batch.retested], first[batch.retested], second)
+        twice = crossed_levels(finished.fold[batch.retested], first[batch.retested], second, levels)
         # Which of two tests came first is arbitrary.
-        return np.stack([crossed(finished.fold, true, first), (twice + twice.transpose(0, 2, 1)) / 2], axis=1)
+        return np.stack(
+            [crossed_levels(finished.fold, true, first, levels), (twice + twice.transpose(0, 2, 1)) / 2], axis=1
+        )
 
     def tables(self, total: Floats, design: Design) -> dict[str, Columns]:
-        names: list[tuple[str, str]] = []
+        return {"levels": level_columns(total)}
 
-        def statistics(sums: Floats) -> dict[str, Floats]:
-            rows = [list(indices(JointTables(*counts / counts.sum(axis=(1, 2), keepdims=True)))) for counts in sums]
-            names.extend((stat, key) for stat, key, _ in rows[0])
-            return {"value": np.array([[value for _, _, value in row] for row in rows])}
+    def replicates(self, total: Floats) -> Replicates:
+        return level_replicates(total)
 
-        values = jackknife(total, statistics)
-        stats, keys = zip(*names, strict=True)
-        return {"levels": {"stat": stats, "key": keys, **values}}
+
+def crossed_levels(fold: Ints, row: Ints, column: Ints, levels: int) -> Floats:
+    """Count the people with each pair of levels in each fold, shaped (FOLDS, levels, levels)."""
+    cells = np.bincount((fold * levels + row) * levels + column, minlength=FOLDS * levels**2)
+    return cells.reshape(FOLDS, levels, levels).astype(float)
+
+
+def level_replicates(counts: Floats) -> Replicates:
+    """Compute every index from the counts of the two `JointTables`, shaped (FOLDS, 2, levels, levels)."""
+    with np.errstate(invalid="ignore"):  # nobody may have taken a second test
+        shares = [each / each.sum(axis=(1, 2), keepdims=True) for each in replicates(counts)]
+        rows = [list(indices(JointTables(*each))) for each in shares]
+    values = np.array([[value for _, _, value in row] for row in rows])
+    return {(stat, key): values[:, k] for k, (stat, key, _) in enumerate(rows[0])}
+
+
+def level_columns(counts: Floats) -> Columns:
+    """Make the columns of the table `levels` from the counts that `level_replicates` takes."""
+    figures = level_replicates(counts)
+    (stats, keys), values = zip(*figures, strict=True), np.array(list(figures.values())).T
+    return {"stat": stats, "key": keys, "value": values[0], "value_mcse": monte_carlo_error(values)}

@@ -1,22 +1,19 @@
-"""How well estimates recover true theta: overall, by decile, at each cut, and by reporting category."""
+"""How well estimates recover true theta: overall, by decile and at each cut."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.cat.design import Design
 from engine.cat.loop import Reason
-from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome
+from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome, Replicates
+from engine.cat.outcomes.recovery import SUFFIXES, Recovery, Scores, sums_by_fold, variance, withheld_below
+from engine.cat.outcomes.scales import Scales
 from engine.cat.schedule import Schedule
 from engine.cat.simulees import CutSimulees
-from engine.cat.study import Study
-from engine.irt.estimation import Scorer
-from engine.stats.correlation import correlation_with_truth
-from engine.stats.jackknife import FOLDS, Z_95, jackknife
+from engine.stats.jackknife import jackknife, replicates
 
 NEAR_CUT_SDS = 0.1
-_SUBSCORE_ROWS = 5000
-_TERMS = 8  # how many values `_terms` stacks before the further ones
 
 
 class Precision(Outcome):
@@ -27,158 +24,111 @@ class Precision(Outcome):
     `coverage` is the share of true thetas within 1.96 SEs of the estimate. Overall, `reliability` is the squared
     correlation of estimated and true theta. For a decile or a cut it is V / (V + the mean squared error there), where V
     is the variance of all true thetas. `undecided` is the share of tests that ended without meeting their stopping
-    rule.
+    rule. `Recovery` describes the other columns, of which those that end in "_scale" are on the reporting scale.
 
     A post-hoc study has two more columns. `recorded` is a student's mean number of recorded responses, and `simulated`
     is the share of the adaptive tests' responses that were drawn from the model.
     """
 
-    def __init__(self, schedule: Schedule, scale_names: list[str]) -> None:
+    def __init__(self, schedule: Schedule, scales: Scales) -> None:
         super().__init__(schedule)
-        self._scales = scale_names[1:]
-        self._deciles, self._cuts = self.simulees.groups, self.study.cuts
-        if self.study.at_each_cut:
-            self.cohorts.append(CutSimulees(self.study, schedule.tables.items))
+        study, items = self.study, schedule.tables.items
+        self._scales = scales
+        counts = {"all": 1, "decile": self.simulees.groups, "cut": len(study.cuts)}
+        self._parts = [(part, k + 1) for part, count in counts.items() for k in range(count)]
+        further = [
+            "length",
+            "on_bound",
+            "undecided",
+            "rmse_raw",
+            *(["recorded", "simulated"] if study.post_hoc else []),
+        ]
+        self._recovery = Recovery(scaled=study.scale is not None, further=further)
+        self._limits = np.clip(study.score_limits, *study.bounds)
+        self._information_at_limits = items.information(self._limits)
+        if study.at_each_cut:
+            self.cohorts.append(CutSimulees(study, items))
 
     def count(self, finished: FinishedBatch) -> Floats:
+        batch, parts = finished.batch, len(self._parts)
+        terms = self._recovery.terms(self._scores(finished), self._further(finished))
+        first_cut, group = 1 + self.simulees.groups, batch.cohort.group[batch.positions]
+        if batch.cohort is not self.simulees:
+            return sums_by_fold(terms, finished.fold, first_cut + group, parts)
+        sums = sums_by_fold(terms, finished.fold, 1 + group, parts)
+        sums[..., 0] = sums.sum(axis=2)
+        if self.study.post_hoc:
+            for part, cut in enumerate(self.study.cuts, first_cut):
+                near = np.abs(batch.true_theta - cut) <= NEAR_CUT_SDS * self.study.population.sd
+                sums += sums_by_fold(terms[:, near], finished.fold[near], part, parts)
+        return sums
+
+    def tables(self, total: Floats, design: Design) -> dict[str, Columns]:
+        everyone = total.sum(axis=0, keepdims=True)
+        n = everyone[0, 0]
+        with np.errstate(invalid="ignore"):
+            theta = self._recovery.means(everyone)["true"][0] + self.study.population.mean
+        figures = {"theta": theta, **jackknife(total, self._statistics)}
+        if self.study.post_hoc:
+            figures = withheld_below(figures, n, self.study.smallest_group)
+        parts, labels = zip(*self._parts, strict=True)
+        return {"precision": {"part": parts, "label": labels, "n": n.astype(int), **figures}}
+
+    def replicates(self, total: Floats) -> Replicates:
+        keys = [part if part == "all" else f"{part}{label}" for part, label in self._parts]
+        figures = self._statistics(replicates(total))
+        return {(stat, key): values[:, k] for stat, values in figures.items() for k, key in enumerate(keys)}
+
+    def _statistics(self, sums: Floats) -> dict[str, Floats]:
+        figures, means = self._recovery.statistics(sums), self._recovery.means(sums)
+        for suffix in SUFFIXES:
+            if f"rmse{suffix}" in figures:
+                overall = variance(means[f"true{suffix}"], means[f"true2{suffix}"])[:, :1]
+                figures[f"reliability{suffix}"][:, 1:] = (overall / (overall + figures[f"rmse{suffix}"] ** 2))[:, 1:]
+                figures[f"marginal_reliability{suffix}"][:, 1:] = np.nan  # it describes a whole population
+        figures["rmse_raw"] = np.sqrt(figures["rmse_raw"])
+        if self.study.post_hoc:
+            figures["simulated"] = figures["simulated"] / figures["length"]
+        return figures
+
+    def _scores(self, finished: FinishedBatch) -> list[Scores]:
+        mean = self.study.population.mean
+        on_scales = [Scores(finished.batch.true_theta, finished.theta, finished.se, mean)]
+        if self.study.scale:
+            sem = self._scales.sem(finished.theta.clip(*self._limits), self._reported_se(finished))
+            on_scales.append(Scores(finished.truth[-1], finished.scores[-1], sem, self._scales.centre))
+        return on_scales
+
+    def _reported_se(self, finished: FinishedBatch) -> Floats:
+        """Give the standard errors on theta of the scores as reported.
+
+        An MLE or WLE beyond the lowest or highest score is reported as that score, with the standard error there. The
+        error at an estimate on its bound can be so large that a few such tests would decide the mean.
+        """
+        batch, (low, high) = finished.batch, self._limits
+        beyond = np.flatnonzero((finished.theta < low) | (finished.theta > high))
+        if batch.estimator not in ("MLE", "WLE") or not beyond.size:
+            return finished.se
+        items, end = batch.tests.items[beyond], (finished.theta[beyond, None] > high).astype(np.intp)
+        given = np.arange(items.shape[1]) < finished.length[beyond, None]
+        se = finished.se.copy()
+        se[beyond] = self._information_at_limits[items, end].sum(axis=1, where=given) ** -0.5
+        return se
+
+    def _further(self, finished: FinishedBatch) -> dict[str, ArrayLike]:
         batch, (low, high) = finished.batch, self.study.bounds
         undecided = batch.tests.reason[finished.stop] != Reason.CRITERION
         if batch.design.stops[finished.stop].rule == "length":
             undecided = batch.tests.reason[finished.stop] == Reason.EXHAUSTED
-        further = [(finished.theta <= low) | (finished.theta >= high), undecided, *finished.errors[1:] ** 2]
+        further: dict[str, ArrayLike] = {
+            "length": finished.length,
+            "on_bound": (finished.theta <= low) | (finished.theta >= high),
+            "undecided": undecided,
+            "rmse_raw": finished.errors[1] ** 2,
+        }
         if self.study.post_hoc:
-            simulated = self.simulees.simulated_responses(batch.positions, batch.tests.items, finished.length)
-            further += [self.simulees.answered[batch.positions], simulated]
-        terms = _terms(
-            batch.true_theta - self.study.population.mean, finished.errors[0], finished.se, finished.length, *further
-        )
-        first_cut, group = 1 + self._deciles, batch.cohort.group[batch.positions]
-        parts = first_cut + len(self._cuts)
-        if batch.cohort is not self.simulees:
-            return _sums(terms, finished.fold, first_cut + group, parts)
-        sums = _sums(terms, finished.fold, 1 + group, parts)
-        sums[..., 0] = sums.sum(axis=2)
-        if self.study.post_hoc:
-            for part, cut in enumerate(self._cuts, first_cut):
-                near = np.abs(batch.true_theta - cut) <= NEAR_CUT_SDS * self.study.population.sd
-                sums += _sums(terms[:, near], finished.fold[near], part, parts)
-        return sums
-
-    def tables(self, total: Floats, design: Design) -> dict[str, Columns]:
-        def statistics(sums: Floats) -> dict[str, Floats]:
-            values, means = _recovery(sums), sums[:, _TERMS:] / sums[:, :1]
-            variance = _variance(sums)[:, :1]
-            values["reliability"][:, 1:] = (variance / (variance + values["rmse"] ** 2))[:, 1:]
-            values |= {"on_bound": means[:, 0], "undecided": means[:, 1]}
-            values |= {f"rmse_{scale}": np.sqrt(means[:, k]) for k, scale in enumerate(self._scales, 2)}
-            if self.study.post_hoc:
-                values |= {"recorded": means[:, -2], "simulated": means[:, -1] / values["length"]}
-            return values
-
-        n = total[:, 0].sum(axis=0)
-        with np.errstate(invalid="ignore"):
-            figures = {
-                "theta": total[:, 1].sum(axis=0) / n + self.study.population.mean,
-                **jackknife(total, statistics),
-            }
-        figures = _suppressed(figures, n, self.study)
-        counts = {"all": 1, "decile": self._deciles, "cut": len(self._cuts)}
-        parts, labels = zip(*((part, k + 1) for part, count in counts.items() for k in range(count)), strict=True)
-        return {"precision": {"part": parts, "label": labels, "n": n.astype(int), **figures}}
-
-
-class Subscores(Outcome):
-    """The table `subscores`. Each reporting category is scored from its own items, and judged by the same true theta.
-
-    Like any score on a reporting scale, subscores and their true values stop at its lowest and highest score. `n`
-    counts the tests that had any item of the category, and the other columns describe those. `on_bound` is the share of
-    subscores that are at such a limit or at a bound of the estimates.
-    """
-
-    def __init__(self, schedule: Schedule) -> None:
-        super().__init__(schedule)
-        self._tables, self._names = schedule.tables, self.study.categories
-        self._limits = self.study.score_limits
-        index = {name: k for k, name in enumerate(self._names)}
-        self._category = np.array([index.get(name, -1) for name in self.study.category_of(schedule.tables.items)])
-
-    def count(self, finished: FinishedBatch) -> Floats:
-        batch, categories = finished.batch, len(self._names)
-        size = max(_SUBSCORE_ROWS // categories, 1)
-        scorer = Scorer(self._tables, batch.estimator, size * categories, map_se=self.study.settings.map_se)
-        total = np.zeros((FOLDS, _TERMS + 1, categories))
-        low, high = np.clip(self._limits, *self.study.bounds)
-        for start in range(0, len(batch.positions), size):
-            part = slice(start, start + size)
-            length = finished.length[part]
-            given = np.zeros(len(length) * categories, np.intp)
-            scorer.start(len(given))
-            for step in range(length.max()):
-                item = batch.tests.items[part, step].astype(np.intp)
-                who = np.flatnonzero((step < length) & (self._category[item] >= 0))
-                rows = who * categories + self._category[item[who]]
-                scorer.add(item[who], batch.tests.responses[part, step][who].astype(np.intp), rows)
-                given[rows] += 1
-            rows = np.flatnonzero(given)
-            who, theta = rows // categories, scorer.theta(len(given))[rows].clip(low, high)
-            true, on_bound = batch.true_theta[part][who].clip(*self._limits), (theta <= low) | (theta >= high)
-            centred = true - self.study.population.mean
-            terms = _terms(centred, theta - true, scorer.se(rows, theta), given[rows], on_bound)
-            total += _sums(terms, finished.fold[part][who], rows % categories, categories)
-        return total
-
-    def tables(self, total: Floats, design: Design) -> dict[str, Columns]:
-        def statistics(sums: Floats) -> dict[str, Floats]:
-            return {**_recovery(sums), "on_bound": sums[:, _TERMS] / sums[:, 0]}
-
-        n = total[:, 0].sum(axis=0).astype(int)
-        figures = _suppressed(jackknife(total, statistics), n, self.study)
-        return {"subscores": {"category": self._names, "n": n, **figures}}
-
-
-def _suppressed(figures: dict[str, Floats], n: Floats | Ints, study: Study) -> dict[str, Floats]:
-    """Replace the figures by NaN wherever `n` counts fewer real students than the smallest group."""
-    if not study.post_hoc:
-        return figures
-    return {name: np.where(n < study.smallest_group, np.nan, values) for name, values in figures.items()}
-
-
-def _terms(true: Floats, error: Floats, se: Floats, length: Ints, *further: ArrayLike) -> Floats:
-    """Stack the values that are summed, shaped (terms, simulees).
-
-    `true` is centred, so its variance loses no digits.
-    """
-    covered = np.abs(error) <= Z_95 * se
-    return np.array(
-        [np.ones(len(true)), true, true**2, error, error**2, true * error, covered, length, *further], float
-    )
-
-
-def _sums(terms: Floats, fold: Ints, part: Ints | int, parts: int) -> Floats:
-    """Sum the terms by fold and by part, shaped (FOLDS, terms, parts)."""
-    cell = fold * parts + part
-    return np.stack(
-        [np.bincount(cell, term, FOLDS * parts).reshape(FOLDS, parts) for term in terms], axis=1, dtype=float
-    )
-
-
-def _variance(sums: Floats) -> Floats:
-    """Compute the variance of true theta, shaped (replicates, parts). It is NaN where theta does not vary."""
-    mean, square = sums[:, 1] / sums[:, 0], sums[:, 2] / sums[:, 0]
-    return np.where(square - mean**2 > 1e-10 * square, square - mean**2, np.nan)
-
-
-def _recovery(sums: Floats) -> dict[str, Floats]:
-    """Compute how well theta is recovered, from sums shaped (replicates, terms, parts)."""
-    _, true, _, bias, square, product, coverage, length = (sums[:, k] / sums[:, 0] for k in range(_TERMS))
-    correlation = correlation_with_truth(
-        true_mean=true, true_variance=_variance(sums), bias=bias, mean_square_error=square, mean_product=product
-    )
-    return {
-        "bias": bias,
-        "rmse": np.sqrt(square),
-        "correlation": correlation,
-        "reliability": correlation**2,
-        "coverage": coverage,
-        "length": length,
-    }
+            further["recorded"] = self.simulees.answered[batch.positions]
+            further["simulated"] = self.simulees.simulated_responses(
+                batch.positions, batch.tests.items, finished.length
+            )
+        return further

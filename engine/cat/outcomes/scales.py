@@ -1,5 +1,7 @@
 """The scales on which results are given: theta, the raw score, and the reported score if there is one."""
 
+from functools import cached_property
+
 import numpy as np
 
 from engine.arrays import Floats, Ints
@@ -7,6 +9,8 @@ from engine.cat.simulees import Simulees
 from engine.cat.study import Study
 from engine.irt.estimation import grid_for
 from engine.irt.grid import Tabulated
+
+_TABLE_POINTS = 2001
 
 
 class Scales:
@@ -18,7 +22,7 @@ class Scales:
     """
 
     def __init__(self, study: Study, simulees: Simulees) -> None:
-        self._simulees, self._scale = simulees, study.scale
+        self._simulees, self._scale, self._study = simulees, study.scale, study
         self.names = ["theta", "raw", *(["scale"] if study.scale else [])]
         self.reported = -1 if study.scale else 0
         low, high = study.bounds
@@ -44,6 +48,30 @@ class Scales:
         if self.at_points is None:
             return self(self._simulees.theta[positions])
         return self.at_points.take(self._simulees.group[positions], axis=1)
+
+    @cached_property
+    def centre(self) -> float:
+        """The reported score of the population's mean."""
+        return float(self(np.array([self._study.population.mean]))[self.reported, 0])
+
+    def sem(self, theta: Floats, se: Floats) -> Floats:
+        """Convert standard errors on theta to points of the reporting scale.
+
+        On a linear scale that is the slope times `se`. Through a conversion table it is half the distance between the
+        scale scores one `se` either side of `theta`, since the table's slope changes from row to row.
+        """
+        assert self._scale is not None
+        if self._scale.form is None:
+            return self._scale.true_score(se) - self._scale.true_score(np.zeros(1))
+        above, below = (np.interp(end, *self._converted) for end in (theta + se, theta - se))
+        return (above - below) / 2
+
+    @cached_property
+    def _converted(self) -> tuple[Floats, Floats]:
+        """Evenly spaced thetas within the bounds, and their unrounded scale scores."""
+        assert self._scale is not None
+        theta = np.linspace(*self._study.bounds, _TABLE_POINTS)
+        return theta, self._scale.true_score(theta)
 
     def _stack(self, theta: Floats, raw: list[Floats]) -> Floats:
         if self._scale is None:
