@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Bools, Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.feasibility import compile_blueprint
+from engine.assembly.settings import Blueprint
 from engine.cat.ranking import MaximumInformation, reachable
 from engine.cat.selection import selection_rule
 from engine.cat.selectors import BlueprintSelector, FreeSelector, ItemSelector, RankedSelector
@@ -16,6 +17,7 @@ from engine.cat.shadow.assembly import Assembler
 from engine.cat.simulees import SimuleeBatch
 from engine.cat.stopping import stopping_rule
 from engine.cat.study import Study
+from engine.cat.weighted.selector import WeightedPlan, WeightedSelector
 from engine.errors import located
 from engine.irt.estimation import ScoringTables, grid_for
 from engine.progress import Progress
@@ -32,7 +34,7 @@ class Segment:
     `study` and `tables` hold the segment's own items and blueprint, and `stops` its length. `held`, shaped (items,),
     marks the items that a simulee is not given until the selector opens them. `compiled` is None without a blueprint.
     `width` is how many values the scorer holds for a simulee, and `batch_size` is the most simulees that are tested
-    together. Raises InputError if no test of an allowed length can meet the blueprint.
+    together. Raises InputError if no test of an allowed length can meet the blueprint, unless selection is `weighted`.
     """
 
     def __init__(
@@ -49,14 +51,22 @@ class Segment:
         self._top = settings.exposure.items if isinstance(settings.exposure, Randomesque) else 1
         self.compiled: CompiledBlueprint | None = None
         self.assembler: Assembler | None = None
+        self.weighted: WeightedPlan | None = None
         if _is_plain(study):
             self._ranking: MaximumInformation | None = MaximumInformation(tables)
             # Twice as many, because simulees who have answered alike share their values.
             self.batch_size = 2 * _BATCH_CELLS // max(width, len(pool) // 8)
             return
         self._ranking = None
-        self._rule = selection_rule(study, tables, max(stop.longest for stop in stops))
         self.batch_size = max(_BATCH_CELLS // (width + len(pool)), 1)
+        if settings.weighted:
+            lengths = min(stop.shortest for stop in stops), max(stop.longest for stop in stops)
+            with located("The blueprint"):
+                goals = CompiledBlueprint(settings.blueprint or Blueprint(), pool, study.attribute_names, *lengths)
+                self.weighted = WeightedPlan(study, tables, goals, self._top, held)
+            self.compiled = goals if settings.blueprint else None
+            return
+        self._rule = selection_rule(study, tables, max(stop.longest for stop in stops))
         if settings.blueprint:
             (stop,) = stops
             with located(f'The blueprint, with the stopping rule "{stop.key}"'):
@@ -71,6 +81,8 @@ class Segment:
         count, items = len(batch.keys), len(self.pool)
         if self._ranking:
             return RankedSelector(self._ranking, count, items)
+        if self.weighted:
+            return WeightedSelector(self.weighted, batch, ineligible)
         if self.assembler:
             return BlueprintSelector(self._rule, self._top, batch, self.assembler.start(count, ineligible, progress))
         return FreeSelector(self._rule, self._top, batch, items, ineligible, self.held)

@@ -65,6 +65,7 @@ def selection_rule(study: Study, tables: ScoringTables, longest: int) -> Selecti
         case "random":
             item_keys = rng.text_keys(f"order {id_}" for id_ in tables.items.ids)
             return lambda state: rng.uniform(state.keys[:, None] + item_keys).astype(np.float32)
+    raise ValueError("A weighted rule has a selector of its own, in engine.cat.weighted.")
 
 
 def information_bins(tables: ScoringTables) -> tuple[ThetaGrid, Floats]:

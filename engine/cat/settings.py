@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from engine.assembly.settings import Blueprint
+from engine.cat.weighted.settings import WEIGHTED_RULES, ConsortiumSettings, PenaltySettings
 from engine.classification.categories import CategoryRules
 from engine.irt.estimation import Estimator, MapSe
 from engine.irt.responses import Responses
@@ -162,7 +163,7 @@ class LikelihoodStop(_VariableStop):
 
 
 Stop = Annotated[LengthStop | SeStop | InformationStop | IntervalStop | LikelihoodStop, Field(discriminator="rule")]
-Selection = Literal["information", "posterior", "cut", "stratified", "random"]
+Selection = Literal["information", "posterior", "cut", "stratified", "random", "consortium", "priority", "penalty"]
 
 
 class Randomesque(Settings):
@@ -220,7 +221,7 @@ class AdaptiveDesign(Settings):
 
     If there is an `interim` estimator, it selects the items and stops every test, and `estimators` only give the final
     scores. `step_limit` is the furthest that selection moves at one step while the interim estimate is on a bound.
-    `strata` is for stratified selection.
+    `strata` is for stratified selection, and `consortium` and `penalty` are for the rules of those names.
 
     `form` is the form on which raw scores and raw cuts are read. By default it is the reporting scale's
     form, or else the first form, or else the whole bank. `retest` is how many simulees take a second test, from which
@@ -232,6 +233,8 @@ class AdaptiveDesign(Settings):
     stops: Annotated[tuple[Stop, ...], Field(max_length=MAX_STOPS)]
     selection: Selection = "information"
     strata: Annotated[int, Field(ge=2, le=20)] = 4
+    consortium: ConsortiumSettings = Field(default_factory=ConsortiumSettings)
+    penalty: PenaltySettings = Field(default_factory=PenaltySettings)
     blueprint: Blueprint | None = None
     exposure: Exposure | None = None
     start: Start = Field(default_factory=FixedStart)
@@ -242,6 +245,11 @@ class AdaptiveDesign(Settings):
     map_se: MapSe = "posterior"
     form: FormRef | None = None
     retest: Annotated[int, Field(ge=0, le=MAX_SIMULEES)] | None = None
+
+    @property
+    def weighted(self) -> bool:
+        """Whether selection treats the blueprint's limits as goals, which a test may miss."""
+        return self.selection in WEIGHTED_RULES
 
     @property
     def slow(self) -> bool:

@@ -108,6 +108,7 @@ class BlueprintMatch(Outcome):
             design: forced_items(compiled, ceiling.max_rate, progress)
             for design in schedule.designs
             if (compiled := design.segments[0].compiled)
+            and design.assembled
             and isinstance(ceiling, ExposureCeiling)
             and ceiling.max_rate < 1
         }
