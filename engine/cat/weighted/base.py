@@ -1,14 +1,17 @@
 """What a weighted selection rule does, and the choice of a best item that the rules share."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.selection import Values
 from engine.cat.weighted.goals import Goals
+
+T = TypeVar("T", bound=np.generic)
 
 
 class Candidates(NamedTuple):
@@ -31,11 +34,15 @@ class Candidates(NamedTuple):
         served: scipy.sparse.csr_array = self.goals.opening if self.items is None else self.goals.continuing
         return np.ascontiguousarray((served @ by_goal.T).T)
 
-    def by_item(self, by_profile: Floats) -> Floats:
+    def by_item(self, by_profile: NDArray[T]) -> NDArray[T]:
         """Spread values shaped (tests, profiles) over the candidates."""
         if self.items is None:
             return by_profile.take(self.goals.profile, axis=1)
         return np.take_along_axis(by_profile, self.goals.profile[self.items], axis=1)
+
+    def over_maximum(self) -> Bools:
+        """Mark the items that count towards a goal that has reached its maximum, shaped like `usable`."""
+        return self.by_item(self.totals(self.counts >= self.goals.upper) > 0)
 
 
 class Estimates(NamedTuple):
@@ -81,9 +88,8 @@ def draw_best(merit: Floats, top: int, draw: Floats, within: float = np.inf) -> 
 
 
 def rescaled(values: Floats, present: Bools) -> Floats:
-    """Rescale each test's values so that those that are `present` run from 0 to 1. If they are equal, all are 1."""
-    axes = tuple(range(1, values.ndim))
-    low = np.where(present, values, np.inf).min(axes, keepdims=True)
-    span = np.where(present, values, -np.inf).max(axes, keepdims=True) - low
+    """Rescale each row so that those that are `present` run from 0 to 1. If they are equal, all are 1."""
+    low = np.where(present, values, np.inf).min(axis=1, keepdims=True)
+    span = np.where(present, values, -np.inf).max(axis=1, keepdims=True) - low
     equal = span <= 1e-9 * np.abs(low)  # sums that differ only by rounding
     return (values - np.where(equal, low - 1, low)) / np.where(equal, 1, span)

@@ -41,13 +41,8 @@ class Categories:
         move = (slope / chance)[response, np.arange(len(item))] / information[cell]
         estimates[cell] = (estimates[cell] + move).clip(tables.grid.low, tables.grid.high)
 
-    def information(self, estimates: Floats, items: Ints) -> Floats:
-        """Give the information of `items`, shaped (tests, ...), each at its test's estimate in its own category.
-
-        It is 0 for an item in no category, and for -1, which stands for no item.
-        """
-        where = np.nonzero((items >= 0) & (self._of[items] >= 0))
-        item, found = items[where], np.zeros(items.shape)
-        theta = estimates[where[0], self._of[item]]
-        found[where] = np.exp(self._tables.grid.read_log(self._tables.information, item, theta))
-        return found
+    def information(self, estimates: Floats, tests: Ints, item: Ints) -> Floats:
+        """Give the information of items, each at its test's estimate in its own category, or 0 if it is in none."""
+        category = self._of[item]
+        information = np.exp(self._tables.grid.read_log(self._tables.information, item, estimates[tests, category]))
+        return np.where(category >= 0, information, 0)

@@ -9,6 +9,7 @@ from engine.cat.weighted.base import Candidates, Estimates, WeightedRule, draw_b
 from engine.cat.weighted.categories import Categories
 from engine.cat.weighted.goals import Goals
 from engine.cat.weighted.settings import ConsortiumSettings
+from engine.cat.weighted.trials import PassageGroup, passage_groups
 
 # Content values are counted in whole steps of this size, so that sums that differ only by rounding tie, and a fraction
 # can be added to break the tie.
@@ -24,42 +25,59 @@ def earnings(goals: Goals, counts: Ints, given: int) -> Floats:
     return earned * (goals.weight / _STEP)
 
 
+class _Offer(NamedTuple):
+    """Some choices for the next item or passage of the tests at `rows`, each shaped (rows, choices).
+
+    `content` is -inf for a choice that a test does not have. `over` marks those that would go over a maximum. `items`
+    has a last axis for a choice's items, with -1 for none, and `location` is their mean.
+    """
+
+    rows: Ints
+    content: Floats
+    over: Bools
+    location: Floats
+    items: Ints
+
+
 class ConsortiumRule(WeightedRule):
     """Items that stand alone and passages are shortlisted by what they earn, and then ranked with their information.
 
-    A passage is tried out first: its items are taken one by one, each counting towards the goals before the next. Ties
-    for the shortlist go to the mean location nearest the estimate. On the shortlist, the content value, the information
-    at the estimate and the information at the estimate in the item's reporting category are each rescaled to run from 0
-    to 1, and added with the settings' weights. A passage has the means of its items.
+    A passage earns what its items would if they were given in turn, divided by the most that it can give, and what the
+    goals on passages add. Ties for the shortlist go to the mean location nearest the estimate. On the shortlist, the
+    content value, the information at the estimate and the information at the estimate in the item's reporting category
+    are each rescaled to run from 0 to 1, and added with the settings' weights. A passage has the means of its items.
     """
 
     def __init__(self, goals: Goals, settings: ConsortiumSettings, categories: Categories) -> None:
         self._settings, self._categories, compiled = settings, categories, goals.compiled
         self._alone, self._location = np.flatnonzero(compiled.passage_of < 0), compiled.items.location
-        sizes = np.count_nonzero(goals.members >= 0, axis=1)
-        size_class = np.ceil(np.log2(np.maximum(sizes, 4)))  # so that padding at most doubles the work
-        self._groups = [_PassageGroup(goals, np.flatnonzero(size_class == each)) for each in np.unique(size_class)]
-        self._highest_count = compiled.longest * int(compiled.points.max())
+        self._groups = passage_groups(goals)
+        self._possible_counts = np.arange(compiled.longest * compiled.points.max() + 1)[:, None]
 
     def merit(self, candidates: Candidates) -> Floats:
-        return self._content(candidates) + candidates.information / 2
+        earned = earnings(candidates.goals, candidates.counts, candidates.given)
+        return candidates.by_item(np.rint(candidates.totals(earned))) + candidates.information / 2
 
     def choose(self, candidates: Candidates, estimates: Estimates, room: int, top: int, draw: Floats) -> Ints:
-        settings, tests = self._settings, np.arange(len(draw))[:, None]
+        settings = self._settings
         top = max(top, settings.first_among) if candidates.given == 0 else top
         content, members = self._shortlist(candidates, estimates.theta, room, max(settings.shortlist, top))
-        listed, present = np.isfinite(content), members >= 0
+        listed = np.isfinite(content)
         merit = settings.blueprint_weight * rescaled(np.where(listed, content, 0), listed)
-        parts = [(settings.information_weight, candidates.information[tests[:, :, None], members].astype(float))]
-        if len(self._categories):
-            parts.append((settings.category_weight, self._categories.information(estimates.by_category, members)))
-        for weight, information in parts:
-            merit += weight * _mean(rescaled(information, present), present)
-        return members[tests[:, 0], draw_best(np.where(listed, merit, -np.inf), top, draw), 0]
 
-    def _content(self, candidates: Candidates) -> Floats:
-        earned = earnings(candidates.goals, candidates.counts, candidates.given)
-        return candidates.by_item(np.rint(candidates.totals(earned)))
+        by_test = members.reshape(len(members), -1)
+        present = by_test >= 0
+        test, place = np.nonzero(present)
+        item, choice = by_test[test, place], test * members.shape[1] + place // members.shape[2]
+        parts = [(settings.information_weight, candidates.information[test, item])]
+        if len(self._categories):
+            parts.append((settings.category_weight, self._categories.information(estimates.by_category, test, item)))
+        sizes, values = np.maximum(np.bincount(choice, minlength=merit.size), 1), np.zeros(by_test.shape)
+        for weight, information in parts:
+            values[test, place] = information
+            sums = np.bincount(choice, rescaled(values, present)[test, place], merit.size)
+            merit += weight * (sums / sizes).reshape(merit.shape)
+        return members[np.arange(len(draw)), draw_best(np.where(listed, merit, -np.inf), top, draw), 0]
 
     def _shortlist(self, candidates: Candidates, theta: Floats, room: int, size: int) -> tuple[Floats, Ints]:
         """Shortlist each test's best items and passages, with the best first.
@@ -67,92 +85,57 @@ class ConsortiumRule(WeightedRule):
         Returns their content values, shaped (tests, size) with -inf for none, and their items, shaped (tests, size,
         most items) with -1 for none.
         """
-        alone, tests = self._alone, np.arange(len(theta))[:, None]
-        contents = [np.where(candidates.usable[:, alone], self._content(candidates)[:, alone], -np.inf)]
-        locations = [np.broadcast_to(self._location[alone], contents[0].shape)]
-        members = [np.broadcast_to(alone[:, None], (*contents[0].shape, 1))]
-        if self._groups:
-            goals, counts = candidates.goals, np.arange(self._highest_count + 1)[:, None]
-            tables = _Tables(earnings(goals, counts, candidates.given), counts >= goals.upper)
-            of_passages = (goals.of_passages @ earnings(goals, candidates.counts, candidates.given).T).T
-            for group in self._groups:
-                content, items = group.try_out(candidates, tables, room)
-                contents.append(np.rint(content + of_passages[:, group.passages]))
-                locations.append(_mean(self._location[items], items >= 0))
-                members.append(items)
-        content, distance = np.hstack(contents), np.abs(np.hstack(locations) - theta[:, None])
+        offers, tests = self._offers(candidates, room, size), np.arange(len(theta))[:, None]
+        starts = np.cumsum([0, *(offer.content.shape[1] for offer in offers)])
+        content, distance = np.full((len(theta), starts[-1]), -np.inf), np.zeros((len(theta), starts[-1]))
+        over = np.zeros(content.shape, bool)
+        for offer, start, end in zip(offers, starts, starts[1:], strict=False):
+            part = offer.rows, slice(start, end)
+            content[part], over[part] = offer.content, offer.over
+            distance[part] = np.abs(offer.location - theta[offer.rows, None])
+        if self._settings.strict_maximums:
+            within = np.where(over, -np.inf, content)
+            content = np.where(np.isfinite(within).any(axis=1, keepdims=True), within, content)
         order = distance / (2 * distance.max(axis=1, keepdims=True) + 1e-300) - content
         best = np.sort(np.argpartition(order, min(size, order.shape[1]) - 1, axis=1)[:, :size], axis=1)
         best = best[tests, order[tests, best].argsort(axis=1, kind="stable")]
 
-        content, start = content[tests, best], 0
-        listed = np.full((*best.shape, max(part.shape[2] for part in members)), -1)
-        for part in members:
-            test, place = np.nonzero((best >= start) & (best < start + part.shape[1]) & np.isfinite(content))
-            listed[test, place, : part.shape[2]] = part[test, best[test, place] - start]
-            start += part.shape[1]
-        return content, listed
+        content, members = content[tests, best], np.full((*best.shape, max(o.items.shape[2] for o in offers)), -1)
+        for offer, start, end in zip(offers, starts, starts[1:], strict=False):
+            row, place = np.nonzero(((best >= start) & (best < end) & np.isfinite(content))[offer.rows])
+            test = offer.rows[row]
+            members[test, place, : offer.items.shape[2]] = offer.items[row, best[test, place] - start]
+        return content, members
+
+    def _offers(self, candidates: Candidates, room: int, size: int) -> list[_Offer]:
+        """Value the items that stand alone, and the passages that could be among a test's best `size` choices."""
+        goals, counts, alone = candidates.goals, candidates.counts, self._alone
+        earned, full = earnings(goals, counts, candidates.given), counts >= goals.upper
+        by_profile, profile = np.rint((goals.continuing @ earned.T).T), goals.profile[alone]
+        content = np.where(candidates.usable[:, alone], by_profile[:, profile], -np.inf)
+        over = (candidates.totals(full) > 0)[:, profile]
+        items = np.broadcast_to(alone[:, None], (*content.shape, 1))
+        offers = [_Offer(np.arange(len(counts)), content, over, self._location[alone], items)]
+        if not self._groups:
+            return offers
+
+        rivals = np.where(over, -np.inf, content) if self._settings.strict_maximums else content
+        to_beat = np.partition(rivals, -size, axis=1)[:, -size] if len(alone) >= size else -np.inf
+        own_earned, own_over = (goals.of_passages @ earned.T).T, (goals.of_passages @ full.T).T > 0
+        tables = earnings(goals, self._possible_counts, candidates.given), self._possible_counts >= goals.upper
+        for group in self._groups:
+            own = own_earned[:, group.passages]
+            rows = np.flatnonzero(_highest_content(group, by_profile) + own.max(axis=1) + 1 >= to_beat)
+            if rows.size:
+                trial = group.try_out(
+                    counts[rows], candidates.usable[rows], candidates.information[rows], *tables, room
+                )
+                over = trial.over | own_over[rows[:, None], group.passages]
+                offers.append(_Offer(rows, np.rint(trial.earned + own[rows]), over, trial.location, trial.items))
+        return offers
 
 
-class _Tables(NamedTuple):
-    """What an item would earn under each goal, and whether the goal is full, each shaped (possible counts, goals)."""
-
-    earned: Floats
-    full: Bools
-
-
-class _PassageGroup:
-    """Some `passages` of about the same size, which are tried out together.
-
-    Each passage's items, and the goals that they serve, are padded to the same numbers.
-    """
-
-    def __init__(self, goals: Goals, passages: Ints) -> None:
-        compiled, self.passages = goals.compiled, passages
-        self._fewest, self._most = compiled.fewest[passages, None], np.maximum(compiled.most[passages, None], 1)
-        self._items = goals.members[passages, : np.count_nonzero(goals.members[passages] >= 0, axis=1).max()]
-        parts = [goals.of_items[items[items >= 0]] for items in self._items]
-        served = [np.unique(part.indices) for part in parts]
-        self._goals = np.zeros((len(passages), max(map(len, served))), np.intp)
-        # The last row of each passage adds nothing, for a round in which no item is taken.
-        self._adds = np.zeros((len(passages), self._items.shape[1] + 1, self._goals.shape[1]), np.intp)
-        for place, (part, own) in enumerate(zip(parts, served, strict=True)):
-            self._goals[place, : len(own)] = own
-            self._adds[place, : part.shape[0], : len(own)] = part[:, own].toarray()
-        self._serves = (self._adds[:, :-1] > 0).transpose(0, 2, 1).astype(float)  # (passages, goals, items)
-
-    def try_out(self, candidates: Candidates, tables: _Tables, room: int) -> tuple[Floats, Ints]:
-        """Take each passage's best items in turn, as the selector would give them.
-
-        Returns what they earn, divided by the most that the passage could give and shaped (tests, passages), with -inf
-        if it can give none. Then the items, shaped (tests, passages, rounds), with -1 for none.
-        """
-        goals, (passages, width) = len(candidates.goals), self._items.shape
-        # Arrays here are shaped (passages, tests, ...). `cell` is each count's place in the tables.
-        cell = (candidates.counts[:, self._goals] * goals + self._goals).transpose(1, 0, 2).copy()
-        usable = candidates.usable[:, self._items] & (self._items >= 0)
-        tie = np.where(usable, candidates.information[:, self._items] / 2, -np.inf).transpose(1, 0, 2).copy()
-        adds, full = (self._adds * goals).reshape(passages * (width + 1), -1), tables.full.astype(float)
-        passage, row_start = np.arange(passages)[:, None], np.arange(0, tie.size, width).reshape(tie.shape[:2])
-        total, taken = np.zeros(tie.shape[:2]), []
-        for round_ in range(min(int(self._most.max()), room)):
-            merit = np.rint(tables.earned.take(cell) @ self._serves) + tie
-            if round_ >= self._fewest.min():
-                optional = (round_ >= self._fewest)[:, :, None]
-                merit[(full.take(cell) @ (self._serves * optional)) > 0] = -np.inf
-            best = merit.argmax(axis=2)
-            earned = merit.take(row_start + best)
-            found = np.isfinite(earned) & (round_ < self._most)
-            if round_ and not found.any():
-                break
-            total += np.where(found, np.floor(earned), 0)
-            taken.append(np.where(found, self._items[passage, best], -1))
-            tie.put(row_start + best, -np.inf)
-            cell += adds.take(passage * (width + 1) + np.where(found, best, width), axis=0)
-        content = np.where(taken[0] >= 0, total / np.minimum(self._most, room), -np.inf)
-        return content.T, np.stack(taken).T
-
-
-def _mean(values: Floats, present: Bools) -> Floats:
-    """Average the values that are present along the last axis. The mean of none is 0."""
-    return np.einsum("...k,...k->...", values, present) / np.maximum(present.sum(axis=-1), 1)
+def _highest_content(group: PassageGroup, by_profile: Floats) -> Floats:
+    """Bound what the items of any passage of a group can earn. No item earns more after others have been given."""
+    best = by_profile[:, group.profiles].max(axis=1)
+    return np.maximum(best, best / group.most.max())

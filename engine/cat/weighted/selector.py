@@ -148,8 +148,8 @@ class WeightedSelector(ItemSelector):
     def _fill(self, tests: Ints, passage: Ints, usable: Bools, information: Values, given: int, room: int) -> None:
         """Choose the other items of a passage whose first each test has chosen, and then close it.
 
-        Past its minimum, a passage takes only items that count towards no maximum that has been reached. `usable` and
-        `information` are those of the passage's members.
+        An item that would go over a maximum is taken only if the passage cannot otherwise reach its fewest items.
+        `usable` and `information` are those of the passage's members.
         """
         goals, compiled = self._goals, self._goals.compiled
         members, going = goals.members[passage], np.arange(len(tests))
@@ -158,8 +158,8 @@ class WeightedSelector(ItemSelector):
             who, items = tests[going], members[going]
             free = usable[going] & self._left[who[:, None], items]
             candidates = Candidates(goals, given, self._counts[who], free, information[going], items)
-            over = candidates.by_item(candidates.totals(candidates.counts >= goals.upper)) > 0
-            free &= ~over | (compiled.fewest[passage[going], None] > size)
+            within = free & ~candidates.over_maximum()
+            free = np.where((within.any(axis=1) | (compiled.fewest[passage[going]] <= size))[:, None], within, free)
             some = free.any(axis=1)
             if not (going := going[some]).size:
                 break

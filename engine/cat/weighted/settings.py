@@ -18,7 +18,8 @@ class ConsortiumSettings(Settings):
     """The settings of the consortium's rule. The defaults are those of its open-source test delivery system.
 
     The `shortlist` of items and passages that serve the blueprint best is ranked by a sum with the three weights. A
-    test's first item or passage is drawn from the best `first_among`.
+    test's first item or passage is drawn from the best `first_among`. With `strict_maximums`, an item or passage that
+    would go over a maximum is shortlisted only if all would.
     """
 
     blueprint_weight: _Weight = 5.0
@@ -26,6 +27,7 @@ class ConsortiumSettings(Settings):
     category_weight: _Weight = 1.0
     shortlist: _Count = 20
     first_among: _Count = 5
+    strict_maximums: bool = False
 
 
 class PenaltySettings(Settings):
