@@ -84,6 +84,7 @@ def every_kind():
                 {"name": "Length", "simulees": 200, "simulation": "Random", "goal": {"accuracy": 0.7}, "max_items": 12},
                 {"name": "Form", "vary": "form", "form": "base", "goal": {"reliability": 0.9}},
             ],
+            "table_checks": [{"name": "Table", "form": "base", "slope": 25, "intercept": 150, "rounding": "down"}],
             "writing_plans": [{"name": "Next year", "simulees": 200, "simulation": "Random", "items": 4}],
         },
         {

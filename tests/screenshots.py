@@ -239,10 +239,17 @@ def reliability_chapter(reader):
     reader.take("methods")
 
 
+def checking_a_table(reader):
+    open_example(reader.window, "state")
+    reader.go("Checks", "Conversion table")
+    reader.press("Check Every Test")
+    reader.take("table-check")
+
+
 def main(folder):
     with tempfile.TemporaryDirectory() as scratch:
         window = started_window(scratch)
-        for steps in (first_steps, adaptive_mathematics, adaptive_reading, reliability_chapter):
+        for steps in (first_steps, adaptive_mathematics, adaptive_reading, reliability_chapter, checking_a_table):
             steps(Reader(window, folder))
         window.document.mark_saved(None, "")
         window.close()

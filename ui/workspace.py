@@ -33,6 +33,7 @@ TABS: dict[str, Callable[[Document], Tab]] = {
     "CAT Simulation": _of_kinds("CAT Simulation"),
     "Results": ResultsTab,
     "Explore": _of_kinds("Explore"),
+    "Checks": _of_kinds("Checks"),
     "Report": ReportTab,
 }
 # The file of the manual for each tab, or for each page of a tab that has several, by its title.

@@ -8,6 +8,7 @@ from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.kind import Kind
 from engine.analyses.search.kind import SEARCHES
 from engine.analyses.simulation.kind import SIMULATIONS
+from engine.analyses.table_check.kind import TABLE_CHECKS
 from engine.analyses.writing_plan.kind import WRITING_PLANS
 from engine.model.analysis import Analysis
 
@@ -18,6 +19,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     COMPARISONS,
     SEARCHES,
     WRITING_PLANS,
+    TABLE_CHECKS,
 )
 KINDS = {kind.key: kind for kind in _KINDS}
 

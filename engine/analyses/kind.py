@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from engine.analyses.results import Results
     from engine.analyses.topic import Topic
     from engine.blocks.content import Block
+    from engine.importing.document import InputFile
 
 S = TypeVar("S", bound=Analysis)
 I = TypeVar("I", bound=Settings)  # noqa: E741
@@ -78,6 +79,9 @@ class RecipeFiles(Protocol):
         A `grouped` file keeps the columns under "groups", which is taken out of the entry, or else the students'
         groups.
         """
+
+    def open(self, entry: dict[str, Any], key: str, *, large: bool = False) -> "InputFile | None":
+        """Open the file that the entry names under `key`, if it names one. A `large` one may have rows of students."""
 
     def reporting_categories(self, attribute: str) -> None:
         """Make `attribute` the test's reporting categories, unless it has some."""

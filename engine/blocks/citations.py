@@ -18,6 +18,8 @@ REFERENCES = {
     ("Hanson and Brennan", 1990): "Hanson, B. A., & Brennan, R. L. (1990). An investigation of classification "
     "consistency indexes estimated under alternative strong true score models. Journal of Educational Measurement, 27, "
     "345–359.",
+    ("Kolen and Brennan", 2014): "Kolen, M. J., & Brennan, R. L. (2014). Test equating, scaling, and linking: Methods "
+    "and practices (3rd ed.). Springer.",
     ("Kolen, Zeng and Hanson", 1996): "Kolen, M. J., Zeng, L., & Hanson, B. A. (1996). Conditional standard errors of "
     "measurement for scale scores using IRT. Journal of Educational Measurement, 33, 129–140.",
     ("Lee", 2010): "Lee, W.-C. (2010). Classification consistency and accuracy for complex assessments using item "
@@ -39,6 +41,12 @@ REFERENCES = {
     ("Sympson and Hetter", 1985): "Sympson, J. B., & Hetter, R. D. (1985). Controlling item-exposure rates in "
     "computerized adaptive testing. In Proceedings of the 27th Annual Meeting of the Military Testing Association (pp. "
     "973–977). Navy Personnel Research and Development Center.",
+    (
+        "Thissen and others",
+        1995,
+    ): "Thissen, D., Pommerich, M., Billeaud, K., & Williams, V. S. L. (1995). Item "
+    "response theory for scores on tests including polytomous items with ordered responses. Applied Psychological "
+    "Measurement, 19, 39–49.",
     ("van der Linden and Reese", 1998): "van der Linden, W. J., & Reese, L. M. (1998). A model for optimal constrained "
     "adaptive testing. Applied Psychological Measurement, 22, 259–270.",
     ("van der Linden and Veldkamp", 2004): "van der Linden, W. J., & Veldkamp, B. P. (2004). Constraining item "

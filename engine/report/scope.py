@@ -41,6 +41,7 @@ PRESETS: dict[Preset, PresetText] = {
     "summary": PresetText("Summary for decision makers", "Summary of test accuracy"),
     "classification": PresetText("Classification chapter", "Classification accuracy and consistency"),
     "simulation": PresetText("CAT simulation report", "Adaptive test simulation"),
+    "verification": PresetText("Verification", "Verification"),
 }
 
 

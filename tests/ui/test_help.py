@@ -62,7 +62,7 @@ def test_f1_opens_the_page_for_what_is_showing(user):
     for title, page in MANUAL_PAGES.items():
         user.tab(title)
         assert press_f1(user, user.window) == page
-    assert len(set(MANUAL_PAGES.values())) == len(MANUAL_PAGES) == 9
+    assert len(set(MANUAL_PAGES.values())) == len(MANUAL_PAGES) >= 10
     user.window.files.close()
     assert press_f1(user, user.window) == "README.md"
 

@@ -10,6 +10,7 @@ from ui.analyses.result_view import ResultView
 from ui.analyses.search.page import SearchPage
 from ui.analyses.simulation.page import SimulationPage
 from ui.analyses.simulation.results import SimulationResults
+from ui.analyses.table_check.page import TableCheckPage
 from ui.analyses.writing_plan.page import WritingPage
 from ui.widgets.tab import Tab
 
@@ -37,4 +38,5 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?")],
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?")],
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?")],
+    "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
 }

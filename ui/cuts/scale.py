@@ -1,19 +1,21 @@
 """The section of the Cut Scores tab that holds the reporting scale."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from engine.errors import InputError, counted
 from engine.importing.conversion import read_conversion
 from engine.irt.scales import FormTable, LinearScale, TableScale
 from engine.model.test import Test
+from engine.progress import Progress
 from ui.document import Document
 from ui.table_files import ask_table
-from ui.widgets.basics import button, row
+from ui.widgets.basics import button, label, row
 from ui.widgets.entry_grid import EntryGrid
 from ui.widgets.fields import Check, Choice, NumberField, form_options, number_text, typed_pairs
 from ui.widgets.section import FormSection
-from ui.worker import wait_for
+from ui.worker import Latest, wait_for
 
 Rows = Sequence[tuple[float, float]]
 
@@ -52,9 +54,27 @@ class ScaleSection(FormSection):
         self.lowest = self.watch(NumberField("The lowest score", "The lowest obtainable scale score", "no limit"))
         self.highest = self.watch(NumberField("The highest score", "The highest obtainable scale score", "no limit"))
         self._limits = self.add_row("From", row(self.lowest, "to", self.highest))
+        self.notice = self.add_row("", label(look="notice"))
+        self.show_rows(False, self.notice)
+        self._checking = Latest(self)
+        self._checked: object = None
 
     def part(self, test: Test) -> Any:
         return test.scale, list(test.forms)
+
+    def refresh(self) -> None:
+        super().refresh()
+        test = self.document.test
+        if (wanted := (test.bank, test.forms, test.scale)) != self._checked:
+            self._checked = wanted
+            self._checking.forget()
+            self._show_notice([])
+            if isinstance(test.scale, TableScale):
+                self._checking.submit(partial(_contradictions, test), self._show_notice, lambda _: None)
+
+    def _show_notice(self, notices: list[str]) -> None:
+        self.notice.setText(" ".join(notices))
+        self.show_rows(bool(notices), self.notice)
 
     def display(self, test: Test) -> None:
         scale = test.scale
@@ -131,6 +151,12 @@ class ScaleSection(FormSection):
 
     def _ends(self) -> dict[str, float | None]:
         return {"lowest": self.lowest.value(), "highest": self.highest.value()}
+
+
+def _contradictions(test: Test, progress: Progress) -> list[str]:
+    from engine.analyses.table_check.contradiction import contradictions
+
+    return contradictions(test, progress)
 
 
 def _texts(rows: Rows) -> list[list[str]]:

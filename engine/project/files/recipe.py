@@ -15,6 +15,7 @@ from pydantic import Field, ValidationError
 from engine.analyses import KINDS
 from engine.analyses.kind import Kind
 from engine.analyses.results import Results
+from engine.analyses.table_check.contradiction import contradictions
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
 from engine.importing.answers import Answers
@@ -26,6 +27,7 @@ from engine.importing.estimators import EstimatorHint
 from engine.importing.response_layout import ItemFinder
 from engine.importing.students import StudentColumns, outline, read_students, require_score
 from engine.irt.bank import Bank
+from engine.irt.scales import TableScale
 from engine.model.analysis import Analysis
 from engine.model.categories import require_combined_values
 from engine.model.sources import MAX_ANALYSES, MAX_TESTS, Sources
@@ -111,6 +113,9 @@ def _read_test(recipe: dict[str, Any], number: int, folder: RecipeFolder) -> lis
         require_combined_values(files.test)
         Sources.checked(tests=[files.test], analyses=analyses)  # checked here, so that the message names the test
     recipe["tests"][number] = files.test
+    if folder.tell and isinstance(files.test.scale, TableScale):
+        for notice in contradictions(files.test):
+            folder.note(f"{files.test.name}: {notice}")
     return analyses
 
 

@@ -139,6 +139,12 @@ class AnalysisFiles:
         self.test, name = self.test.with_responses(responses)
         return name
 
+    def open(self, entry: dict[str, Any], key: str, *, large: bool = False) -> InputFile | None:
+        if not names_file(source := entry.get(key)):
+            return None
+        with located(key):
+            return self.folder.open(TableFile.of(source), MAX_BYTES if large else MAX_SMALL_BYTES)
+
     def reporting_categories(self, attribute: str) -> None:
         self.test = self.test.edited(reporting_categories=self.test.reporting_categories or attribute)
 
