@@ -18,6 +18,14 @@ ITEMS, SCORING, STUDENTS = "item-parameters.xlsx", "scoring-tables.xlsx", "stude
 PROGRAMME = "Example State Assessment, Spring 2026 (synthetic data)"
 _SHORT = {"ELA": "ELA", "Mathematics": "Math"}
 _MOST_STEPS = 4
+_ETHNICITIES = {
+    "AM": "American Indian or Alaska Native",
+    "AS": "Asian",
+    "BL": "Black or African American",
+    "HI": "Hispanic or Latino",
+    "MU": "Two or more races",
+    "WH": "White",
+}
 
 
 def item_sheet(test):
@@ -91,7 +99,7 @@ def recipe_of(test):
         "reporting_categories": "Reporting Category",
         "scale": {"table": {"file": SCORING, "sheet": conversion_sheet(test)}, "lowest": LOWEST, "highest": HIGHEST},
         "cuts": {"metric": "scale", "values": test.cuts, "levels": LEVELS},
-        "population": {"file": STUDENTS, "sheet": student_sheet(test), "groups": list(GROUPS)},
+        "population": {"file": STUDENTS, "sheet": student_sheet(test), "groups": list(GROUPS), "categories": True},
         "classifications": [{"name": "Default"}],
     }
 
@@ -103,7 +111,12 @@ def recipe_text(tests):
         return ",\n".join(f"{' ' * indent}{json.dumps(key)}: {json.dumps(value)}" for key, value in values.items())
 
     own = ",\n".join(f"    {{\n{lines(recipe_of(test), 6)}\n    }}" for test in tests)
-    shared = {"format": 1, "report": {"preset": "classification", "agency": "Example State (synthetic data)"}}
+    labels = [{"value": code, "label": label} for code, label in _ETHNICITIES.items()]
+    shared = {
+        "format": 1,
+        "groups": [{"column": "Ethnicity", "label": "Race or ethnicity", "values": labels}],
+        "report": {"preset": "classification", "agency": "Example State (synthetic data)"},
+    }
     return f'{{\n{lines(shared, 2)},\n  "tests": [\n{own}\n  ]\n}}\n'
 
 
@@ -131,7 +144,11 @@ def write_example(folder: Path = FOLDER):
             "The CSEM is slope / sqrt(test information).",
         ],
     )
-    write_workbook(folder / STUDENTS, [(student_sheet(t), [], student_table(t)) for t in tests])
+    write_workbook(
+        folder / STUDENTS,
+        [(student_sheet(t), [], student_table(t)) for t in tests],
+        [f"Ethnicity {code} is {label}." for code, label in _ETHNICITIES.items()],
+    )
     (folder / "recipe.json").write_text(recipe_text(tests), encoding="utf-8", newline="\n")
 
 

@@ -33,7 +33,7 @@ _SCORES: dict[Metric, tuple[str, ...]] = {
     "raw": ("raw score", "raw", "number correct", "total score", "sum score", "total"),
 }
 _ESTIMATE = ("", "est", "estimate")  # the words that may go with an estimator's name in a heading for theta
-_SE = ("se", "sem", "csem", "standard error")
+_SE = ("se", "sem", "csem", "standard error", "conditional sem", "standard error of measurement")
 _WEIGHT = ("weight", "wt", "wgt", "sampling weight")
 _FREQ = ("freq", "frequency", "count", "n")
 _KNOWN = {key(name) for names in (*_SCORES.values(), _SE, POSTERIOR_SD, _WEIGHT, _FREQ, ("score",)) for name in names}
@@ -114,6 +114,9 @@ class Outline(NamedTuple):
             named += (*_SE, *POSTERIOR_SD) if on_theta else _SE
         elif on_theta and not (estimator and (len(estimated) > 1 or self.find(*_SCORES["theta"]))):
             named.append("se")
+        # Vendors print a CSEM for the scale score. Any other SE is the scale score's too, unless there is a theta.
+        if self.metric_of(score) == "scale":
+            named += ("csem", "conditional sem") if estimated or self.find(*_SCORES["theta"]) else _SE
         return StudentColumns(score=score, se=self.find(*named), weight=self.find(*_WEIGHT), freq=self.find(*_FREQ))
 
     def usual_categories(self, score: str) -> tuple[CategoryColumns, ...]:
