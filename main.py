@@ -161,7 +161,8 @@ def _run(options: argparse.Namespace) -> None:
         if lock_file(options.save).exists():
             _tell(f"{options.save} is open in a window, which still shows the earlier one.")
     for path in options.report:
-        export_report(project, results, path, Progress())
+        if note := export_report(project, results, path, Progress()):
+            _tell(f"{path.name}: {note}")
     print(f"Results are in {options.out}")
 
 

@@ -14,6 +14,7 @@ import typing
 import zipfile
 from pathlib import Path
 
+import docx
 import numpy as np
 import pandas as pd
 from PIL import Image
@@ -118,10 +119,15 @@ def every_kind():
     ]
     logo = io.BytesIO()
     Image.new("RGB", (8, 4), "navy").save(logo, "PNG")
+    template = io.BytesIO()
+    docx.Document().save(template)
     report = {
         "title": "Year's end",
         "agency": "Agency",
         "paper": "a4",
+        "chapter": 7,
+        "word_template": {"file": "agency.docx", "content": base64.b64encode(template.getvalue())},
+        "paragraphs": [{"section": "methods", "text": "Our own <words>.\nAnd more.", "place": "end"}],
         "ranges": {"ends": 2},
         "logo": base64.b64encode(logo.getvalue()),
     }

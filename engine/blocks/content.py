@@ -239,11 +239,15 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and the blocks under it. `key` identifies it from one report to the next, whatever its title."""
+    """A heading and the blocks under it. `key` identifies it from one report to the next, whatever its title.
+
+    An `appendix` has its number there, such as "A" or "7.A", as well as in its title.
+    """
 
     title: str
     blocks: Sequence["Block"] = field(default_factory=list)
     key: str = ""
+    appendix: str = ""
 
 
 Block = Paragraph | Table | Figure | Section
@@ -273,7 +277,11 @@ def _differ(first: Table, second: Table) -> bool:
 
 @dataclass(frozen=True)
 class Report:
-    """A whole document, ready for a writer. `logo` is a PNG or JPEG file's content."""
+    """A whole document, ready for a writer. `logo` is a PNG or JPEG file's content.
+
+    A `chapter` number opens the numbers of headings, tables and figures. `word_template` is the content of a .docx file
+    whose styles a Word report takes.
+    """
 
     title: str
     sections: Sequence[Section]
@@ -284,3 +292,5 @@ class Report:
     paper: Literal["letter", "a4"] = "letter"
     numbers: NumberStyle = field(default_factory=NumberStyle)
     contents: bool = True
+    chapter: int | None = None
+    word_template: bytes | None = None

@@ -18,6 +18,7 @@ from engine.model.test import Test
 from engine.project.model import Project
 from engine.report.conventions import shared_conventions
 from engine.report.inputs import reproduction
+from engine.report.own_text import with_own_text
 from engine.report.scope import AppendicesTopic, default_title, needed_for, reported, topics_of
 
 T = TypeVar("T")
@@ -47,11 +48,12 @@ def compose(
     in_body = len(material.tests) == 1 and not material.brief
     appended = not in_body and (AppendicesTopic in topics or (workbook and not material.brief))
     material = replace(material, detailed=in_body or appended)
-    draft = _Draft(material, [topic(material) for topic in topics], workbook)
+    draft = _Draft(material, [topic(material) for topic in topics], workbook, settings.chapter)
     today = date.today()
+    sections = [_trimmed(section, style) for section in draft.sections(appended and appendices) if section.blocks]
     return Report(
         settings.title or default_title(project, analyses),
-        [_trimmed(section, style) for section in draft.sections(appended and appendices) if section.blocks],
+        with_own_text(sections, settings.paragraphs),
         settings.agency,
         settings.author,
         f"{_MONTHS.split()[today.month - 1]} {today.day}, {today.year}",  # in English, whatever the locale
@@ -59,6 +61,8 @@ def compose(
         settings.paper,
         style,
         contents=not material.brief,
+        chapter=settings.chapter,
+        word_template=base64.b64decode(settings.word_template.content) if settings.word_template else None,
     )
 
 
@@ -82,8 +86,9 @@ class _Draft:
     with tables across the tests, and may have an appendix for each test.
     """
 
-    def __init__(self, material: Material, topics: Sequence[Topic], workbook: bool) -> None:
+    def __init__(self, material: Material, topics: Sequence[Topic], workbook: bool, chapter: int | None) -> None:
         self._material, self._topics, self._workbook = material, topics, workbook
+        self._chapter = f"{chapter}." if chapter else ""
 
     def sections(self, with_appendices: bool) -> list[Section]:
         tests = self._material.tests
@@ -117,8 +122,10 @@ class _Draft:
         for test in tests:
             if own := [*self._findings(test), *(about(test.name, section) for section in self._details(test))]:
                 blocks = [*_paragraphs(filter(None, [test.description])), *own]
-                title = f"Appendix {_letters(len(appendices))}. {test.name}"
-                appendices.append(Section(title, blocks, section_key("appendix", test)))
+                number = self._chapter + _letters(len(appendices))
+                appendices.append(
+                    Section(f"Appendix {number}. {test.name}", blocks, section_key("appendix", test), number)
+                )
         return appendices
 
     def _findings(self, test: Test) -> list[Block]:

@@ -1,5 +1,6 @@
 """Exporting a project's report to a file, and drawing its pages for the preview."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from engine.progress import Progress
 from engine.project.model import Project
 from engine.project.run import bring_up_to_date, test_name
 from engine.report.compose import compose
+from engine.report.own_text import SectionName, section_names, unprinted_note
 from engine.report.scope import needed_for, reported, tests_of
 from engine.report.writers import write_report
 
@@ -19,19 +21,27 @@ class ReportPreview(NamedTuple):
     """The pages of a report as SVG, with what they lack.
 
     `waiting` names the analyses that must be run first. `without_results` are the tests that have nothing to report.
+    `places` has, by each section's key, the page of its heading counted from 0, and the share of that page above it.
     """
 
     pages: list[bytes]
     waiting: list[str]
     without_results: list[Test]
+    sections: Sequence[SectionName]
+    places: Mapping[str, tuple[int, float]]
 
 
-def export_report(project: Project, results: Results, path: Path, progress: Progress) -> None:
-    """Compute those of the report's results that are missing or out of date, and then write it."""
+def export_report(project: Project, results: Results, path: Path, progress: Progress) -> str:
+    """Compute those of the report's results that are missing or out of date, and then write it.
+
+    Returns a note if any of the analyst's own text had no section to go in.
+    """
     share = 0.7 if waiting(project, results) else 0.1
     run_reported(project, results, progress.part(share))
     writing = progress.part(1 - share, f"Writing {path.name}")
-    write_report(compose(project, results, workbook=path.suffix.lower() == ".xlsx"), path, writing)
+    report = compose(project, results, workbook=path.suffix.lower() == ".xlsx")
+    write_report(report, path, writing)
+    return unprinted_note(project.report.paragraphs, section_names(report.sections))
 
 
 def run_reported(project: Project, results: Results, progress: Progress) -> None:
@@ -46,7 +56,7 @@ def waiting(project: Project, results: Results) -> list[Analysis]:
 
 def preview_report(project: Project, results: Results, progress: Progress, *, appendices: bool = True) -> ReportPreview:
     """Draw the PDF's pages from the results that are current or quick to compute. Raises InputError."""
-    from engine.report.writers.pdf import preview_pages
+    from engine.report.writers.pdf import heading_places, preview_pages
 
     chosen, due = reported(project), waiting(project, results)
     ready = [each for each in chosen if each not in due]
@@ -54,7 +64,8 @@ def preview_report(project: Project, results: Results, progress: Progress, *, ap
     without_results = [test for test in project.tests if test.id not in accounted]
     names = [" in ".join(filter(None, (f"“{each.name}”", test_name(project, each)))) for each in due]
     if not ready:
-        return ReportPreview([], names, without_results)
+        return ReportPreview([], names, without_results, [], {})
     bring_up_to_date(project, results, progress.part(0.2), only=needed_for(project, ready))
-    pages = preview_pages(compose(project, results, appendices=appendices, only=ready), progress.part(0.8))
-    return ReportPreview(pages, names, without_results)
+    report = compose(project, results, appendices=appendices, only=ready)
+    pages = preview_pages(report, progress.part(0.8))
+    return ReportPreview(pages, names, without_results, section_names(report.sections), heading_places(report, pages))

@@ -24,10 +24,22 @@
   width: report.paper.width * 1pt,
   height: report.paper.height * 1pt,
   margin: report.margin * 1pt,
+  // A table that began on an earlier page has its caption again, in the margin just above it.
+  header-ascent: types.caption.after * 1pt,
+  header: context {
+    let begun = query(selector(<table-start>).before(here()))
+    if begun.len() > query(selector(<table-end>).before(here())).len() { typed(types.caption, begun.last().value) }
+  },
   footer: typed(types.footer)[#report.running_title #h(1fr) #context counter(page).display()],
 )
 #show title: it => spaced(types.title, it.body)
-#show heading: it => spaced(types.headings.at(calc.min(it.level, types.headings.len()) - 1), it.body, sticky: true)
+#let heading-type(level) = types.headings.at(calc.min(level, types.headings.len()) - 1)
+#show heading: it => spaced(heading-type(it.level), it.body, sticky: true)
+// An unseen link tells the preview how far down its page a heading is.
+#let place-mark(index) = context place(link(
+  "heading:" + str(index) + ":" + str(here().position().y.pt()),
+  box(width: 1pt, height: 1pt),
+))
 // The left-to-right mark keeps the page number on the right of an Arabic heading. At another size it is shaped
 // apart; otherwise it joins the heading's last letter, wherever that letter is searched for or copied.
 #show outline.entry: it => spaced(types.contents.at(it.level - 1), link(
@@ -45,12 +57,12 @@
 
 #let note(entry) = spaced(types.note, par[#emph[Note.] #entry.note])
 
-#let captioned(entry, body, breakable: false) = block(
+#let captioned(entry, body, start: none, breakable: false) = block(
   above: if breakable { 0pt } else { types.caption.before * 1pt },
   below: types.note.after * 1pt,
   breakable: breakable,
   {
-    figure(body, caption: entry.caption)
+    figure(body, caption: [#entry.caption#start])
     if entry.note != "" and not breakable { note(entry) }
   },
 )
@@ -65,6 +77,15 @@
   for index in entry.emphasis {
     cells.at(index) = table.cell(fill: rgb(report.shade), text(weight: "bold", cells.at(index)))
   }
+  let columns = entry.widths.len()
+  if not entry.short and cells.len() > 0 {
+    let last = entry.cells.last()
+    let strong = entry.emphasis.contains(cells.len() - 1)
+    cells.at(-1) = table.cell(
+      fill: if strong { rgb(report.shade) },
+      [#text(weight: if strong { "bold" } else { "regular" }, last)#metadata(none)<table-end>],
+    )
+  }
   // typst keeps a footer whole, so neither a last row nor a note is left alone on a page.
   let end = (table.hline(stroke: 1pt),)
   if not entry.short {
@@ -72,18 +93,24 @@
     let opening = entry.opening_height * 1pt
     block(above: types.caption.before * 1pt, below: 0pt, height: opening, breakable: false)
     v(-opening)
-    let kept = cells.len()
-    if entry.whole_rows { kept = calc.max(kept - entry.widths.len() * report.end_rows, 0) }
+    let kept = cells.len() - columns * entry.end_rows
     if entry.note != "" {
       let inset = (x: 0pt, top: types.note.before * 1pt, bottom: 0pt)
-      end.push(table.cell(colspan: entry.widths.len(), align: left, inset: inset, note(entry)))
+      end.push(table.cell(colspan: columns, align: left, inset: inset, note(entry)))
     }
     end = cells.slice(kept) + end
     cells = cells.slice(0, kept)
     if end.len() > 1 { end = (table.footer(repeat: false, ..end),) }
   }
+  // The heading of a run of rows is a header of the second level, so it repeats if the run goes on to another page.
+  for (row, name) in entry.headings.rev() {
+    let inset = (x: pad-x, top: pad-y + report.run_gap * 1pt, bottom: pad-y)
+    let cell = table.cell(colspan: columns, align: left, inset: inset, text(weight: "bold", fill: accent, name))
+    cells.insert(row * columns, table.header(level: 2, cell))
+  }
+  let start = if not entry.short and entry.cells.len() > 0 [#metadata(entry.continued)<table-start>]
   set table.cell(breakable: not entry.whole_rows)
-  captioned(entry, breakable: not entry.short, typed(entry.type, table(
+  captioned(entry, start: start, breakable: not entry.short, typed(entry.type, table(
     columns: entry.widths.map(width => width * 1pt),
     align: entry.numeric.map(numeric => if numeric { right } else { left }),
     inset: (x: pad-x, y: pad-y),
@@ -103,9 +130,13 @@
 #if report.contents_depth > 0 {
   outline(title: "Contents", depth: report.contents_depth, indent: 14pt)
 }
+#let headings = 0
 #for entry in report.entries {
   if entry.kind == "heading" {
+    let mark = if report.marked { place-mark(headings) }
+    show heading: it => spaced(heading-type(it.level), [#mark#it.body], sticky: true)
     heading(level: entry.level, entry.title)
+    headings += 1
   } else if entry.kind == "bullet" {
     let type = types.bullet
     spaced(type, list(marker: box(width: type.indent * 1pt, align(left)[•]), body-indent: 0pt, entry.text))

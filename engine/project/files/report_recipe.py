@@ -1,4 +1,4 @@
-"""A recipe's "report", which holds the report's settings with a path for the logo and names in place of ids."""
+"""A recipe's "report", which holds the report's settings with paths for its files and names in place of ids."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from engine.errors import InputError, located
 from engine.project.files.recipe_files import named_test
 from engine.project.model import Project
-from engine.project.report_settings import ReportSettings
+from engine.project.report_settings import ReportSettings, WordTemplate
 from engine.settings import Name, Settings
 
 
@@ -29,6 +29,10 @@ def with_report(project: Project, given: Any, folder: Path) -> Project:
             if not isinstance(logo, str):
                 raise InputError('"logo" is the name of a PNG or JPEG file.')
             values["logo"] = read_logo(folder / logo.replace("\\", "/"))
+        if (template := values.get("word_template")) is not None:
+            if not isinstance(template, str):
+                raise InputError('"word_template" is the name of a .docx or .dotx file.')
+            values["word_template"] = WordTemplate.read(folder / template.replace("\\", "/"))
         parts = values.get("left_out", [])
         if not isinstance(parts, list) or not all(isinstance(part, dict) for part in parts):
             raise InputError('Write "left_out" as [{"test": "...", "analysis": "..."}].')

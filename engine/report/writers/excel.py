@@ -80,7 +80,7 @@ class _Book:
             if isinstance(entry, Heading):
                 if entry.level == 1:
                     row += 1
-                _write_text(sheet, row, 0, entry.title, self._heading(entry))
+                _write_text(sheet, row, 0, entry.text, self._heading(entry))
             elif isinstance(entry, Numbered):
                 sheet.write_url(row, 0, f"internal:'{entry.label}'!A1", string=entry.label)
                 _write_text(sheet, row, 1, one_line(entry.block.title), self._look())
@@ -98,7 +98,7 @@ class _Book:
                 pending = [heading for heading in pending if heading.level < entry.level] + [entry]
             elif isinstance(entry, Paragraph):
                 for heading in pending:
-                    _write_text(sheet, row, 0, heading.title, self._heading(heading))
+                    _write_text(sheet, row, 0, heading.text, self._heading(heading))
                     row += 1
                 _write_text(sheet, row, 0, entry.text, self._look(text_wrap=True, valign="top"))
                 pending, row = [], row + 2

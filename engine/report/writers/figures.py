@@ -29,7 +29,7 @@ from engine.report.writers.page import PAPERS, Picture
 from engine.report.writers.panels import INK, LINE, draw_panel, look, mark_rows, marks_crowded, x_axis, y_axis
 
 _MOST_ACROSS = 3
-_TALLEST = 565  # leaves room on a page for a heading, the caption and a note
+_TALLEST = 565  # rows of panels are made lower to keep a figure within this
 _LEGEND_SIZE, _SAMPLE = 8.5, 28
 _SETTINGS: dict[Any, Any] = {
     "text.color": INK,
@@ -52,7 +52,7 @@ def render_figure(figure: Figure, format: Literal["png", "svg"], dpi: int = 300)
 
 
 def figure_picture(figure: Figure, format: Literal["png", "svg"], across: float, dpi: int = 300) -> Picture:
-    """Draw a figure `across` points wide, or reuse a recent drawing of it. One too tall for a page is scaled down."""
+    """Draw a figure `across` points wide, or reuse a recent drawing of it."""
     key = (_digest(figure), format, across, dpi)
     with _LOCK:
         if not (picture := _recent.pop(key, None)):
@@ -94,9 +94,7 @@ def _picture(figure: Figure, format: Literal["png", "svg"], across: float, dpi: 
         pixels, size = FigureCanvasAgg(drawing).print_to_buffer()  # type: ignore[no-untyped-call]
         # Without the alpha channel and with light compression, this takes half of savefig's time.
         Image.frombytes("RGB", size, pixels, "raw", "RGBX").save(output, "PNG", compress_level=3, dpi=(dpi, dpi))
-    height = drawing.get_figheight() * 72
-    scale = min(1, _TALLEST / height)
-    return Picture(output.getvalue(), across * scale, height * scale)
+    return Picture(output.getvalue(), across, drawing.get_figheight() * 72)
 
 
 @cache

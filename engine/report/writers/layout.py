@@ -13,6 +13,8 @@ from engine.report.writers.outline import Entry, Heading, Numbered, contents_dep
 from engine.report.writers.page import Picture
 from engine.report.writers.tables import Part, fit
 
+_BESIDE_FIGURE = 83  # room on its page for a heading, the caption and a note
+
 
 @dataclass(frozen=True)
 class Placed:
@@ -36,17 +38,23 @@ class Layout:
     body: Sequence[Placed]
 
 
-def lay_out(report: Report, format: Literal["png", "svg"], prepare: Callable[[str], str], progress: Progress) -> Layout:
+def lay_out(
+    report: Report,
+    format: Literal["png", "svg"],
+    prepare: Callable[[str], str],
+    progress: Progress,
+    paper: page.Paper | None = None,
+) -> Layout:
     """Fit each table, draw each figure in `format`, and estimate each entry's page.
 
-    `prepare` makes the text of tables fit for the document's format.
+    `prepare` makes the text of tables fit for the document's format. `paper` takes the place of the report's own.
     """
-    paper, entries = page.PAPERS[report.paper], outline(report)
+    paper, entries = paper or page.PAPERS[report.paper], outline(report)
     measured = []
     for entry in tracked(entries, progress):
         block = entry.block if isinstance(entry, Numbered) else None
         parts = fit(block, report.numbers, paper, prepare) if isinstance(block, Table) else ()
-        picture = figure_picture(block, format, paper.text_width) if isinstance(block, Figure) else None
+        picture = _picture(block, format, paper) if isinstance(block, Figure) else None
         measured.append(Placed(entry, parts, picture))
 
     logo, depth = page.logo_picture(report.logo) if report.logo else None, contents_depth(report, entries)
@@ -61,6 +69,13 @@ def lay_out(report: Report, format: Literal["png", "svg"], prepare: Callable[[st
     return Layout(logo, depth, [replace(placed, page=number) for placed, number in zip(measured, pages, strict=True)])
 
 
+def _picture(figure: Figure, format: Literal["png", "svg"], paper: page.Paper) -> Picture:
+    """Draw a figure across the page. One that is too tall for it is scaled down."""
+    picture = figure_picture(figure, format, paper.text_width)
+    scale = min(1, (paper.text_height - _BESIDE_FIGURE) / picture.height)
+    return replace(picture, width=picture.width * scale, height=picture.height * scale)
+
+
 def _add_front(flow: Flow, report: Report, logo: Picture | None, listed: Sequence[Heading]) -> None:
     """Add the title block, and the contents with the `listed` headings."""
     if logo:
@@ -72,26 +87,33 @@ def _add_front(flow: Flow, report: Report, logo: Picture | None, listed: Sequenc
     if listed:
         flow.add_text("Contents", page.heading_type(1), keep=True)
     for heading in listed:
-        flow.add_text(heading.title, page.CONTENTS[heading.level - 1])
+        flow.add_text(heading.text, page.CONTENTS[heading.level - 1])
 
 
 def _add(flow: Flow, placed: Placed) -> None:
     entry = placed.entry
     if isinstance(entry, Heading):
-        flow.add_text(entry.title, page.heading_type(entry.level), keep=True)
+        flow.add_text(entry.text, page.heading_type(entry.level), keep=True)
         return
     if isinstance(entry, Paragraph):
         flow.add_text(entry.text, page.PARAGRAPHS[entry.kind])
         return
     note = entry.block.note
-    flow.add_text(entry.caption, page.CAPTION, keep=True)
+    if not placed.parts:
+        flow.add_text(entry.caption, page.CAPTION, keep=True)
     if placed.picture:
         flow.add(placed.picture.height, keep=bool(note))
     for part in placed.parts:
-        if part is not placed.parts[0]:
-            flow.add_text(entry.continued, page.CAPTION, keep=True)
+        caption = entry.caption if part is placed.parts[0] else entry.continued
         noted = bool(note) and part is placed.parts[-1]
         header = part.header_height + page.RULE + page.THIN_RULE * (2 if part.groups else 1)
+        if part.short:
+            flow.add_text(caption, page.CAPTION, keep=True)
+        else:  # the caption is the header's first row
+            if part is not placed.parts[0]:
+                flow.add_text("", page.TABLE_END)
+            lines = page.CAPTION.lines(caption, sum(part.widths))
+            header += page.CAPTION.before + lines * page.CAPTION.line + page.CAPTION.after
         flow.add(header, keep=True)
         for height, keep in zip(part.row_heights, part.kept_rows(noted), strict=True):
             flow.add(height, keep=keep, repeated=header)

@@ -1,30 +1,44 @@
 """Flattening a report into reading order, and numbering its tables and figures alike for every format."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, groupby
+from itertools import groupby
 
-from engine.blocks.content import Block, Column, Figure, Paragraph, Report, Section, Table
+from engine.blocks.content import Block, Column, Figure, Paragraph, Report, Table
 from engine.progress import Progress
 from engine.report.writers.text import first_visible, one_line
 
+NUMBERED_LEVELS = 2
 _MOST_CONTENTS = 18  # lines, which leave room for the findings on the first page
 
 
 @dataclass(frozen=True)
 class Heading:
-    """The title of a section. The outermost sections have `level` 1."""
+    """The title of a section. The outermost sections have `level` 1. In a chapter it has a `number`, such as "7.2"."""
 
     title: str
     level: int
+    number: str = ""
+    key: str = ""
+
+    @property
+    def text(self) -> str:
+        """The number and the title."""
+        return f"{self.number} {self.title}".lstrip()
 
 
 @dataclass(frozen=True)
 class Numbered:
-    """A table or figure with its number. Tables and figures are counted separately."""
+    """A table or figure with its number. Tables and figures are counted separately in each `series`.
+
+    The series is the number of a chapter, such as "7", or of one of its appendices, such as "7.A".
+    """
 
     block: Table | Figure
     number: int
+    series: str = ""
 
     @property
     def kind(self) -> str:
@@ -32,9 +46,14 @@ class Numbered:
         return "Table" if isinstance(self.block, Table) else "Figure"
 
     @property
+    def prefix(self) -> str:
+        """All that goes before the count, such as "Table 7."."""
+        return f"{self.kind} {self.series}." if self.series else f"{self.kind} "
+
+    @property
     def label(self) -> str:
-        """The short name, such as "Table 3"."""
-        return f"{self.kind} {self.number}"
+        """The short name, such as "Table 3" or "Table 7.3"."""
+        return f"{self.prefix}{self.number}"
 
     @property
     def caption(self) -> str:
@@ -43,8 +62,8 @@ class Numbered:
 
     @property
     def continued(self) -> str:
-        """The caption of each further part of a table that is too wide for the page."""
-        return f"{self.label} (continued)"
+        """The caption of each further page of a table, and of each further part of one that is too wide."""
+        return f"{self.label} (continued). {one_line(self.block.title)}"
 
 
 Entry = Heading | Paragraph | Numbered
@@ -52,24 +71,33 @@ Entry = Heading | Paragraph | Numbered
 
 def outline(report: Report) -> list[Entry]:
     """List a report's headings, paragraphs, tables and figures in reading order."""
-    tables, figures = count(1), count(1)
+    counts: Counter[tuple[str, str]] = Counter()
 
-    def walk(blocks: Sequence[Block], level: int) -> Iterator[Entry]:
+    def counted(kind: str, series: str) -> int:
+        counts[kind, series] += 1
+        return counts[kind, series]
+
+    def walk(blocks: Sequence[Block], level: int, series: str, above: str) -> Iterator[Entry]:
+        """`above` is the number of the heading that the blocks stand under, if it has one."""
         for block in blocks:
-            if isinstance(block, Section):
-                # A section without a title only groups its blocks: PDF/UA allows no empty heading.
-                title = first_visible(block.title)
-                if title:
-                    yield Heading(title, level)
-                yield from walk(block.blocks, level + 1 if title else level)
-            elif isinstance(block, Paragraph):
+            if isinstance(block, Paragraph):
                 yield block
             elif isinstance(block, Table):
-                yield Numbered(replace(block, note=block.full_note), next(tables))
-            else:
-                yield Numbered(block, next(figures))
+                yield Numbered(replace(block, note=block.full_note), counted("table", series), series)
+            elif isinstance(block, Figure):
+                yield Numbered(block, counted("figure", series), series)
+            elif title := first_visible(block.title):
+                numbered = above and not block.appendix and level <= NUMBERED_LEVELS
+                number = f"{above}.{counted('heading', above)}" if numbered else ""
+                yield Heading(title, level, number, block.key)
+                yield from walk(
+                    block.blocks, level + 1, block.appendix if series and block.appendix else series, number
+                )
+            else:  # a section without a title only groups its blocks: PDF/UA allows no empty heading
+                yield from walk(block.blocks, level, series, above)
 
-    return list(walk(report.sections, 1))
+    chapter = str(report.chapter or "")
+    return list(walk(report.sections, 1, chapter, chapter))
 
 
 def contents_depth(report: Report, entries: Sequence[Entry]) -> int:
@@ -95,8 +123,14 @@ def tracked(entries: Sequence[Entry], progress: Progress) -> Iterator[Entry]:
 
 
 def title_of(report: Report) -> str:
-    """Give the report's title on one line. It is never empty, because PDF/UA requires one."""
-    return first_visible(report.title, "Report")
+    """Give the report's title on one line, after the number of its chapter."""
+    return f"Chapter {report.chapter}. {bare_title(report)}" if report.chapter else bare_title(report)
+
+
+def bare_title(report: Report) -> str:
+    """Give the title without the chapter's number, even if that was typed in it. PDF/UA requires it not to be empty."""
+    title = re.sub(rf"(?i)^chapter {report.chapter}\b[\s.:–—-]*", "", report.title) if report.chapter else report.title
+    return first_visible(title, "Report")
 
 
 def group_spans(columns: Sequence[Column]) -> list[tuple[str, int]]:

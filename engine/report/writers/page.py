@@ -18,20 +18,22 @@ _LOGO_BOX = (180, 48)
 
 @dataclass(frozen=True)
 class Paper:
-    """The size of a sheet of paper."""
+    """The size of a sheet of paper, and the room that its margins take `across` and `down` it."""
 
     width: float
     height: float
+    across: float = 2 * MARGIN
+    down: float = 2 * MARGIN
 
     @property
     def text_width(self) -> float:
         """The width between the margins."""
-        return self.width - 2 * MARGIN
+        return self.width - self.across
 
     @property
     def text_height(self) -> float:
         """The height between the margins."""
-        return self.height - 2 * MARGIN
+        return self.height - self.down
 
 
 PAPERS = {"letter": Paper(612, 792), "a4": Paper(595.3, 841.9)}
@@ -56,6 +58,11 @@ class Type:
     def lines(self, text: str, room: float) -> int:
         """Count the lines that `text` fills in a width of `room`."""
         return len(wrap(clean(text), room - self.indent, self.size, self.bold))
+
+    def shortened(self, text: str, room: float) -> str:
+        """Cut `text` to what fits on one line."""
+        first, *rest = wrap(text, room, self.size, self.bold)
+        return f"{first}…" if rest else first
 
 
 TITLE = Type(22, 27, 0, 6, True, ACCENT)
@@ -89,8 +96,7 @@ def bylines(report: Report) -> list[str]:
 
 def running_title(title: str, paper: Paper) -> str:
     """Shorten the title to what fits in the footer beside the page number."""
-    first, *rest = wrap(title, paper.text_width - 50, FOOTER.size)
-    return f"{first}…" if rest else first
+    return FOOTER.shortened(title, paper.text_width - 50)
 
 
 def logo_description(report: Report) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -15,13 +16,14 @@ from engine.report.writers import fonts, page
 from engine.report.writers.detached import detached
 from engine.report.writers.fonts import break_long_words, printable
 from engine.report.writers.layout import Layout, lay_out
-from engine.report.writers.outline import Heading, Numbered, title_of
+from engine.report.writers.outline import Heading, Numbered, outline, title_of
 from engine.report.writers.page import Picture, Type
-from engine.report.writers.tables import END_ROWS, PAD_X, PAD_Y, Part
+from engine.report.writers.tables import END_ROWS, PAD_X, PAD_Y, RUN_GAP, Part
 from engine.report.writers.text import first_visible
 from resources import ROOT
 
 _PREPARING = 0.35  # the share of the work that precedes typst
+_MARK = re.compile(rb'"heading:(\d+):([\d.]+)"')
 
 
 def render(report: Report, progress: Progress) -> bytes:
@@ -35,6 +37,17 @@ def preview_pages(report: Report, progress: Progress) -> list[bytes]:
     return pages if isinstance(pages, list) else [pages]
 
 
+def heading_places(report: Report, pages: Sequence[bytes]) -> dict[str, tuple[int, float]]:
+    """Find the report's headings in its `preview_pages`, where the template has marked each with a link.
+
+    Returns, by each section's key, the page counted from 0 and the share of it that lies above the heading.
+    """
+    keys = [entry.key for entry in outline(report) if isinstance(entry, Heading)]
+    height = page.PAPERS[report.paper].height
+    marks = ((number, mark) for number, svg in enumerate(pages) for mark in _MARK.findall(svg))
+    return {keys[int(index)]: (number, float(y) / height) for number, (index, y) in marks}
+
+
 def page_picture(svg: bytes, ppi: float) -> bytes:
     """Draw one of the `preview_pages` as a PNG picture with `ppi` pixels to the inch."""
     files: Any = {"main.typ": b'#set page(width: auto, height: auto, margin: 0pt)\n#image("page.svg")', "page.svg": svg}
@@ -44,7 +57,7 @@ def page_picture(svg: bytes, ppi: float) -> bytes:
 
 
 def _compile(report: Report, progress: Progress, **options: Any) -> Any:
-    files: Any = _Source(report).files(progress.part(_PREPARING))
+    files: Any = _Source(report).files(progress.part(_PREPARING), marked=options["format"] == "svg")
     try:
         output = detached(lambda: typst.compile(files, font_paths=_fonts(), **options), progress)
     except typst.TypstError as error:
@@ -64,6 +77,12 @@ def _as_svg(png: Picture) -> Picture:
     return replace(png, content=f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'.encode())
 
 
+def _end_rows(part: Part) -> int:
+    """Count the last rows, which stay on one page with the note. A run's first row must follow its own heading."""
+    free = len(part.rows) - max(part.headings, default=-1) - 1
+    return min(END_ROWS, free) if part.whole_rows and not part.short else 0
+
+
 class _Source:
     """The files from which typst sets a report: the template, the report as JSON, and its pictures."""
 
@@ -72,8 +91,8 @@ class _Source:
         self._paper = page.PAPERS[report.paper]
         self._files = {"main.typ": (ROOT / "report" / "report.typ").read_bytes()}
 
-    def files(self, progress: Progress) -> dict[str, bytes]:
-        """Lay the report out, and give each file's content by its name."""
+    def files(self, progress: Progress, *, marked: bool) -> dict[str, bytes]:
+        """Lay the report out, and give each file's content by its name. `marked` is for `heading_places`."""
         report = self._report
         layout, logo = lay_out(report, "svg", printable, progress), None
         if layout.logo:
@@ -89,7 +108,8 @@ class _Source:
             "entries": list(self._entries(layout, progress)),
             "paper": self._paper,
             "margin": page.MARGIN,
-            "end_rows": END_ROWS,
+            "marked": marked,
+            "run_gap": RUN_GAP,
             "padding": (PAD_X, PAD_Y),
             "fonts": list(fonts.FAMILIES),
             "accent": page.ACCENT,
@@ -112,7 +132,7 @@ class _Source:
             progress.check()
             entry, picture = placed.entry, placed.picture
             if isinstance(entry, Heading):
-                title = self._text(entry.title, page.heading_type(entry.level))
+                title = self._text(entry.text, page.heading_type(entry.level))
                 yield {"kind": "heading", "level": entry.level, "title": title}
             elif isinstance(entry, Paragraph):
                 yield {"kind": entry.kind, "text": self._text(entry.text, page.PARAGRAPHS[entry.kind])}
@@ -120,7 +140,7 @@ class _Source:
                 yield from self._parts(entry, placed.parts)
             elif picture:
                 description = first_visible(entry.block.description, entry.caption)
-                yield self._picture(f"figure-{entry.number}.svg", picture, description) | {
+                yield self._picture(f"figure-{len(self._files)}.svg", picture, description) | {
                     "kind": "figure",
                     "caption": self._text(entry.caption, page.CAPTION),
                     "note": self._text(entry.block.note, page.NOTE),
@@ -135,6 +155,7 @@ class _Source:
             yield {
                 "kind": "table",
                 "caption": caption,
+                "continued": page.CAPTION.shortened(printable(entry.continued), self._paper.text_width - 10),
                 "note": self._text(entry.block.note, page.NOTE) if part is parts[-1] else "",
                 "type": part.type,
                 "widths": part.widths,
@@ -147,6 +168,8 @@ class _Source:
                     for c, text in enumerate(row)
                 ],
                 "emphasis": [r * len(rooms) + c for r, c in part.emphasis],
+                "headings": [(r, break_long_words(text, sum(rooms), size, True)) for r, text in part.headings.items()],
+                "end_rows": _end_rows(part),
                 "short": part.short,
                 "opening_height": caption_height + page.CAPTION.after + part.opening_height,
                 "whole_rows": part.whole_rows,

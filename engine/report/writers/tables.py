@@ -4,10 +4,11 @@ A table that is too wide first wraps its text, and then takes smaller type. If i
 further parts, each of which repeats the columns that name the rows.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from engine.blocks.content import Column, NumberStyle, Table
 from engine.report.writers.fonts import width
@@ -18,16 +19,20 @@ from engine.report.writers.text import clean
 REGULAR, SMALL = Type(9, 11), Type(8, 10)
 PAD_X, PAD_Y = 4, 1.5
 END_ROWS = 3  # at each end of a long table, this many rows stay together
+RUN_GAP = 3  # above the heading of a run of rows
 _SLACK = 1  # programs round widths differently, and a number must never wrap
+_SHORT = 0.42  # rows that take up to this share of a page stay together
 _SHORT_TEXT = 80  # a name this short is kept on one line
 _LONG_WORD = 130  # a word longer than this may be broken to make a table fit
+_SLASH = re.compile(r"(?<=\w/)(?=\w)")  # the place after a slash between words
 
 
 @dataclass(frozen=True)
 class Part:
     """Those columns of a table that stand side by side on the page, with their cells as printed.
 
-    `emphasis` holds the (row, column) of each cell that is bold and shaded.
+    `emphasis` holds the (row, column) of each cell that is bold and shaded. `headings` are those of runs of rows, by
+    the row that each stands above.
     """
 
     columns: Sequence[Column]
@@ -36,6 +41,7 @@ class Part:
     emphasis: frozenset[tuple[int, int]]
     type: Type
     paper: Paper
+    headings: Mapping[int, str]
 
     @cached_property
     def groups(self) -> list[tuple[str, int, float]]:
@@ -57,13 +63,16 @@ class Part:
 
     @cached_property
     def row_heights(self) -> list[float]:
-        """The height of each row, once its text is wrapped."""
-        return [_height(row, self.widths, self.type) for row in self.rows]
+        """The height of each row, once its text is wrapped, with any heading above it."""
+        heights = [_height(row, self.widths, self.type) for row in self.rows]
+        for r, heading in self.headings.items():
+            heights[r] += RUN_GAP + _height([heading], [sum(self.widths)], replace(self.type, bold=True))
+        return heights
 
     @cached_property
     def short(self) -> bool:
         """Whether to keep the part on one page. A longer one would leave too much of the page before it empty."""
-        return self.header_height + sum(self.row_heights) <= 0.42 * self.paper.text_height
+        return self.header_height + sum(self.row_heights) <= _SHORT * self.paper.text_height
 
     @cached_property
     def whole_rows(self) -> bool:
@@ -77,11 +86,14 @@ class Part:
 
     def kept_rows(self, note: bool) -> list[bool]:
         """Say whether each row stays on a page with what follows it. `note` says that a note follows the last row."""
-        last, short = len(self.rows) - 1, self.short
-        return [
-            self.whole_rows and (note if r == last else short or r < END_ROWS - 1 or r > last - END_ROWS)
-            for r in range(last + 1)
-        ]
+        kept = []
+        for start, stop in pairwise(sorted({0, *self.headings, len(self.rows)})):
+            # A run is kept whole where it can be, because Word cannot repeat its heading on the next page.
+            whole = bool(self.headings) and sum(self.row_heights[start:stop]) <= _SHORT * self.paper.text_height
+            kept += [whole or r < start + END_ROWS - 1 or r >= stop - END_ROWS for r in range(start, stop - 1)]
+            kept.append(False)
+        last = len(self.rows) - 1
+        return [self.whole_rows and (note if r == last else self.short or keep) for r, keep in enumerate(kept)]
 
 
 def fit(table: Table, style: NumberStyle, paper: Paper, prepare: Callable[[str], str] = clean) -> list[Part]:
@@ -90,25 +102,49 @@ def fit(table: Table, style: NumberStyle, paper: Paper, prepare: Callable[[str],
         return []
     columns = [replace(column, name=prepare(column.name), group=prepare(column.group)) for column in table.columns]
     rows = [[prepare(c.text(value, style)) for c, value in zip(columns, row, strict=True)] for row in table.rows]
+    emphasis, headings = table.emphasis, {}
+    if table.headed and len(columns) > 1:
+        names = [row.pop(0) for row in rows]
+        headings = {r: name for r, name in enumerate(names) if name and (r == 0 or name != names[r - 1])}
+        columns, emphasis = columns[1:], frozenset((r, c - 1) for r, c in emphasis if c)
     room = paper.text_width
     for type_, longest_word in ((REGULAR, room), (SMALL, room), (SMALL, _LONG_WORD)):
-        least, snug, most = _measure(columns, rows, table.emphasis, type_.size, longest_word)
+        least, snug, most = _measure(columns, rows, emphasis, type_.size, longest_word)
         if sum(least) <= room:
             break
     parts = []
     for chosen in _split(columns, least, room):
         places = {column: place for place, column in enumerate(chosen)}
+        widths = _share([least[c] for c in chosen], [snug[c] for c in chosen], [most[c] for c in chosen], room)
         parts.append(
             Part(
-                [columns[c] for c in chosen],
-                _share([least[c] for c in chosen], [snug[c] for c in chosen], [most[c] for c in chosen], room),
+                _broken_at_slashes([columns[c] for c in chosen], widths, type_.size),
+                widths,
                 [[row[c] for c in chosen] for row in rows],
-                frozenset((r, places[c]) for r, c in table.emphasis if c in places),
+                frozenset((r, places[c]) for r, c in emphasis if c in places),
                 type_,
                 paper,
+                headings,
             )
         )
     return parts
+
+
+def _broken_at_slashes(columns: Sequence[Column], widths: Sequence[float], size: float) -> list[Column]:
+    """Break headings such as "Basic/Proficient" after the slash where they are too wide, which Word would not do."""
+
+    def broken(text: str, room: float) -> str:
+        words = text.split(" ")
+        return " ".join(
+            _SLASH.sub("\n", w) if width(w, size, True) > room - 2 * PAD_X - _SLACK / 2 else w for w in words
+        )
+
+    found = []
+    for group, run in groupby(zip(columns, widths, strict=True), lambda pair: pair[0].group):
+        members = list(run)
+        heading = broken(group, sum(room for _, room in members))
+        found += [replace(column, name=broken(column.name, room), group=heading) for column, room in members]
+    return found
 
 
 def _height(cells: Sequence[str], widths: Sequence[float], type_: Type) -> float:
@@ -128,20 +164,21 @@ def _measure(
     def word(text: str, bold: bool) -> float:
         return min(max((width(word, size, bold) for word in text.split()), default=0), longest_word)
 
+    def heading(text: str) -> float:
+        return word(_SLASH.sub(" ", text), True)
+
     edge = 2 * PAD_X + _SLACK
     least, snug, most = [], [], []
     for c, column in enumerate(columns):
         cells = {(row[c], (r, c) in emphasis) for r, row in enumerate(rows)}
         whole = max((width(text, size, bold) for text, bold in cells), default=0)
         words = max(word(text, bold) for text, bold in cells) if whole > _SHORT_TEXT else 0
-        least.append(
-            max(min(whole, _SHORT_TEXT), min(whole / 3, _LONG_WORD), words, word(column.name, True), size) + edge
-        )
+        least.append(max(min(whole, _SHORT_TEXT), min(whole / 3, _LONG_WORD), words, heading(column.name), size) + edge)
         snug.append(whole + edge)
         most.append(max(least[-1], max(whole, width(column.name, size, True)) + edge))
     start = 0
     for group, span in group_spans(columns):
-        for widths, needed in ((least, word(group, True)), (most, width(group, size, True))):
+        for widths, needed in ((least, heading(group)), (most, width(group, size, True))):
             extra = max(needed + edge - sum(widths[start : start + span]), 0) / span
             widths[start : start + span] = [each + extra for each in widths[start : start + span]]
         if group:  # like columns look best at one width

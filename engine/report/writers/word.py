@@ -5,36 +5,35 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 import docx
+from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
-from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Pt
 
-from engine.blocks.content import Figure, Paragraph, Report
+from engine.blocks.content import NO_VALUE, Figure, Paragraph, Report
+from engine.importing.word_template import open_template, page_of
 from engine.progress import Progress
 from engine.report.writers import page
 from engine.report.writers import word_xml as xml
 from engine.report.writers.layout import Layout, lay_out
-from engine.report.writers.outline import Heading, Numbered, title_of
+from engine.report.writers.outline import Heading, Numbered, bare_title, title_of
 from engine.report.writers.page import Picture
 from engine.report.writers.tables import Part
 from engine.report.writers.text import clean, first_visible, one_line
-from engine.report.writers.word_styles import (
-    BULLETS,
-    PARAGRAPH_STYLES,
-    style_id,
-    styles,
-)
+from engine.report.writers.word_styles import PARAGRAPH_STYLES, right_tab, style_id
+from engine.report.writers.word_template import Styles
 
-_NAMESPACES = nsdecls("w", "r", "wp", "a", "pic")
 _LONGEST_PROPERTY = 255
+_UNNUMBERED = '<w:numPr><w:numId w:val="0"/></w:numPr>'
+_COMPATIBILITY = (
+    '<w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" '
+    'w:val="15"/></w:compat>'
+)
 
 
 def render(report: Report, progress: Progress) -> bytes:
     """Give the content of the report's .docx file. Raises InputError."""
-    layout = lay_out(report, "png", clean, progress.part(0.75))
     writer = _Writer(report)
+    layout = lay_out(report, "png", clean, progress.part(0.75), writer.paper)
     writer.append(writer.title_block(layout.logo))
     if layout.contents_depth:
         writer.append(writer.contents(layout))
@@ -60,23 +59,26 @@ def _anchor(index: int) -> str:
     return f"_Toc{index + 1:09}"
 
 
-def _elements(markup: str) -> list[BaseOxmlElement]:
-    return list(parse_xml(f"<w:body {_NAMESPACES}>{markup}</w:body>"))
-
-
 class _Writer:
     """A Word document that is being built. Most methods give the markup of one block, which `append` then adds."""
 
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.paper = page.PAPERS[report.paper]
-        self.document = docx.Document()
+        if report.word_template:
+            self.document = open_template(report.word_template)
+            self.paper = page.Paper(*page_of(self.document.element.body[-1]))
+        else:
+            self.paper = page.PAPERS[report.paper]
+            self.document = _blank(self.paper)
+        self._styles = Styles(self.document, self.paper, report.chapter, agency=bool(report.word_template))
+        self._lowered = 1 if report.chapter else 0  # a chapter's title is Heading 1
         self.body = self.document.element.body
         self._section = self.body[-1]
-        self._last_id = 0
+        self._last_id = 10_000  # above those of the pictures in an agency's headers
 
     def append(self, markup: str) -> None:
-        for element in _elements(markup):
+        for element in xml.elements(markup):
+            self._styles.adapt(element)
             # Child by child: lxml takes quadratic time to move a whole table into another document.
             copy = self.body.makeelement(element.tag, nsmap=element.nsmap)
             self._section.addprevious(copy)
@@ -87,9 +89,9 @@ class _Writer:
         if logo:
             picture = self._picture(logo, "Logo", page.logo_description(self.report))
             markup = xml.paragraph("Picture", picture, f'<w:spacing w:after="{page.LOGO_GAP * 20}"/>')
-        markup += xml.paragraph("Title", xml.run(title_of(self.report)))
+        markup += xml.paragraph("Heading1" if self.report.chapter else "Title", xml.run(bare_title(self.report)))
         markup += "".join(xml.paragraph("Subtitle", xml.run(line)) for line in page.bylines(self.report))
-        return markup + xml.paragraph("TitleRule", "")
+        return markup if self.report.word_template else markup + xml.paragraph("TitleRule", "")
 
     def contents(self, layout: Layout) -> str:
         """Give a table of contents that Word can update, filled in with the estimated pages."""
@@ -98,13 +100,16 @@ class _Writer:
             for index, placed in enumerate(layout.body)
             if isinstance(placed.entry, Heading) and placed.entry.level <= layout.contents_depth
         ]
-        lines = [xml.paragraph("TOCHeading", xml.run("Contents"))]
+        lines = [xml.paragraph("TOCHeading", xml.run("Contents"), _UNNUMBERED)]
+        levels = f"{1 + self._lowered}-{layout.contents_depth + self._lowered}"
         for index, (anchor, heading, number) in enumerate(listed):
-            reference = xml.field(rf"PAGEREF {anchor} \h", number)
-            line = f'<w:hyperlink w:anchor="{anchor}">{xml.run(heading.title)}{xml.TAB}{reference}</w:hyperlink>'
-            start = xml.field_start(rf'TOC \o "1-{layout.contents_depth}" \h \z') if index == 0 else ""
+            reference = xml.field(rf"PAGEREF {anchor} \h", NO_VALUE if self.report.word_template else number)
+            line = f'<w:hyperlink w:anchor="{anchor}">{xml.run(heading.text)}{xml.TAB}{reference}</w:hyperlink>'
+            start = xml.field_start(rf'TOC \o "{levels}" \h \z') if index == 0 else ""
             end = xml.FIELD_END if index == len(listed) - 1 else ""
-            lines.append(xml.paragraph(f"TOC{heading.level}", start + line + end))
+            lines.append(
+                xml.paragraph(f"TOC{heading.level + self._lowered}", start + line + end, right_tab(self.paper, "dot"))
+            )
         return (
             '<w:sdt><w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/>'
             f"</w:docPartObj></w:sdtPr><w:sdtContent>{''.join(lines)}</w:sdtContent></w:sdt>"
@@ -112,46 +117,44 @@ class _Writer:
 
     def heading(self, heading: Heading, index: int) -> str:
         content = xml.bookmark(self._new_id(), _anchor(index), xml.run(heading.title))
-        return xml.paragraph(f"Heading{min(heading.level, 9)}", content)
+        return xml.paragraph(
+            f"Heading{min(heading.level + self._lowered, 9)}", content, "" if heading.number else _UNNUMBERED
+        )
 
     def table(self, entry: Numbered, parts: Sequence[Part]) -> str:
-        name, note = f"_Ref{entry.number:09}", entry.block.note
-        markup = self._caption(entry, name)
+        name, note = f"_Ref{self._new_id():09}", entry.block.note
+        caption = self._caption(entry, name)
+        markup = "" if parts else caption
         for part in parts:
             if part is not parts[0]:
                 label = xml.field(rf"REF {name} \h", entry.label)
-                markup += xml.paragraph("Caption", label + xml.run(entry.continued.removeprefix(entry.label)))
-            markup += xml.table(part, entry.caption, bool(note) and part is parts[-1])
+                caption = xml.paragraph(
+                    "Caption", label + xml.run(entry.continued.removeprefix(entry.label)), xml.KEEP_NEXT
+                )
+                markup += "" if part.short else xml.paragraph("TableEnd", "")
+            markup += xml.table(part, caption, entry.caption, bool(note) and part is parts[-1], self._styles.table)
         return markup + (self._note(note) or xml.paragraph("TableEnd", ""))
 
     def figure(self, entry: Numbered, figure: Figure, picture: Picture) -> str:
-        caption = self._caption(entry, f"_Ref1{entry.number:08}")
+        caption = self._caption(entry, f"_Ref{self._new_id():09}")
         content = self._picture(picture, entry.label, first_visible(figure.description, entry.caption))
         return (
             caption + xml.paragraph("Picture", content, xml.KEEP_NEXT if figure.note else "") + self._note(figure.note)
         )
 
     def finish(self) -> bytes:
-        """Add the styles, page size, footer and properties, and give the file's content."""
+        """Add the footer, settings and properties, and give the file's content."""
         document, report = self.document, self.report
-        document.styles.element[:] = _elements(styles(self.paper))
-        document.part.numbering_part.element[:] = _elements(BULLETS)
-        section = document.sections[0]
-        section.page_width, section.page_height = Pt(self.paper.width), Pt(self.paper.height)
-        section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Pt(page.MARGIN)
-        footer = xml.run(page.running_title(title_of(report), self.paper)) + xml.TAB + xml.field("PAGE", 1)
-        section.footer.is_linked_to_previous = False
-        section.footer.part.element[:] = _elements(xml.paragraph("Footer", footer))
-
-        # python-docx's template opens in Word's compatibility mode, and has parts that describe only itself.
-        document.settings.element.find(qn("w:compat"))[:] = _elements(
-            '<w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/>'
-        )
-        unwanted = (RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.EXTENDED_PROPERTIES)
-        for relations in (document.part.package.rels, document.part.rels):
-            for key, relation in list(relations.items()):
-                if relation.reltype in unwanted or relation.reltype.endswith("stylesWithEffects"):
-                    del relations[key]
+        footer = document.sections[0].footer
+        if footer.is_linked_to_previous and not self._numbers_its_pages():
+            line = xml.run(page.running_title(title_of(report), self.paper)) + xml.TAB + xml.field("PAGE", 1)
+            footer.is_linked_to_previous = False
+            footer.part.element[:] = xml.elements(xml.paragraph("Footer", line, right_tab(self.paper, "none")))
+            self._styles.adapt(footer.part.element)
+        # The pages of an agency's styles cannot be foreseen, so Word is asked to number the contents on opening.
+        update = '<w:updateFields w:val="true"/>' if report.word_template and report.contents else ""
+        for setting in xml.elements(update + _COMPATIBILITY):
+            document.settings.element.insert_element_before(setting, "w:themeFontLang", "w:clrSchemeMapping")
         properties = document.core_properties
         properties.title = title_of(report)[:_LONGEST_PROPERTY]
         properties.author = properties.last_modified_by = one_line(report.author or report.agency)[:_LONGEST_PROPERTY]
@@ -165,10 +168,18 @@ class _Writer:
             element.clear()
         return output.getvalue()
 
+    def _numbers_its_pages(self) -> bool:
+        """Whether the document has a header that shows the page's number."""
+        header = self.document.sections[0].header
+        codes = [] if header.is_linked_to_previous else header.part.element.xpath(".//w:instrText/text() | .//@w:instr")
+        return any("PAGE" in code.upper().split() for code in codes)
+
     def _caption(self, entry: Numbered, name: str) -> str:
-        label = xml.run(f"{entry.kind} ") + xml.field(rf"SEQ {entry.kind} \* ARABIC", entry.number)
+        # Each appendix counts its own tables, and the chapter's count goes on after it.
+        sequence = "_".join([entry.kind, *entry.series.split(".")[1:]])
+        label = xml.run(entry.prefix) + xml.field(rf"SEQ {sequence} \* ARABIC", entry.number)
         title = xml.run(entry.caption.removeprefix(entry.label))
-        return xml.paragraph("Caption", xml.bookmark(self._new_id(), name, label) + title)
+        return xml.paragraph("Caption", xml.bookmark(self._new_id(), name, label) + title, xml.KEEP_NEXT)
 
     def _note(self, note: str) -> str:
         if not note:
@@ -182,3 +193,18 @@ class _Writer:
     def _new_id(self) -> int:
         self._last_id += 1
         return self._last_id
+
+
+def _blank(paper: page.Paper) -> Document:
+    """Make an empty document. python-docx's own has settings and parts that describe only itself."""
+    document = docx.Document()
+    section = document.sections[0]
+    section.page_width, section.page_height = Pt(paper.width), Pt(paper.height)
+    section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Pt(page.MARGIN)
+    document.settings.element[:] = []
+    unwanted = (RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.EXTENDED_PROPERTIES)
+    for relations in (document.part.package.rels, document.part.rels):
+        for key, relation in list(relations.items()):
+            if relation.reltype in unwanted or relation.reltype.endswith("stylesWithEffects"):
+                del relations[key]
+    return document

@@ -1,7 +1,13 @@
 """Writing paragraphs, fields, pictures and tables as WordprocessingML. python-docx's API for cells is far too slow."""
 
-from engine.report.writers.page import SHADE, THIN_RULE, Picture
-from engine.report.writers.tables import SMALL, Part
+from dataclasses import dataclass
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.oxml.xmlchemy import BaseOxmlElement
+
+from engine.report.writers.page import RULE, SHADE, THIN_RULE, Picture
+from engine.report.writers.tables import PAD_X, SMALL, Part
 from engine.report.writers.text import escaped
 from engine.report.writers.word_styles import border, twips
 
@@ -9,6 +15,24 @@ KEEP_NEXT = "<w:keepNext/>"
 TAB = "<w:r><w:tab/></w:r>"
 FIELD_END = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
 _EMU = 12_700  # in a point
+_NAMESPACES = nsdecls("w", "r", "wp", "a", "pic")
+
+
+@dataclass(frozen=True)
+class TableLook:
+    """The markup of the lines above and below a table's column headings, and of their shading.
+
+    They are set on the cells, because a table style would give them to the first row, which may be the caption.
+    """
+
+    top: str = border("top", RULE)
+    under_headings: str = border("bottom", THIN_RULE)
+    heading_shade: str = ""
+
+
+def elements(markup: str) -> list[BaseOxmlElement]:
+    """Parse markup into its outermost elements."""
+    return list(parse_xml(f"<w:body {_NAMESPACES}>{markup}</w:body>"))
 
 
 def run(text: str, style: str = "") -> str:
@@ -60,8 +84,12 @@ def drawing(picture: Picture, relation: str, number: int, name: str, description
     )
 
 
-def table(part: Part, title: str, note: bool) -> str:
-    """Give one part of a table, with headings that repeat on each page. `note` keeps its last row with a note below."""
+def table(part: Part, caption: str, title: str, note: bool, look: TableLook) -> str:
+    """Give one part of a table with its `caption`, which is a paragraph's markup. `note` keeps it with a note below.
+
+    Word repeats only a table's own first rows on later pages, and always word for word. So a table that may run over
+    a page has its caption as its first row, which stays right wherever the pages come to break.
+    """
     small = "Small" if part.type == SMALL else ""
     widths = [twips(width) for width in part.widths]
 
@@ -71,23 +99,34 @@ def table(part: Part, title: str, note: bool) -> str:
     def row(cells: list[str], properties: str) -> str:
         return f"<w:tr><w:trPr>{properties}</w:trPr>{''.join(cells)}</w:tr>"
 
-    rule, bottom = border("bottom", THIN_RULE), '<w:vAlign w:val="bottom"/>'
+    def across(content: str, properties: str = "") -> list[str]:
+        return [cell(sum(widths), content, f'<w:gridSpan w:val="{len(widths)}"/>{properties}')]
+
+    def heading_look(borders: str) -> str:
+        return f'<w:tcBorders>{borders}</w:tcBorders>{look.heading_shade}<w:vAlign w:val="bottom"/>'
+
+    rule = border("bottom", THIN_RULE)
     groups = []
     for group, span, width in part.groups:
         # The paragraph's rule stops at the cell's margins, which leaves a gap between neighbouring groups.
-        look = f'<w:pBdr>{rule}</w:pBdr><w:jc w:val="center"/>' if group else ""
-        content = paragraph(f"TableHeading{small}", run(group), look)
-        groups.append(cell(twips(width), content, f'<w:gridSpan w:val="{span}"/>{bottom}'))
+        centred = f'<w:pBdr>{rule}</w:pBdr><w:jc w:val="center"/>' if group else ""
+        content = paragraph(f"TableHeading{small}", run(group), centred)
+        groups.append(cell(twips(width), content, f'<w:gridSpan w:val="{span}"/>{heading_look(look.top)}'))
     names = []
     for column, width in zip(part.columns, widths, strict=True):
-        look = "" if column.kind == "text" else '<w:jc w:val="right"/>'
-        content = paragraph(f"TableHeading{small}", run(column.name), look)
-        names.append(cell(width, content, f"<w:tcBorders>{rule}</w:tcBorders>{bottom}"))
-    rows = [row(cells, "<w:cantSplit/><w:tblHeader/>") for cells in (groups, names) if cells]
+        aligned = "" if column.kind == "text" else '<w:jc w:val="right"/>'
+        content = paragraph(f"TableHeading{small}", run(column.name), aligned)
+        names.append(cell(width, content, heading_look(("" if groups else look.top) + look.under_headings)))
+    unruled = "".join(f'<w:{side} w:val="nil"/>' for side in ("top", "left", "right"))
+    bare = f'<w:tcBorders>{unruled}</w:tcBorders><w:shd w:val="nil"/><w:tcMar>{_margins(0)}</w:tcMar>'
+    header = ([] if part.short else across(caption, bare), groups, names)
+    rows = [row(cells, "<w:cantSplit/><w:tblHeader/>") for cells in header if cells]
 
     styles = [("TableText" if column.kind == "text" else "TableNumber") + small for column in part.columns]
     shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{SHADE}"/>'
     for r, (texts, keep) in enumerate(zip(part.rows, part.kept_rows(note), strict=True)):
+        if r in part.headings:
+            rows.append(row(across(paragraph(f"TableSubheading{small}", run(part.headings[r]))), "<w:cantSplit/>"))
         cells = []
         for c, text in enumerate(texts):
             strong = (r, c) in part.emphasis
@@ -95,8 +134,14 @@ def table(part: Part, title: str, note: bool) -> str:
             cells.append(cell(widths[c], content, shade if strong else ""))
         rows.append(row(cells, "<w:cantSplit/>" if part.whole_rows else ""))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    return (
+    first_row = 'w:val="0620" w:firstRow="1"' if part.short else 'w:val="0600" w:firstRow="0"'
+    return (caption if part.short else "") + (
         f'<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
-        '<w:tblLayout w:type="fixed"/><w:tblLook w:val="06A0" w:firstRow="1" w:firstColumn="1"/>'
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{_margins(PAD_X)}</w:tblCellMar>'
+        f'<w:tblLook {first_row} w:noHBand="1" w:noVBand="1"/>'
         f'<w:tblCaption w:val="{escaped(title[:250])}"/></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{"".join(rows)}</w:tbl>'
     )
+
+
+def _margins(points: float) -> str:
+    return "".join(f'<w:{side} w:w="{twips(points)}" w:type="dxa"/>' for side in ("left", "right"))

@@ -3,11 +3,17 @@ import subprocess
 
 import docx
 import pytest
+from docx.text.paragraph import Paragraph
 from pypdf import PdfReader
 
 
 def cells(table):
     return [[cell.text for cell in row.cells] for row in table.rows]
+
+
+def paragraphs(document):
+    """Those within tables too, since a long table's caption is its first row."""
+    return [Paragraph(each, document) for each in document.element.xpath("//w:p")]
 
 
 def contents(document):
@@ -26,7 +32,7 @@ def test_numbers_read_back(samples, written):
 def test_structure(samples, written):
     report = samples.report(samples.lengths(), samples.distribution(), samples.inputs(), paper="a4", author="Ana")
     document = docx.Document(written(report, ".docx"))
-    styled = [(p.style.name, p.text) for p in document.paragraphs]
+    styled = [(p.style.name, p.text) for p in paragraphs(document)]
     assert ("Heading 1", "Findings") in styled
     assert sorted(text for style, text in styled if style == "Caption") == [
         "Figure 1. Distribution of scores",
