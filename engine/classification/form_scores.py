@@ -13,7 +13,7 @@ from engine.irt.grid import Tabulated, ThetaGrid
 from engine.irt.items import ItemSet
 from engine.irt.metrics import ScoreMetric
 from engine.irt.population import NormalPopulation
-from engine.irt.scales import ReportingScale
+from engine.irt.scales import Metric, ReportingScale
 
 _BOUNDS_SDS = 5
 _POINTS = 100
@@ -45,6 +45,11 @@ class FormScoring:
     scale: ReportingScale | None = None
     estimator: Estimator | None = None
     prior: tuple[float, float] | None = None
+
+    @property
+    def metric(self) -> Metric:
+        """What the scores are on."""
+        return "theta" if self.estimator else "scale" if self.scale else "raw"
 
     def score_moments(self, theta: Floats) -> tuple[Floats, Floats]:
         """Compute the score's mean and variance at each of the ascending true abilities."""

@@ -196,6 +196,14 @@ class MeasurementModel:
         assert isinstance(self.errors, NormalErrors)
         return ScoreLikelihoods(self.theta_scores, self.errors, self.ratios.of_row)
 
+    def chance_below(self, cut: float) -> Floats:
+        """Compute, for each row, the chance that a student with its score is truly below a cut on theta."""
+        theta = grid(self.theta_scores.limits)
+        kernel, bin_of_row = self._binned(self.as_scored)
+        joint = kernel.clip(1e-12) * self.latent.weights(theta)[:, 0]
+        below = ((cut - theta) / (theta[1] - theta[0]) + 0.5).clip(0, 1)  # the part of each point's cell
+        return (joint @ below / joint.sum(axis=1))[bin_of_row]
+
     def is_from(self, form: ItemSet) -> bool:
         """Whether the students took `form`: their own SEs, if they have any, are its SEs and not an adaptive test's."""
         if self.theta_scores.score_metric.summed:

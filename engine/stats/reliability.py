@@ -19,10 +19,26 @@ def retest_reliability(mean: Floats, variance: Floats, weights: "Floats | csr_ar
     `mean` and `variance` are the score's at each true ability, shaped (points,). `weights` is each group's share at
     those abilities, shaped (points, groups). A group whose scores cannot vary gets NaN.
     """
-    centred = mean - mean[len(mean) // 2]
-    between = np.maximum(weights.T @ centred**2 - (weights.T @ centred) ** 2, 0)
+    between = _between(mean, weights)
     total = between + weights.T @ variance
     return between / np.where(total > 0, total, np.nan)
+
+
+def score_statistics(mean: Floats, variance: Floats, weights: "Floats | csr_array") -> dict[str, Floats]:
+    """Compute each group's `mean`, `sd`, `reliability` and `sem`, from the arguments of `retest_reliability`."""
+    error = weights.T @ variance
+    return {
+        "mean": weights.T @ mean,
+        "sd": np.sqrt(_between(mean, weights) + error),
+        "reliability": retest_reliability(mean, variance, weights),
+        "sem": np.sqrt(error),
+    }
+
+
+def _between(mean: Floats, weights: "Floats | csr_array") -> Floats:
+    """The variance of the true scores in each group."""
+    centred = mean - mean[len(mean) // 2]
+    return np.maximum(weights.T @ centred**2 - (weights.T @ centred) ** 2, 0)
 
 
 def score_nodes(limits: tuple[float, float]) -> tuple[Floats, Floats]:

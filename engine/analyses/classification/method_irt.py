@@ -21,7 +21,7 @@ from engine.classification.rudner import NormalErrors, level_probabilities
 from engine.errors import InputError
 from engine.irt.metrics import THETA, ScoreMetric
 from engine.irt.population import NormalPopulation, StudentPopulation
-from engine.irt.scales import ReportingScale, TableScale
+from engine.irt.scales import Metric, ReportingScale, TableScale
 from engine.model.parts import MAX_FORM_ITEMS, items_of, require_cuts_among, require_cuts_in, require_near, scale_of
 from engine.model.population import population_of
 from engine.model.students import cuts_of, measurement_of, observed_cuts, require_errors_in_units
@@ -88,8 +88,17 @@ class _IrtMethod(Method):
     ) -> Floats:
         """Compute the correlation of two sittings of the analysis's form, or under its typed SEs.
 
-        `weights` are each group's shares at the true abilities `theta`. Scores stop at `limits`, on theta, and are
-        made as those of the `students` were.
+        `weights` are each group's shares at the true abilities `theta`.
+        """
+        _, mean, variance = self.score_moments(theta, limits, students)
+        return retest_reliability(mean, variance, weights)
+
+    def score_moments(
+        self, theta: Floats, limits: tuple[float, float], students: StudentPopulation | None = None
+    ) -> tuple[Metric, Floats, Floats]:
+        """Give the metric of the analysis's scores, and their mean and variance at each true ability.
+
+        Scores stop at `limits`, on theta, and are made as those of the `students` were.
         """
         if self.se == "items" and self.form and (self.summed or len(self.form) <= MAX_FORM_ITEMS):
             by_table = isinstance(self._test.scale, TableScale) and (students is None or students.metric == "scale")
@@ -101,11 +110,11 @@ class _IrtMethod(Method):
                 scoring = FormScoring(self.form, limits, None, students.estimator, prior)
             else:
                 scoring = FormScoring(self.form, limits, None, "MLE")
-            return retest_reliability(*scoring.score_moments(theta), weights)
+            return scoring.metric, *scoring.score_moments(theta)
         # Typed SEs are normal by definition, and the errors of a whole pool are all but so.
         errors = self.errors if isinstance(self.errors, NormalErrors) else NormalErrors(THETA, self.form or ())
         low, high = errors.score_metric.score(np.array(limits)).tolist()
-        return retest_reliability(*errors.score_moments(theta, (low, high)), weights)
+        return errors.score_metric.metric, *errors.score_moments(theta, (low, high))
 
     def _scale(self) -> ReportingScale | None:
         """The reporting scale, unless it is a conversion table that has no items to stand on."""
