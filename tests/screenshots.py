@@ -162,7 +162,7 @@ def adaptive_mathematics(reader):
     reader.save(ImageOps.expand(Image.open(io.BytesIO(page)), 1, "silver"), "report-page")
     reader.go("Results")
     reader.pick("RMSE")
-    reader.choose("Reported score")
+    reader.choose("Scale score")
     reader.take("results")
     reader.go("Cut Scores", "Score table")
     reader.take("score-table")

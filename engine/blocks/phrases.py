@@ -19,7 +19,9 @@ from engine.errors import counted
 from engine.irt.population import NormalPopulation
 from engine.irt.scales import LinearScale, Scale
 
-SCALE_NAMES: dict[Metric, str] = {"theta": "Ability (θ)", "raw": "Raw score", "scale": "Reported score"}
+SCALE_NAMES: dict[Metric, str] = {"theta": "Ability (θ)", "raw": "Raw score", "scale": "Scale score"}
+# As in "Cut scores are scale scores."
+SCORES_IN: dict[Metric, str] = {"theta": "on the ability (θ) scale", "raw": "raw scores", "scale": "scale scores"}
 RULE_NAMES = {
     "length": "Fixed length",
     "se": "Fixed SE",
@@ -68,7 +70,8 @@ def scale_text(scale: Scale | None) -> str:
     if isinstance(scale, LinearScale):
         rule = f"{scale.slope:.10g} × θ {'−' if scale.intercept < 0 else '+'} {abs(scale.intercept):.10g}"
     else:
-        rule = f"Raw score on {form_text(scale.form)}, through a conversion table"
+        form = "" if scale.form is None else f" on {form_text(scale.form)}"
+        rule = f"Raw score{form}, through a conversion table"
         if scale.other_forms:
             rule += " (or on another form through its own, where it has one)"
     limits = [

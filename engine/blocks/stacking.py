@@ -53,5 +53,13 @@ def _note(parts: Sequence[tuple[str, Table]]) -> str:
     for sentence, names in tests_of.items():
         explains_mark = sentence[1:2] == "\xa0"  # such as "* Suppressed", which is plain wherever the mark stands
         said.setdefault(everyone if explains_mark else tuple(names), []).append(sentence)
-    texts = (" ".join(each if names == everyone else [f"{joined(names)}:", *each]) for names, each in said.items())
+    texts = (" ".join([*_whose(names, everyone), *each]) for names, each in said.items())
     return " ".join(filter(None, texts))
+
+
+def _whose(names: Sequence[str], everyone: Sequence[str]) -> list[str]:
+    """Give the words that say which tests a sentence is about. They are none if it is about all."""
+    others = [name for name in everyone if name not in names]
+    if not others:
+        return []
+    return [f"All tests but {joined(others)}:" if len(others) + 1 < len(names) else f"{joined(names)}:"]

@@ -23,14 +23,14 @@ _DIGITS = 16  # of 64: plenty to tell files apart, and short enough to compare b
 
 
 def reproduction(material: Material) -> list[Block]:
-    """Say how to reproduce the report, with a table of inputs or, in a summary, a line for each test."""
+    """Say how to reproduce the report, with a table of inputs or, if the tests' details are left out, a line each."""
     tests = material.tests
     version = f"Made with Cutline {__version__}. The same inputs, settings and seeds give the same results."
     note = (
         f"Checksums are the first {_DIGITS} digits of a SHA-256 digest. For a file it is of the file as imported; "
         "for an analysis it is of the settings and data as analyzed."
     )
-    if material.brief:
+    if not material.detailed:
         return [Paragraph(f"{version} {note}", "small"), *(_in_brief(material, test) for test in tests)]
     columns = [Column(name, "text") for name in ("Test", "Input", "Details", "Checksum")]
     rows = [("" if k else test.name, *row) for test in tests for k, row in enumerate(_rows(material, test))]
@@ -49,7 +49,7 @@ def _rows(material: Material, test: Test) -> Iterator[tuple[str, str, str]]:
             yield f"{kind}: {source.file}", details, source.checksum[:_DIGITS]
     if isinstance(test.scale, TableScale):
         for form, rows in test.scale.tables.items():
-            title = f"Conversion table: {form or 'whole bank'}" if test.scale.other_forms else "Conversion table"
+            title = f"Conversion table: {form}" if form and test.scale.other_forms else "Conversion table"
             yield title, f"{counted(len(rows), 'row')}, as kept in the project", _digest(rows)
     for analysis in _reported(material, test):
         seed = getattr(analysis, "seed", None)

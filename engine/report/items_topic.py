@@ -1,14 +1,17 @@
 """The report's section on a test's items and reporting scale."""
 
+from engine.analyses.classification.kind import CLASSIFICATIONS
+from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Topic
 from engine.blocks.content import Block, Paragraph, Section
 from engine.blocks.phrases import joined, scale_text
 from engine.errors import InputError, counted
 from engine.importing.mapper import scoring_role
 from engine.irt.items import ItemSet
-from engine.model.parts import items_of
+from engine.model.parts import is_pool, items_of
 from engine.model.test import Test
 from engine.report.items import bank_summary, weight_summary
+from engine.report.tests_and_cuts import cut_score_tables, described, tests_table
 
 _MODELS = {
     "1PL": "the one-parameter logistic model (1PL)",
@@ -37,11 +40,12 @@ class ItemsTopic(Topic):
             size = f"{counted(len(items), 'item')} in use"
             if points > len(items):
                 size += f", worth {points:,} points"
+            whole = "item pool" if self._is_pool(test) else "test"
             if len(summary.rows) > 1:
-                sentences.append(f"The bank has {size}.")
+                sentences.append(f"The {whole} has {size}.")
                 tables.append(summary)
             else:
-                sentences.append(f"The bank has {size}, all {items.items[0].model}. {_parameters(items)}")
+                sentences.append(f"The {whole} has {size}, all {items.items[0].model}. {_parameters(items)}")
             if items.weighted:
                 sentences.append(
                     f"The raw score counts {counted(int((items.weight > 1).sum()), 'item')} more than once."
@@ -54,12 +58,22 @@ class ItemsTopic(Topic):
                 forms = [f"“{name}” ({len(ids):,} items)" for name, ids in test.forms.items()]
                 sentences.append(f"Its {'forms are' if len(forms) > 1 else 'form is'} {joined(forms)}.")
         if test.scale:
-            rule, *limits = scale_text(test.scale).replace("Number", "the number", 1).split("; ")
-            sentences.append(f"The reported score is {rule}" + (f" ({', '.join(limits)})." if limits else "."))
+            rule, *limits = scale_text(test.scale).replace("Raw score", "the raw score", 1).split("; ")
+            sentences.append(f"The scale score is {rule}" + (f" ({', '.join(limits)})." if limits else "."))
         return [Paragraph(" ".join(sentences)), *tables] if sentences else []
 
     def sections(self, test: Test) -> list[Section]:
         return [Section(self.title, blocks)] if (blocks := self.highlights(test)) else []
+
+    def across_tests(self) -> list[Section]:
+        tests = self.material.tests
+        rows = [row for test in tests for row in described(test, self.material.of(CLASSIFICATIONS, test))]
+        title = "Tests and cut scores" if any(test.cuts.values for test in tests) else "Tests"
+        return [Section(title, [*tests_table(rows), *cut_score_tables(rows)], self.key)]
+
+    def _is_pool(self, test: Test) -> bool:
+        """Whether the bank holds more than the items that one student takes."""
+        return bool(test.forms) or is_pool(test, None) or bool(SIMULATIONS.of(self.material.sources, test))
 
     def methods(self) -> list[str]:
         items = [item for test in self.material.tests for item in test.bank.items if item.active]

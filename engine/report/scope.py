@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.analyses import KINDS, kind_of
+from engine.analyses.classification.forms import has_only_a_pool
+from engine.analyses.classification.kind import CLASSIFICATIONS
+from engine.analyses.classification.settings import DefaultMethod
+from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Topic
 from engine.blocks.presets import Preset
 from engine.errors import InputError, listed
@@ -39,7 +43,7 @@ class PresetText(NamedTuple):
 PRESETS: dict[Preset, PresetText] = {
     "full": PresetText("Full report", "Classification accuracy and score precision"),
     "summary": PresetText("Summary for decision makers", "Summary of test accuracy"),
-    "classification": PresetText("Classification chapter", "Classification accuracy and consistency"),
+    "classification": PresetText("Classification chapter", "Reliability and classification accuracy"),
     "simulation": PresetText("CAT simulation report", "Adaptive test simulation"),
     "verification": PresetText("Verification", "Verification"),
 }
@@ -88,18 +92,24 @@ def needed_for(project: Project, analyses: Sequence[Analysis]) -> list[Analysis]
 def default_title(project: Project, analyses: Sequence[Analysis]) -> str:
     """Give the title of a report on these analyses, for when the analyst has typed none.
 
-    It is the preset's, unless all of the analyses call for the same other title.
+    It is the preset's, unless all of the analyses call for the same other title, or it would promise classifications
+    that the report lacks.
     """
     preset = project.report.preset
-    titles = {
-        topic.report_title(analysis)
-        for topic in topics_of(project.report)
-        for analysis in analyses
-        if topic.kind is kind_of(analysis)
-    }
+    analyses = [each for each in analyses if not _is_of_a_pool(project, each)] or analyses
+    topics = [topic for topic in topics_of(project.report) if any(topic.kind is kind_of(each) for each in analyses)]
+    titles = {topic.report_title(each) for topic in topics for each in analyses if topic.kind is kind_of(each)}
     if len(titles) == 1 and (title := titles.pop()):
         return f"{title}: summary" if preset == "summary" else title
-    return PRESETS[preset].title
+    kinds = {topic.kind for topic in topics}
+    if preset not in ("full", "classification") or not kinds or CLASSIFICATIONS in kinds:
+        return PRESETS[preset].title
+    return PRESETS["simulation"].title if SIMULATIONS in kinds else topics[0].title
+
+
+def _is_of_a_pool(project: Project, analysis: Analysis) -> bool:
+    """Whether this is a classification that has no figures. A pool gets one as soon as its cuts are entered."""
+    return isinstance(analysis, DefaultMethod) and has_only_a_pool(project.test(analysis.test), analysis)
 
 
 def _lowered(name: str) -> str:

@@ -10,8 +10,9 @@ from engine.analyses.classification.view.cut_sets import OWN, CutSetResult, comp
 from engine.analyses.classification.view.indices import Indices
 from engine.analyses.classification.view.privacy import ranges_paragraphs
 from engine.analyses.results import cases
-from engine.analyses.topic import Topic, about
-from engine.blocks.content import Block, Section
+from engine.analyses.topic import Topic
+from engine.blocks.content import Block, Section, Table
+from engine.blocks.stacking import stacked
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -38,7 +39,7 @@ class CutSetsTopic(Topic):
     def _indices(self, test: Test, analysis: Classification) -> Indices:
         material = self.material
         result = published(material.sources, analysis, material.result(analysis), material.results, material.ranges)
-        return Indices(as_classified(test, analysis), result)
+        return Indices(as_classified(test, analysis), result, material.sources.group_names())
 
     def _analysed(self, test: Test) -> list[Classification]:
         analyses = self.material.of(CLASSIFICATIONS, test) if test.cut_sets else []
@@ -52,11 +53,12 @@ class CutSetsTopic(Topic):
         return found if len(found) <= 2 else []
 
     def overview(self) -> list[Block]:
-        """Give the sets' tables in the summary, which has none of the appendices where other reports put them."""
-        tests = self.material.tests if self.material.brief else ()
-        return [about(test.name, block) for test in tests for block in self.highlights(test)]
+        return [*stacked((test.name, table) for test in self.material.tests for table in self._summary(test))]
 
     def highlights(self, test: Test) -> list[Block]:
+        return [*self._summary(test)]
+
+    def _summary(self, test: Test) -> list[Table]:
         return [block for each in self._analysed(test)[:1] for block in summary(self._outcomes(test, each))]
 
     def sections(self, test: Test) -> list[Section]:

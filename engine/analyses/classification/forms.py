@@ -19,6 +19,11 @@ def form_of(test: TestData, analysis: Classification) -> str | None:
     return analysis.form
 
 
+def has_only_a_pool(test: TestData, analysis: Classification) -> bool:
+    """Whether the analysis has neither a form nor students to describe, but only an adaptive test's pool."""
+    return is_pool(test, form_of(test, analysis)) and not isinstance(test.population, StudentPopulation)
+
+
 def used_by(test: TestData, analysis: Classification) -> TestData:
     """Cut a test down to the parts that a classification uses. Raises InputError if one is missing."""
     students = isinstance(test.population, StudentPopulation)

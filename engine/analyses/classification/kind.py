@@ -84,7 +84,8 @@ class ClassificationKind(Kind[Classification, ClassificationInputs, Classificati
 
     def topics(self) -> Sequence[type["Topic"]]:
         from engine.analyses.classification.cut_sets_topic import CutSetsTopic
-        from engine.analyses.classification.topics import ClassificationTopic, GroupsTopic, ScoresTopic
+        from engine.analyses.classification.scores_topic import ScoresTopic
+        from engine.analyses.classification.topics import ClassificationTopic, GroupsTopic
 
         return [ClassificationTopic, GroupsTopic, CutSetsTopic, ScoresTopic]
 

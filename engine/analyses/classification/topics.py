@@ -1,47 +1,76 @@
-"""The report's sections on classification, on student groups and on score tables."""
+"""The report's sections on classification and on student groups."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeGuard
 
-from engine.analyses.classification.forms import form_of
+from engine.analyses.classification.forms import has_only_a_pool
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.classification.published import published
 from engine.analyses.classification.settings import Rudner
+from engine.analyses.classification.view import chapter, text
 from engine.analyses.classification.view.digest import across_tests, cuts_table, plain_methods, tests_table
+from engine.analyses.classification.view.groups import suppressed_throughout
 from engine.analyses.classification.view.indices import SHARE
-from engine.analyses.classification.view.privacy import ranges_paragraphs
+from engine.analyses.classification.view.privacy import ranges_paragraphs, suppression_paragraphs
 from engine.analyses.classification.view.result import ClassificationView, comparison
-from engine.analyses.classification.view.scores import METHODS, score_blocks, scored_forms
-from engine.analyses.classification.view.summary import summary_tables
-from engine.analyses.classification.view.text import method_paragraphs
 from engine.analyses.simulation.kind import SIMULATIONS
-from engine.analyses.topic import Material, Topic, about
+from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Paragraph, Section, Table, Value
-from engine.blocks.phrases import form_text, joined
+from engine.blocks.phrases import joined
+from engine.blocks.stacking import stacked
 from engine.classification.ranges import Range
-from engine.errors import InputError
-from engine.irt.population import StudentPopulation
 from engine.irt.scales import TableScale
-from engine.model.parts import is_pool
 from engine.model.test import Test
 
-_MOST_PRINTED_SCORES = 201
+_TITLE = "Classification accuracy and consistency"
+_RELIABILITY = (
+    "The standard error of measurement (SEM) is the scores' SD times the square root of one minus their reliability. "
+    "The conditional SEM is the error of a student whose true score is at a given point of the scale."
+)
+_ACCURACY = (
+    "Every score has some measurement error, so a student's level may differ from the true level, which a score "
+    "without error would give. Accuracy is the share of students who are placed in their true level. Consistency is "
+    "the share who would be placed in the same level by two independent administrations. A false positive is placed "
+    "above the true level and a false negative below it; both are shares of all students."
+)
+_AT_CUTS = (
+    "At a single cut, only the side of that cut on which a student falls counts. These rates are therefore higher than "
+    "the overall ones, and are the ones that bear on a decision such as whether a student is proficient."
+)
+_BY_LEVEL = (
+    "Among the students who are placed in a level, accuracy is the share who are truly in it, and consistency is the "
+    "share who would be placed in it again. Both tend to be lower in a narrow level."
+)
+_BY_METHOD = "The tables above use each test's first method. The others are shown for comparison."
+_GROUPS = (
+    "Each group's accuracy and consistency depend on the test's precision and on how many of the group's students "
+    "score near a cut, so a lower rate does not by itself mean that the group is measured less well."
+)
 
 
 def published_views(material: Material, test: Test) -> list[ClassificationView]:
     """Give the views, as they may be printed, of the test's reported analyses that have figures."""
-    simulated = bool(SIMULATIONS.of(material.sources, test))
+    sources = material.sources
     return [
-        ClassificationView(
-            test,
-            each,
-            published(material.sources, each, result, material.results, material.ranges),
-            simulated=simulated,
-        )
+        ClassificationView(sources, each, published(sources, each, result, material.results, material.ranges))
         for each in material.of(CLASSIFICATIONS, test)
         if not (result := material.result(each)).details.suppressed
     ]
+
+
+def _across(views: Iterable[ClassificationView], table: Callable[[ClassificationView], Table]) -> list[Table]:
+    return stacked((view.test.name, table(view)) for view in views)
+
+
+def _question(title: str, key: str, lead: str, tables: Sequence[Block]) -> list[Section]:
+    """Give the section on one question, if it has any tables."""
+    return [Section(title, [*([Paragraph(lead)] if lead else []), *tables], key)] if tables else []
+
+
+def _cases(views: Iterable[ClassificationView]) -> list[text.Case]:
+    return [(view.test, view.analysis, view.result) for view in views]
 
 
 class _OfClassifications(Topic):
@@ -54,14 +83,18 @@ class _OfClassifications(Topic):
         super().__init__(material)
         self._views = {test.id: published_views(material, test) for test in material.tests}
         self._first = [views[0] for views in self._views.values() if views]
+        # Where a test has no reliability analysis, its classification supplies the reliability and standard errors.
+        with_own = {each.test for each in material.analyses if each.kind == "reliabilities"}
+        self._for_reliability = [view for view in self._first if view.test.id not in with_own]
 
     def yields_headline(self, test: Test) -> bool:
         return all(view.supposes_whole_pool for view in self._views[test.id][:1])
 
     def _section(self, title: str, view: ClassificationView, blocks: Sequence[Block]) -> Section:
         name = view.analysis.name
-        several = len(self.material.of(CLASSIFICATIONS, view.test)) > 1
-        return Section(f"{title}: {name}", [about(name, block) for block in blocks] if several else blocks)
+        if len(self.material.of(CLASSIFICATIONS, view.test)) > 1:
+            title, blocks = f"{title}: {name}", [about(name, block) for block in blocks]
+        return Section(title, blocks, section_key(self.key, view.analysis))
 
     def findings(self, test: Test) -> list[str]:
         views = self._views[test.id]
@@ -84,21 +117,28 @@ class _OfClassifications(Topic):
     def _suppressions(self, test: Test) -> list[str]:
         """Say why analyses have no figures. Each reason names its analysis, unless the whole test goes without."""
         # A pool has no figures of its own. Where it has a simulation, that one's finding is the headline.
-        simulated = self.material.has(SIMULATIONS, test) and not isinstance(test.population, StudentPopulation)
+        simulated = self.material.has(SIMULATIONS, test)
         analyses = [
-            each
-            for each in self.material.of(CLASSIFICATIONS, test)
-            if not (simulated and is_pool(test, form_of(test, each)))
+            each for each in self.material.of(CLASSIFICATIONS, test) if not (simulated and has_only_a_pool(test, each))
         ]
         reasons = {each.name: self.material.result(each).details.suppressed for each in analyses}
         return [f"“{name}”: {why}" if self._views[test.id] else why for name, why in reasons.items() if why]
 
     def methods(self) -> list[str]:
         views = [view for views in self._views.values() for view in views]
-        ranges = ranges_paragraphs([view.indices for view in views], self.material.ranges, brief=self.material.brief)
+        indices = [view.indices for view in views]
+        ranges = ranges_paragraphs(indices, self.material.ranges, brief=self.material.brief)
         if self.material.brief:
             return [plain_methods(self._first), *ranges] if self._first else []
-        return [*method_paragraphs((view.test, view.analysis, view.result) for view in views), *ranges]
+        if not views:
+            return []
+        return [
+            text.INDICES if len(self.material.tests) == 1 else text.KAPPA,  # the chapter has its own definitions
+            *text.method_paragraphs(_cases(views)),
+            *text.reliability_paragraphs(_cases(views if self.material.detailed else self._for_reliability)),
+            *suppression_paragraphs(indices),
+            *ranges,
+        ]
 
     def conventions(self) -> list[str]:
         if not self._first:
@@ -127,15 +167,46 @@ class ClassificationTopic(_OfClassifications):
 
     key = "classification"
     title = "Classification"
-    tip = "How often students are placed in their true level: overall, at each cut and along the scale"
+    tip = "Students in each level, and how often it is their true level: overall, at each cut and by level"
     presets = ("full", "summary", "classification")
     place = 50
 
     def overview(self) -> list[Block]:
-        if not self.material.brief:
-            return [*summary_tables(self._first)[len(self._first) < 2 :]] if self._first else []
         each = [about(view.test.name, view.accuracy_table()) for view in self._first if len(self._first) <= 2]
         return [tests_table(self._first), *each] if len(self._first) > 1 else each
+
+    def across_tests(self) -> list[Section]:
+        title = "Reliability and standard errors"
+        if len(self._for_reliability) < len(self._first):
+            title += " of the other tests"
+        errors = [
+            *_across(self._for_reliability, partial(chapter.reliability, groups=False)),
+            *_across(self._for_reliability, chapter.errors_at_cuts),
+        ]
+        return [
+            *_question(title, "classification-reliability", _RELIABILITY, errors),
+            *_question("Performance levels", "classification-shares", "", _across(self._first, chapter.in_levels)),
+            *self._agreement(),
+        ]
+
+    def _agreement(self) -> list[Section]:
+        methods = list(dict.fromkeys(view.method for view in self._first))
+        lead = f"{_ACCURACY} The figures follow the method of {methods[0]}." if len(methods) == 1 else _ACCURACY
+        at_cuts = _across((view for view in self._first if len(view.levels) > 2), chapter.at_cuts)
+        by_level = [
+            table
+            for stat in ("accuracy", "consistency")
+            for table in _across(self._first, partial(chapter.by_level, stat=stat))
+        ]
+        several = (views for views in self._views.values() if len(views) > 1)
+        by_method = stacked((views[0].test.name, chapter.by_method(views)) for views in several)
+        blocks = [
+            *_across(self._first, partial(chapter.overall, method=len(methods) > 1)),
+            *_question("At each cut", "classification-cuts", _AT_CUTS, at_cuts),
+            *_question("By performance level", "classification-levels", _BY_LEVEL, by_level),
+            *_question("By method", "classification-methods", _BY_METHOD, by_method),
+        ]
+        return _question(_TITLE, self.key, lead, blocks)
 
     def highlights(self, test: Test) -> list[Block]:
         blocks: list[Block] = []
@@ -147,9 +218,11 @@ class ClassificationTopic(_OfClassifications):
 
     def sections(self, test: Test) -> list[Section]:
         views = self._views[test.id]
-        compared = [Section("Classification analyses compared", comparison(views))] if len(views) > 1 else []
-        own = [self._section("Classification", v, [*v.tables(), *v.overall_tables(), v.settings()]) for v in views]
-        return compared + own
+        own = [self._section(_TITLE, v, [*v.tables(), *v.overall_tables(), v.settings()]) for v in views]
+        if len(views) < 2:
+            return own
+        key = section_key("classification-methods", test)
+        return [Section("Classification analyses compared", comparison(views), key), *own]
 
 
 class GroupsTopic(_OfClassifications):
@@ -164,6 +237,26 @@ class GroupsTopic(_OfClassifications):
     def _grouped(self, test: Test) -> list[ClassificationView]:
         return [view for view in self._views[test.id] if view.grouped]
 
+    def across_tests(self) -> list[Section]:
+        """Give the tables by group, from each test's first analysis that has groups."""
+        views = [view for test in self.material.tests for view in self._grouped(test)[:1]]
+        without = suppressed_throughout([view.indices for view in views])
+        unreported = {view.test.id for view in self._for_reliability}
+        reliability = partial(chapter.reliability, groups=True, without=without)
+        errors = _across((view for view in views if view.test.id in unreported), reliability)
+        agreement = [
+            table
+            for stat in ("accuracy", "consistency")
+            for table in _across(views, partial(chapter.groups_agreement, stat=stat, without=without))
+        ]
+        shares = _across(views, partial(chapter.groups_in_levels, without=without))
+        blocks = [
+            *_question("Reliability by group", "groups-reliability", "", errors),
+            *_question("Performance levels by group", "groups-shares", "", shares),
+            *_question("Accuracy and consistency by group", "groups-accuracy", _GROUPS, agreement),
+        ]
+        return _question(self.title, self.key, "", blocks)
+
     def sections(self, test: Test) -> list[Section]:
         """Give each analysis's tables. Analyses of the same students describe them alike, and such a table is printed
         once.
@@ -171,7 +264,7 @@ class GroupsTopic(_OfClassifications):
         sections, printed = [], set[str]()
         for view in self._grouped(test):
             tables = {_likeness(table): table for table in view.group_tables()}
-            fresh = [table for text, table in tables.items() if text not in printed]
+            fresh = [table for likeness, table in tables.items() if likeness not in printed]
             printed |= tables.keys()
             sections.append(self._section("Student groups", view, fresh))
         return [section for section in sections if section.blocks]
@@ -190,46 +283,3 @@ def _likeness(table: Table) -> str:
 
 def _is_exact(cell: Value) -> TypeGuard[float]:
     return isinstance(cell, float) and not isinstance(cell, Range)
-
-
-def _is_long(block: Block) -> bool:
-    """Whether a table is longer than any real form's score table. That of a whole pool would fill ten pages."""
-    return isinstance(block, Table) and len(block.rows) > _MOST_PRINTED_SCORES
-
-
-class ScoresTopic(Topic):
-    """The section that holds each form's score table."""
-
-    key = "scores"
-    title = "Score tables"
-    tip = "Each raw score's θ, scale score, conditional standard error and level"
-    presets = ("full", "classification")
-    place = 80
-
-    def __init__(self, material: Material) -> None:
-        super().__init__(material)
-        self._sections = {test.id: self._of(test) for test in material.tests}
-
-    def _of(self, test: Test) -> list[Section]:
-        sections, analyses = [], self.material.of(CLASSIFICATIONS, test)
-        for form in scored_forms(test, analyses) if analyses else ():
-            try:
-                blocks = score_blocks(test, form)
-            except InputError as error:  # analyses that need no items can stand without this table
-                blocks = [Paragraph(f"There is no score table. {error}")]
-            sections.append(Section(f"Scores on {form_text(form)}", blocks))
-        return sections
-
-    def sections(self, test: Test) -> list[Section]:
-        too_long = Paragraph("The table of every raw score is too long to print, and is in the Excel report.")
-        return [
-            Section(section.title, [too_long if _is_long(block) else block for block in section.blocks])
-            for section in self._sections[test.id]
-        ]
-
-    def workbook(self, test: Test) -> list[Section]:
-        long = ((section.title, list(filter(_is_long, section.blocks))) for section in self._sections[test.id])
-        return [Section(f"{title}, in full", tables) for title, tables in long if tables]
-
-    def methods(self) -> list[str]:
-        return [METHODS] if self.material.detailed and any(self._sections.values()) else []

@@ -9,7 +9,7 @@ from engine.analyses.classification.settings import BetaBinomial
 from engine.analyses.classification.view.result import ClassificationView
 from engine.errors import InputError
 from engine.irt.people import Grouping
-from tests.analyses import result_of
+from tests.analyses import project_of, result_of
 from tests.students import listed, make, table, values
 
 ITEMS, CUTS = 30, (12, 18, 24)
@@ -54,9 +54,10 @@ def test_a_fallback_is_in_the_result_and_the_report():
         EXACT.edited(population=listed([1, 13, 14, 15, 15, 15, 16, 17, 29], metric="raw"), smallest_group=1),
         analysis(reliability=0.9),
     )
-    view = ClassificationView(test, chosen, result_of(test, chosen))
+    project = project_of((test, chosen))
+    view = ClassificationView(project, project.analyses[0], result_of(test, chosen))
     assert view.value("param", "parameters") == 2
-    assert "Fell back to a two-parameter beta" in dict(view.settings().rows)["True scores"]
+    assert "Two-parameter beta, because" in dict(view.settings().rows)["True scores"]
 
 
 def test_each_group_has_its_own_reliability():

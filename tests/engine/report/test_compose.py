@@ -22,6 +22,7 @@ from engine.report.writers.outline import Numbered, outline
 from resources import EXAMPLES
 from tests.analyses import project_of
 from tests.benchmarks.bench_report import state_project
+from tests.blocks import tables_in
 
 
 def computed(project):
@@ -84,23 +85,18 @@ def test_tables_across_tests_come_first_with_the_engines_numbers():
     project, results = state()
     made = report(project, results)
     titles = [section.title for section in made.sections]
-    assert titles[:5] == [
-        "Findings",
-        "Classification",
-        "Methods",
-        "References",
-        "Appendix A. Grade 3 Mathematics",
-    ]
-    assert len(titles) == 4 + 14 + 1
+    first = titles.index("Appendix A. Grade 3 Mathematics")
+    assert (titles[1], *titles[first - 2 : first]) == ("Tests and cut scores", "Methods", "References")
+    assert len(titles) == first + 14 + 1
     accuracy = {}
     for test in project.tests:
         rows = results.current(project, CLASSIFICATIONS.of(project, test)[0]).tables["indices"]
         accuracy[test.name] = rows.query("group == 'all' and stat == 'accuracy' and key == 'all'")["value"].item()
-    table = made.sections[1].blocks[0]
+    table = next(each for each in tables_in(made.sections) if each.title.startswith("Overall classification"))
     column = [column.name for column in table.columns].index("Accuracy")
     assert {row[0]: row[column] for row in table.rows} == accuracy
     low, high = (pick(accuracy, key=accuracy.get) for pick in (min, max))
-    assert f"between {accuracy[low]:.1%} ({low}) and {accuracy[high]:.1%} ({high})" in made.sections[0].blocks[0].text
+    assert f"between {accuracy[low]:.1%} ({low}) and {accuracy[high]:.1%} ({high})" in repr(made.sections[0])
 
 
 def test_a_simulations_plain_finding_names_its_most_precise_condition():

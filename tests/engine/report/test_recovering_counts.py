@@ -11,7 +11,6 @@ import pytest
 from scipy.optimize import LinearConstraint, milp
 
 from engine.analyses.classification.settings import BetaBinomial, Guo, Lee
-from engine.analyses.classification.view.indices import group_title
 from engine.blocks.content import NumberStyle
 from engine.classification.ranges import Range, RangeRules
 from engine.classification.settings import CutSet
@@ -88,7 +87,7 @@ class Reader:
         self.truth, self.rows, self.limits = truth, [], []
         self.schools = {"all": [0, 1, 2, 3], "district=x": [0, 2], "district=y": [1, 3]}
         self.schools |= {f"school={name}": [k] for k, name in enumerate("abcd")}
-        self.titled = {group_title(name): name for name in self.schools}
+        self.titled = {project.group_names().title(name): name for name in self.schools}
         for file, school in np.ndindex(2, 4):
             row = np.zeros(truth.shape)
             row[file, school] = 1
@@ -119,7 +118,7 @@ class Reader:
             if title.startswith("Students in each level by group"):
                 for level in range(3):
                     self.learn(self.titled[row[0]], in_level(own, level), limits[1 + level], "Guo" in title)
-            elif title.startswith("Rates by level"):
+            elif title.startswith("Accuracy and consistency by level"):
                 self.learn("all", in_level(own, int(row[0][-1]) - 1), limits[1], "Guo" in title)
             elif title.startswith("Sets of cuts and"):
                 for level in range(3):

@@ -48,7 +48,7 @@ def test_figures_follow_the_mouse_and_a_drag_is_one_undo_step(user, page):
     drag(user, page, 500, 505, 512, 520, release=False)
     rows = {row[0]: row[1:] for row in user.shown(page, "In each level, by group").rows}
     learners = SCORES[SCORES.english_learner == "Yes"].scale_score
-    assert rows["English learner: Yes"][1] == pytest.approx(learners.between(465, 519).mean())
+    assert rows["English learners"][1] == pytest.approx(learners.between(465, 519).mean())
     assert set(rows["Program: Homebound"]) == {"*"}
     assert document.undo_stack.count() == 0
 

@@ -31,7 +31,7 @@ def add_form(user, name, count):
 def test_typing_a_first_cut_gives_the_default_analysis_and_its_sentence(user):
     tab = start(user, 20)
     assert tab.picker.choice.currentText() == "Default"
-    assert "placed in their true level by the bank's 20 items" in user.text(tab)
+    assert "placed in their true level by the test's 20 items" in user.text(tab)
     assert "These figures use Lee" in user.text(tab)
     user.document.undo_stack.undo()
     assert not user.document.project.analyses

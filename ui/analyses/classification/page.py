@@ -13,7 +13,7 @@ from engine.analyses.classification.choices import (
 )
 from engine.analyses.classification.forms import form_of
 from engine.analyses.classification.kind import CLASSIFICATIONS
-from engine.analyses.classification.view.indices import ALL, group_title
+from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.scores import score_blocks
 from engine.analyses.classification.view.screen import Output, classification_output, groups_output, summary_output
 from engine.model.parts import main_form
@@ -175,8 +175,8 @@ class ClassificationPage(FormTab):
         self.output.show_blocks(page.blocks)
         self.group.setVisible(len(page.groups) > 1)
         if page.groups:
-            self.group.offer((name, group_title(name)) for name in page.groups)
-            self.group.put(self._group if self._group in page.groups else ALL)
+            self.group.offer(page.groups)
+            self.group.put(self._group if self._group in dict(page.groups) else ALL)
 
     def _refused(self, reason: str) -> None:
         self.group.hide()

@@ -1,6 +1,6 @@
 """Tables and figures of cuts other than the test's own: a trial as it moves, and named sets side by side."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.analyses.classification.cut_track import Track
 from engine.analyses.classification.view.groups import group_note, group_values
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, ERRORS, SHARE, Indices, group_title
+from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE, ERRORS, GROUP, SHARE, Indices
 from engine.arrays import Floats
 from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, span_text
@@ -68,20 +68,20 @@ def trial_tables(trial: Indices, own: Indices | None) -> list[Table]:
     cuts, above = trial.test.cuts, _at_or_above(trial)
     rows: list[list[Value]] = [
         [name, cuts.values[k], above[k], *(trial.value(stat, f"cut{k + 1}") for stat in AGREEMENT)]
-        for k, name in enumerate(trial.levels[1:])
+        for k, name in enumerate(trial.cuts)
     ]
     if len(rows) > 1:
         rows.append(["All cuts", None, None, *group_values(trial, ALL, _OVERALL)])
     emphasis = frozenset({(len(rows) - 1, 3), (len(rows) - 1, 4)})
     if own:
         rows.append([OWN, None, None, *group_values(own, ALL, _OVERALL)])
-    columns = [Column("Entry to", "text"), Column("Cut", "exact"), Column("At or above", "proportion")]
+    columns = [CUT, CUT_SCORE, Column("At or above", "proportion")]
     by_cut = Table("At each cut", [*columns, *AGREEMENT.values()], rows, "", emphasis)
 
     rates = {stat: column for stat, column in AGREEMENT.items() if stat != "kappa"}
     wanted = [*_share_keys(trial), *((stat, ALL) for stat in rates)]
-    rows = [[group_title(group), *group_values(trial, group, wanted)] for group in trial.groups]
-    columns = [Column("Group", "text"), *_share_columns(trial), *rates.values()]
+    rows = [[trial.title(group), *group_values(trial, group, wanted)] for group in trial.groups]
+    columns = [GROUP, *_share_columns(trial), *rates.values()]
     title = "In each level, by group" if len(rows) > 1 else "In each level"
     return [by_cut, Table(title, columns, rows, f"{_share_note(trial)} {ERRORS} {group_note(trial)}".strip())]
 
@@ -103,7 +103,7 @@ def comparison(analyses: Sequence[Sequence[CutSetResult]]) -> list[Block]:
     ]
 
 
-def summary(outcomes: Sequence[CutSetResult]) -> list[Block]:
+def summary(outcomes: Sequence[CutSetResult]) -> list[Table]:
     """Make the table for decision makers: the students in each level under each set, and its accuracy."""
     return [*map(_shares_table, _kinds(outcomes)), _accuracy_table([outcomes])]
 
@@ -132,8 +132,8 @@ def finding(outcomes: Sequence[CutSetResult], style: NumberStyle) -> str:
 
 def _shares_table(kind: Sequence[CutSetResult]) -> Table:
     first, metrics = kind[0].indices, {each.cuts.metric for each in kind}
-    heading = "Cut" if len(metrics) > 1 else f"Cut: {SCALE_NAMES[kind[0].cuts.metric]}"
-    columns = [Column("Set", "text"), *(Column(name, "exact", group=heading) for name in first.levels[1:])]
+    heading = "Cut score" if len(metrics) > 1 else f"Cut: {SCALE_NAMES[kind[0].cuts.metric]}"
+    columns = [Column("Set", "text"), *(Column(name, "exact", group=heading) for name in first.cuts)]
     rows: list[list[Value]] = [[each.name, *each.cuts.values, *level_shares(each.indices)] for each in kind]
     if len(metrics) > 1:
         columns.insert(1, Column("Cuts are on", "text"))
@@ -155,15 +155,15 @@ def _accuracy_table(analyses: Sequence[Sequence[CutSetResult]]) -> Table:
 
 
 def _cut_table(kind: Sequence[CutSetResult]) -> Table:
-    columns = [Column("Entry to", "text"), Column("Set", "text"), Column("At or above", "proportion")]
+    columns = [CUT, Column("Set", "text"), Column("At or above", "proportion")]
     rows: list[list[Value]] = [
         [
-            level,
+            cut,
             each.name,
             _at_or_above(each.indices)[k],
             *(each.indices.value(stat, f"cut{k + 1}") for stat in AGREEMENT),
         ]
-        for k, level in enumerate(kind[0].indices.levels[1:])
+        for k, cut in enumerate(kind[0].indices.cuts)
         for each in kind
     ]
     return Table("Each set at each cut", [*columns, *AGREEMENT.values()], rows, _by(kind))
@@ -173,36 +173,32 @@ def _group_table(kind: Sequence[CutSetResult]) -> Table:
     first = kind[0].indices
     wanted = [*_share_keys(first), ("accuracy", ALL), ("consistency", ALL)]
     rows: list[list[Value]] = [
-        [group_title(group), each.name, *group_values(each.indices, group, wanted)]
+        [first.title(group), each.name, *group_values(each.indices, group, wanted)]
         for group in first.groups[1:]
         for each in kind
     ]
-    columns = [Column("Group", "text"), Column("Set", "text"), *_share_columns(first)]
+    columns = [GROUP, Column("Set", "text"), *_share_columns(first)]
     columns += [AGREEMENT["accuracy"], AGREEMENT["consistency"]]
     return Table("Each set by group", columns, rows, f"{_by(kind)} {group_note(first)}".strip())
 
 
 def _figure(sets: Sequence[CutSetResult]) -> Figure:
-    """Draw the sets of cuts along the scale. The first of `sets` is the test's own, and all share its metric."""
-    own = sets[0].cuts
+    """Draw each set of cuts as steps along the scale. The first is the test's own, and all share its metric."""
+    own, every = sets[0].cuts, [cut for each in sets for cut in each.cuts.values]
+    margin = (max(every) - min(every)) / 6 or 1
+
+    def steps(each: CutSetResult, style: int) -> Series:
+        edges = np.repeat([min(every) - margin, *each.cuts.values, max(every) + margin], 2)[1:-1]
+        return Series(each.name, edges, 100 * np.repeat([1, *_at_or_above(each.indices)], 2), style)
+
+    series = [steps(each, k) for k, each in enumerate(sets)]
     marks = list(zip(own.values, own.level_names[1:], strict=True))
-
-    def panel(title: str, shares: Callable[[Indices], list[float]]) -> Panel:
-        series = [
-            Series(each.name, np.array(each.cuts.values), 100 * np.array(shares(each.indices)), k, "points")
-            for k, each in enumerate(sets)
-        ]
-        return Panel(title, SCALE_NAMES[own.metric], "Percent", series, marks)
-
-    def accuracy(indices: Indices) -> list[float]:
-        return [indices.value("accuracy", f"cut{k}") for k in range(1, len(indices.levels))]
-
-    panels = [panel("Students at or above the cut", _at_or_above), panel("Accuracy at the cut", accuracy)]
-    description = "For each set of cuts, the percent of students at or above each cut, and the accuracy there."
-    note = "Each point is a cut, and a cut that sets share is one point. Vertical lines are the test's cuts."
+    panel = Panel("", SCALE_NAMES[own.metric], "Percent in the level or above", series, marks, y_range=(0, 100))
+    description = "For each set of cuts, a line that steps down at each cut to the percent of students at or above it."
+    note = "Each line steps down at its set's cuts. A vertical line is the test's own cut, at which its level begins."
     if any(isinstance(share, Range) for each in sets for share in _at_or_above(each.indices)):
         note += " A figure that the tables give as a range is plotted at the middle of it."
-    return Figure("Sets of cuts compared", [panels], description, note)
+    return Figure("Sets of cuts compared", [[panel]], description, note)
 
 
 def _share_keys(indices: Indices) -> list[tuple[str, str]]:
@@ -217,7 +213,7 @@ def _share_columns(indices: Indices) -> list[Column]:
 
 def _share_note(indices: Indices) -> str:
     if indices.has("observed_share"):
-        return "Levels are those of the actual scores."
+        return "Levels are those of the students' scores."
     return "Levels are those of the scores expected in the population, with their errors."
 
 

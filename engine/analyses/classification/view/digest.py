@@ -2,20 +2,13 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.classification.view.indices import ALL, SHARE, group_title
+from engine.analyses.classification.view.indices import ALL, CUT, CUT_SCORE, SHARE
 from engine.analyses.classification.view.result import ClassificationView
-from engine.analyses.classification.view.text import published_method
+from engine.analyses.classification.view.text import SOURCES, published_method
 from engine.blocks.content import Column, NumberStyle, Table, Value
 from engine.blocks.phrases import joined, span_text
 from engine.errors import counted
 
-_SOURCES = {
-    "rudner": "Rudner (2005)",
-    "lee": "Lee (2010)",
-    "guo": "Guo (2006)",
-    "livingston-lewis": "Livingston and Lewis (1995)",
-    "hanson-brennan": "Hanson and Brennan (1990)",
-}
 _RATES = {
     "accuracy": Column("Correctly", "proportion", group="Placed"),
     "false_positive": Column("Too high", "proportion", group="Placed"),
@@ -35,20 +28,20 @@ def across_tests(views: Sequence[ClassificationView], style: NumberStyle) -> lis
         span([(view.value(stat), view.test.name) for view in views]) for stat in ("accuracy", "consistency")
     )
     at_cuts = [
-        (view.value("accuracy", f"cut{k}"), f"{view.test.name}, entry to {level}")
+        (view.value("accuracy", f"cut{k}"), f"{view.test.name}, {cut} cut")
         for view in views
-        for k, level in enumerate(view.levels[1:], 1)
+        for k, cut in enumerate(view.indices.cuts, 1)
     ]
     found = [
         f"Across {counted(len(views), 'test')}, the expected share of students placed in their true level is "
-        f"{accuracy}. The share who would be placed in the same level on two testings is {consistency}."
+        f"{accuracy}. The share who would be placed in the same level on two administrations is {consistency}."
     ]
     if pools := [view.test.name for view in views if view.supposes_whole_pool]:
-        found[0] += f" For {joined(pools)}, these figures suppose that each student takes every item of the bank."
+        found[0] += f" For {joined(pools)}, these figures suppose that each student takes every item in the pool."
     if len(at_cuts) > len(views):
         found.append(f"At a single cut, the share placed on the right side is {span(at_cuts)}.")
     groups = [
-        (view.value("accuracy", ALL, group), f"{view.test.name}, {group_title(group)}")
+        (view.value("accuracy", ALL, group), f"{view.test.name}, {view.title(group)}")
         for view in views
         for group in view.indices.comparable
     ]
@@ -71,17 +64,17 @@ def tests_table(views: Sequence[ClassificationView]) -> Table:
 
 def cuts_table(view: ClassificationView) -> Table:
     """Make the summary's table of rates, with a row for each cut."""
-    cuts = enumerate(zip(view.levels[1:], view.test.cuts.values, strict=True), 1)
+    cuts = enumerate(zip(view.indices.cuts, view.test.cuts.values, strict=True), 1)
     rows: list[list[Value]] = [[name, cut, *(view.value(s, f"cut{k}") for s in _RATES)] for k, (name, cut) in cuts]
     rows.append(["All cuts together", None, *map(view.value, _RATES)])
-    columns = [Column("Entry to", "text"), Column("Cut score", "exact"), *_RATES.values()]
+    columns = [CUT, CUT_SCORE, *_RATES.values()]
     note = f"{_OF_ALL} At a single cut, only the side of that cut on which a student falls counts."
     return Table("How accurately each cut places students", columns, rows, note)
 
 
 def plain_methods(views: Sequence[ClassificationView]) -> str:
     """Describe the methods in one paragraph, for readers who are not psychometricians."""
-    sources = list(dict.fromkeys(_SOURCES[published_method(view.analysis, view.result)] for view in views))
+    sources = list(dict.fromkeys(SOURCES[published_method(view.analysis, view.result)] for view in views))
     return (
         "Every score has some measurement error. A student's true level is the one that a score without error would "
         "give. The rates here are what a statistical model of that error leads one to expect, following "

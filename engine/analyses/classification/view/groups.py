@@ -1,13 +1,12 @@
 """A classification result's tables by student group. A suppressed group has no numbers in the result to show."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Collection, Sequence
 
 from engine.analyses.classification.settings import BetaBinomial, Classification, Guo
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, ERRORS, Indices, group_title
+from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS, GROUP, Indices
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import SCALE_NAMES
-from engine.errors import counted
+from engine.errors import counted, listed
 from engine.irt.population import StudentPopulation
 
 SUPPRESSED = "*"
@@ -18,19 +17,24 @@ Cell = tuple[Column, str, str]  # a column, with its stat and key
 def group_tables(indices: Indices, analysis: Classification) -> list[Table]:
     """Make the tables that have a row for each group."""
     tables = _of_scores(indices, analysis) if indices.has("n") else []
-    kind = ""
-    if isinstance(analysis, BetaBinomial):
-        kind = "Rates are rescaled to the observed levels. " if analysis.rescale else "Rates are model-based. "
+    kind = rescaling_text(analysis)
     if len(indices.groups) > 1:
-        errors = f"{kind}{ERRORS} Both are shares of the whole group."
+        errors = f"{kind} {ERRORS} Both are shares of the whole group.".strip()
         overall = [(column, stat, ALL) for stat, column in AGREEMENT.items()]
-        heading, stat = "Of those placed in the level, truly in it", "accuracy_given_observed_level"
-        by_level = [(Column(name, "proportion", group=heading), stat, key) for name, key in _levels(indices)]
-        tables.append(_by_group(indices, "Accuracy and consistency by group", overall, errors))
+        heading, stat = "Accuracy among students placed in the level", "accuracy_given_observed_level"
+        by_level = [(Column(name, "proportion", group=heading), stat, key) for name, key in level_keys(indices)]
+        tables.append(by_group(indices, "Accuracy and consistency by group", overall, errors))
         if len(indices.levels) > 2:
             tables.append(_at_each_cut(indices, errors))
-        tables.append(_by_group(indices, "Accuracy by group and level", by_level, kind.strip()))
+        tables.append(by_group(indices, "Accuracy by group and level", by_level, kind))
     return [*tables, _beta_fits(indices, analysis)] if isinstance(analysis, BetaBinomial) else tables
+
+
+def rescaling_text(analysis: Classification) -> str:
+    """Say which of a beta-binomial analysis's two sets of rates is the main one."""
+    if not isinstance(analysis, BetaBinomial):
+        return ""
+    return "Rates are rescaled to the observed levels." if analysis.rescale else "Rates are model-based."
 
 
 def blanks_text(indices: Indices) -> str:
@@ -44,13 +48,25 @@ def blanks_text(indices: Indices) -> str:
     )
 
 
-def _levels(indices: Indices) -> list[tuple[str, str]]:
+def level_keys(indices: Indices) -> list[tuple[str, str]]:
+    """Pair each level's name with its key in the result."""
     return [(name, f"level{k}") for k, name in enumerate(indices.levels, 1)]
+
+
+def students_note(indices: Indices, analysis: Classification) -> str:
+    """Say whether the students are weighted, and how many had no score."""
+    notes, population = [], indices.test.population
+    weighted = isinstance(population, StudentPopulation) and population.students.weight is not None
+    if weighted and not isinstance(analysis, Guo):
+        notes.append("All figures but the number of students are weighted.")
+    if missing := int(indices.value("missing")):
+        notes.append(f"The figures leave out {counted(missing, 'student')} with no score.")
+    return " ".join(notes)
 
 
 def _of_scores(indices: Indices, analysis: Classification) -> list[Table]:
     """Make the tables of the students' number, scores, reliability and percent in each level."""
-    stats, notes, population = {"n": Column("Students", "count")}, [], indices.test.population
+    stats, population = {"n": Column("Students", "count")}, indices.test.population
     if isinstance(analysis, Guo):
         stats["alpha"] = Column("Alpha")
     else:
@@ -58,31 +74,27 @@ def _of_scores(indices: Indices, analysis: Classification) -> list[Table]:
         metric = SCALE_NAMES[population.metric]
         stats |= {name.lower(): Column(name, decimals=2, group=metric) for name in ("Mean", "SD")}
         stats["reliability"] = Column("Reliability")
-        if population.students.weight is not None:
-            notes.append("All figures but the number of students are weighted.")
-    if missing := int(indices.value("missing")):
-        notes.append(f"Left out for having no score: {counted(missing, 'student')}.")
+    note = students_note(indices, analysis)
     cells = [(column, stat, ALL) for stat, column in stats.items()]
     if len(indices.groups) == 1:  # the table of rates by level has everyone's percentages
-        return [_by_group(indices, "Scores and reliability", cells, " ".join(notes))]
-    levels = [(Column(name, "proportion"), "observed_share", key) for name, key in _levels(indices)]
-    actual = f"Levels are those of the actual scores. {blanks_text(indices)}".strip()
+        return [by_group(indices, "Scores and reliability", cells, note)]
+    levels = [(Column(name, "proportion"), "observed_share", key) for name, key in level_keys(indices)]
+    actual = f"Levels are those of the students' scores. {blanks_text(indices)}".strip()
     return [
-        _by_group(indices, "Scores and reliability by group", cells, " ".join(notes)),
-        _by_group(indices, "Students in each level by group", levels, actual),
+        by_group(indices, "Scores and reliability by group", cells, note),
+        by_group(indices, "Students in each level by group", levels, actual),
     ]
 
 
 def _at_each_cut(indices: Indices, note: str) -> Table:
     rows: list[list[Value]] = [
-        [group_title(group), name, *group_values(indices, group, [(stat, f"cut{k}") for stat in AGREEMENT])]
-        for k, name in enumerate(indices.levels[1:], 1)
+        [f"{name} cut", indices.title(group), *group_values(indices, group, [(stat, f"cut{k}") for stat in AGREEMENT])]
+        for k, name in enumerate(indices.cuts, 1)
         for group in indices.groups
     ]
-    columns = [Column("Group", "text"), Column("Entry to", "text"), *AGREEMENT.values()]
-    firsts = frozenset(product(range(0, len(rows), len(indices.groups)), range(len(columns))))
+    columns = [CUT, GROUP, *AGREEMENT.values()]
     note = f"{note} {group_note(indices)}".strip()
-    return Table("Accuracy and consistency by group at each cut", columns, rows, note, firsts)
+    return Table("Accuracy and consistency by group at each cut", columns, rows, note, headed=True)
 
 
 def _beta_fits(indices: Indices, analysis: BetaBinomial) -> Table:
@@ -99,14 +111,29 @@ def _beta_fits(indices: Indices, analysis: BetaBinomial) -> Table:
         columns["n"] = Column("Effective length", decimals=1)
     note = "Limits are proportions of the score range. A distribution with two parameters spans all of it."
     cells = [(column, "param", key) for key, column in columns.items()]
-    return _by_group(indices, "Beta distributions of true scores", cells, note)
+    return by_group(indices, "Beta distributions of true scores", cells, note)
 
 
-def _by_group(indices: Indices, title: str, cells: Sequence[Cell], note: str = "") -> Table:
+def by_group(
+    indices: Indices, title: str, cells: Sequence[Cell], note: str = "", without: Collection[str] = ()
+) -> Table:
+    """Make a table with a row for each group, and a column for each of `cells`.
+
+    `without` holds the labels of groups that are `suppressed_throughout`, which the note names in place of their rows.
+    """
     wanted = [(stat, key) for _, stat, key in cells]
-    rows: list[list[Value]] = [[group_title(group), *group_values(indices, group, wanted)] for group in indices.groups]
-    columns = [Column("Group", "text"), *(column for column, _, _ in cells)]
-    return Table(title, columns, rows, f"{note} {group_note(indices)}".strip())
+    groups = [group for group in indices.groups if indices.title(group) not in without]
+    rows: list[list[Value]] = [[indices.title(group), *group_values(indices, group, wanted)] for group in groups]
+    columns = [GROUP, *(column for column, _, _ in cells)]
+    left_out = f"Groups suppressed in every test have no rows: {listed(list(without), 8)}." if without else ""
+    return Table(title, columns, rows, " ".join(filter(None, [note, left_out, group_note(indices, groups)])))
+
+
+def suppressed_throughout(results: Sequence[Indices]) -> list[str]:
+    """List the labels of the groups that none of several tests' results may show."""
+    shown = {each.title(group) for each in results for group in each.shown}
+    every = dict.fromkeys(each.title(group) for each in results for group in each.groups)
+    return [title for title in every if title not in shown]
 
 
 def group_values(indices: Indices, group: str, wanted: Sequence[tuple[str, str]]) -> list[Value]:
@@ -114,10 +141,11 @@ def group_values(indices: Indices, group: str, wanted: Sequence[tuple[str, str]]
     return [indices.value(stat, key, group) if group in indices.shown else SUPPRESSED for stat, key in wanted]
 
 
-def group_note(indices: Indices) -> str:
-    """Explain the groups that are suppressed, and those that no model fits."""
-    parts = [f"No model fits {group_title(name)}. {why}" for name, why in indices.details.unfitted.items()]
-    if len(indices.shown) < len(indices.groups):
+def group_note(indices: Indices, groups: Sequence[str] | None = None) -> str:
+    """Explain those of a table's `groups`, by default all, that are suppressed or that no model fits."""
+    groups, unfitted = indices.groups if groups is None else groups, indices.details.unfitted
+    parts = [f"No model fits “{indices.title(name)}”. {unfitted[name]}" for name in groups if name in unfitted]
+    if set(groups) - set(indices.shown):
         parts.append(
             f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {indices.test.smallest_group} students, or its "
             "figures would give away individual students' results."

@@ -12,6 +12,17 @@ _OFF = (
 )
 
 
+def suppression_paragraphs(results: Sequence[Indices]) -> list[str]:
+    """State the smallest group that is reported, if any result has groups."""
+    sizes = {each.test.smallest_group for each in results if len(each.groups) > 1} - {1}
+    if not sizes:
+        return []
+    return [
+        f"Groups of fewer than {' or '.join(map(str, sorted(sizes)))} students are suppressed, and so is any "
+        "further group from which so few could be worked out by subtraction."
+    ]
+
+
 def ranges_paragraphs(results: Sequence[Indices], rules: RangeRules, *, brief: bool) -> list[str]:
     """State the rules that each result was published under. A copy for sharing keeps those it was saved with."""
     found = []

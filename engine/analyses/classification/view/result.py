@@ -12,20 +12,22 @@ from engine.analyses.classification.settings import (
     Rudner,
 )
 from engine.analyses.classification.view.groups import blanks_text, group_tables
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, ERRORS, SHARE, Indices, group_title
+from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE, ERRORS, SHARE, Indices
 from engine.analyses.classification.view.text import (
     basis,
     curve_note,
+    method_text,
     placed_by,
     settings_rows,
     supposes_whole_pool,
     supposition,
 )
+from engine.analyses.simulation.kind import SIMULATIONS
 from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, settings_table
 from engine.classification.ranges import Range
 from engine.irt.scales import LinearScale
-from engine.model.test import Test
+from engine.model.sources import Sources
 
 _ERRORS_NOTE = f"{ERRORS} Both are shares of all students."
 
@@ -33,13 +35,11 @@ _ERRORS_NOTE = f"{ERRORS} Both are shares of all students."
 class ClassificationView:
     """One current result as text, tables and figures. Tables are of all students unless they are given a `group`."""
 
-    def __init__(
-        self, test: Test, analysis: Classification, result: ClassificationResult, *, simulated: bool = False
-    ) -> None:
-        """A test that is `simulated` has a simulation, which shows that its bank is a pool."""
-        self.test, self.analysis, self.result, self.simulated = test, analysis, result, simulated
-        self.indices = Indices(test, result)
-        self.levels, self.value = self.indices.levels, self.indices.value
+    def __init__(self, sources: Sources, analysis: Classification, result: ClassificationResult) -> None:
+        self.test, self.analysis, self.result = sources.test(analysis.test), analysis, result
+        self.simulated = bool(SIMULATIONS.of(sources, self.test))  # which shows that its bank is a pool
+        self.indices = Indices(self.test, result, sources.group_names())
+        self.levels, self.value, self.title = self.indices.levels, self.indices.value, self.indices.title
         self.grouped = len(self.indices.groups) > 1
 
     def tables(self, group: str = ALL) -> list[Block]:
@@ -50,6 +50,11 @@ class ClassificationView:
             prefix = "model_" if self.analysis.rescale else "rescaled_"
             blocks += [table(group, prefix) for table in (self.accuracy_table, self.consistency_table, self.cut_table)]
         return blocks
+
+    @property
+    def method(self) -> str:
+        """The method's source, in a few words."""
+        return method_text(self.test, self.analysis, self.result)
 
     @property
     def supposes_whole_pool(self) -> bool:
@@ -72,7 +77,7 @@ class ClassificationView:
         rows: list[list[Value]] = [
             [stat, key, *(self.value(stat, key, group) for group in groups)] for stat, key in keys.to_numpy().tolist()
         ]
-        columns = [Column("Statistic", "text"), Column("Key", "text"), *(Column(group_title(g)) for g in groups)]
+        columns = [Column("Statistic", "text"), Column("Key", "text"), *(Column(self.title(g)) for g in groups)]
         return Table("Every index by group", columns, rows, "Proportions are from 0 to 1.")
 
     def finding(self, style: NumberStyle, group: str = ALL) -> str:
@@ -81,13 +86,13 @@ class ClassificationView:
         def share(stat: str, of: str = group) -> str:
             return SHARE.text(self.value(stat, ALL, of), style)
 
-        who = "students" if group == ALL else f"students in the group {group_title(group)}"
+        who = "students" if group == ALL else f"students in the group “{self.title(group)}”"
         text = f"An expected {share('accuracy')} of {who} are placed in their true level"
         text += placed_by(self.test, self.analysis, self.result, simulated=self.simulated)
         if len(self.levels) > 2:
             worst = int(np.argmin([self.value("accuracy", f"cut{k}", group) for k in range(1, len(self.levels))]))
-            text += f"; the most errors are at the cut between {self.levels[worst]} and {self.levels[worst + 1]}"
-        text += f". On two testings, {share('consistency')} would be placed in the same level."
+            text += f"; the most errors are at the {self.indices.cuts[worst]} cut"
+        text += f". On two administrations, {share('consistency')} would be placed in the same level."
         if group == ALL and (why := basis(self.test, self.analysis, self.result)):
             text += f" {why} {supposition(self.test, self.analysis, self.result)}".rstrip()
         if group == ALL and len(groups := self.indices.comparable) > 1:
@@ -98,7 +103,7 @@ class ClassificationView:
                 text += f" Among {among}, accuracy is {least} in each."
             else:
                 text += (
-                    f" Among {among}, accuracy runs from {least} ({group_title(low)}) to {most} ({group_title(high)})."
+                    f" Among {among}, accuracy runs from {least} ({self.title(low)}) to {most} ({self.title(high)})."
                 )
         return f"{text} {blanks_text(self.indices)}".strip()
 
@@ -113,12 +118,14 @@ class ClassificationView:
         return self._square(title, "True level", "Observed level", f"{prefix}acc_table", "t", group, note)
 
     def consistency_table(self, group: str = ALL, prefix: str = "") -> Table:
-        """Cross the levels of two testings."""
+        """Cross the levels of two administrations."""
         note = "Each cell is a share of all students. Consistency is the sum of the diagonal."
         if isinstance(self.analysis, Guo):
-            note += " Each testing is a draw from the student's likelihood, so the totals are the true shares."
-        title = self._title("Agreement of two testings", group, prefix)
-        return self._square(title, "First testing", "Second testing", f"{prefix}con_table", "o", group, note)
+            note += " Each administration is a draw from the student's likelihood, so the totals are the true shares."
+        title = self._title("Agreement of two administrations", group, prefix)
+        return self._square(
+            title, "First administration", "Second administration", f"{prefix}con_table", "o", group, note
+        )
 
     def _square(self, title: str, down: str, across: str, stat: str, first: str, group: str, note: str) -> Table:
         span = range(1, len(self.levels) + 1)
@@ -142,12 +149,12 @@ class ClassificationView:
         if isinstance(self.analysis, BetaBinomial):
             rescaled = prefix == "rescaled_" or (self.analysis.rescale and not prefix)
             title += ", rescaled to the observed levels" if rescaled else ", model-based"
-        return title if group == ALL else f"{title} ({group_title(group)})"
+        return title if group == ALL else f"{title} ({self.title(group)})"
 
     def cut_table(self, group: str = ALL, prefix: str = "") -> Table:
         """Make the table of each cut's SE, accuracy and consistency."""
         cuts, metric, axis = self.result.tables["cuts"], self.test.cuts.metric, self.result.details.axis
-        shown = [(Column("Cut", "exact"), cuts["cut"])]
+        shown = [(CUT_SCORE, cuts["cut"])]
         if metric != "theta" and cuts["theta"].notna().any():
             shown.append((Column("True cut (θ)"), cuts["theta"]))
         if cuts["raw"].notna().all() and (cuts["raw"] != cuts["cut"]).any():
@@ -158,12 +165,13 @@ class ClassificationView:
             return [self.value(prefix + stat, key, group) for stat in AGREEMENT]
 
         rows: list[list[Value]] = [
-            [name, *(values[k] for _, values in shown), *rates(f"cut{k + 1}")] for k, name in enumerate(self.levels[1:])
+            [name, *(values[k] for _, values in shown), *rates(f"cut{k + 1}")]
+            for k, name in enumerate(self.indices.cuts)
         ]
         if len(rows) > 1:
             rows.append(["All cuts", *[None] * len(shown), *rates(ALL)])
-        columns = [Column("Entry to", "text"), *(column for column, _ in shown), *AGREEMENT.values()]
-        return Table(self._title("Accuracy at each cut", group, prefix), columns, rows, _ERRORS_NOTE)
+        columns = [CUT, *(column for column, _ in shown), *AGREEMENT.values()]
+        return Table(self._title("Accuracy and consistency at each cut", group, prefix), columns, rows, _ERRORS_NOTE)
 
     def level_table(self, group: str = ALL) -> Table:
         """Make the table of each level's share of the students, and of its rates of correct placement."""
@@ -171,9 +179,9 @@ class ClassificationView:
             "observed_share": Column("Actual", "proportion", group="Students in the level"),
             "expected_share": Column("Expected", "proportion", group="Students in the level"),
             "true_share": Column("True", "proportion", group="Students in the level"),
-            "accuracy_given_true_level": Column("Placed in it", "proportion", group="Of those truly in it"),
-            "accuracy_given_observed_level": Column("Truly in it", "proportion", group="Of those placed in it"),
-            "consistency_given_observed_level": Column("Placed again", "proportion", group="Of those placed in it"),
+            "accuracy_given_true_level": Column("By true level", "proportion", group="Accuracy"),
+            "accuracy_given_observed_level": Column("By observed level", "proportion", group="Accuracy"),
+            "consistency_given_observed_level": Column("Consistency", "proportion"),
         }
         stats = {stat: column for stat, column in stats.items() if self.indices.has(stat)}
         rates = [[self.value(stat, f"level{k + 1}", group) for stat in stats] for k in range(len(self.levels))]
@@ -181,9 +189,18 @@ class ClassificationView:
         note = "Expected shares are of the model's observed scores, and true shares are of scores without error."
         if self.indices.has("observed_share"):
             note = f"Actual shares are of the students' scores. {note}"
+        note += (
+            " Accuracy by true level is among students who are truly in the level. The last two columns are among "
+            "those who are placed in it."
+        )
         if any(np.isnan(rate) and not isinstance(rate, Range) for own in rates for rate in own):
-            note += " A dash marks a rate of nobody."
-        return Table(self._title("Rates by level", group), [Column("Level", "text"), *stats.values()], rows, note)
+            note += " A dash marks a level with no students."
+        return Table(
+            self._title("Accuracy and consistency by level", group),
+            [Column("Level", "text"), *stats.values()],
+            rows,
+            note,
+        )
 
     def curves(self) -> Figure | Paragraph:
         """Draw the standard error, and the chance of being placed in one's true level, along the scale."""
@@ -194,7 +211,7 @@ class ClassificationView:
         curve, metric, scale = self.result.tables["curve"], self.result.details.axis, self.test.scale
         cuts = self.result.tables["cuts"]["score"]
         if metric == "theta" and self.test.cuts.metric == "scale" and isinstance(scale, LinearScale):
-            # Readers know the cuts as reported scores.
+            # Readers know the cuts as scale scores.
             metric, cuts = "scale", scale.slope * cuts + scale.intercept
             curve = curve.assign(score=scale.slope * curve["score"] + scale.intercept, se=scale.slope * curve["se"])
             obtainable = curve["score"].clip(scale.lowest, scale.highest) == curve["score"]
@@ -213,12 +230,12 @@ class ClassificationView:
             Panel("Chance of the true level", axis, "Probability", accuracy, marks, y_range=(0, 1)),
         ]
         description = "The standard error, and the chance of being placed in one's true level, along the scale."
-        note = f"Vertical lines are the cuts. {curve_note(self.analysis, self.result)}".strip()
+        note = f"A vertical line is the cut at which its level begins. {curve_note(self.analysis, self.result)}".strip()
         return Figure("Precision and accuracy along the scale", [panels], description, note)
 
     def settings(self) -> Table:
         """Make the table of what the analysis was computed from."""
-        return settings_table("Classification settings", settings_rows(self.test, self.analysis, self.result))
+        return settings_table("Classification method and data", settings_rows(self.indices, self.analysis, self.result))
 
 
 def comparison(views: Sequence[ClassificationView], group: str = ALL) -> list[Table]:
@@ -229,12 +246,12 @@ def comparison(views: Sequence[ClassificationView], group: str = ALL) -> list[Ta
             [view.analysis.name, *(view.value(stat, key, group) for _, stat, key in cells)] for view in views
         ]
         columns = [Column("Analysis", "text"), *(column for column, _, _ in cells)]
-        return Table(title if group == ALL else f"{title} ({group_title(group)})", columns, rows, note)
+        return Table(title if group == ALL else f"{title} ({views[0].title(group)})", columns, rows, note)
 
     overall = table("Analyses compared", [(column, stat, ALL) for stat, column in AGREEMENT.items()], _ERRORS_NOTE)
     at_cuts = [
-        (Column(name, "proportion", group=f"{stat.title()} at the entry to"), stat, f"cut{k}")
+        (Column(name, "proportion", group=f"{stat.title()} at the cut"), stat, f"cut{k}")
         for stat in ("accuracy", "consistency")
-        for k, name in enumerate(views[0].levels[1:], 1)
+        for k, name in enumerate(views[0].indices.cuts, 1)
     ]
     return [overall, table("Analyses compared at each cut", at_cuts)] if len(views[0].levels) > 2 else [overall]

@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.analyses.classification.forms import form_of
 from engine.analyses.classification.settings import Classification, Rudner
+from engine.analyses.classification.view.indices import CUT, CUT_SCORE
 from engine.blocks.content import Block, Column, Figure, Panel, Series, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, form_text, joined
+from engine.blocks.phrases import SCALE_NAMES, cut_names, form_text, joined
 from engine.classification.cuts import PlacedCuts
 from engine.classification.score_table import ScoreTable, csems, score_table
 from engine.irt.scales import TableScale
@@ -50,6 +51,10 @@ def score_blocks(test: Test, form: str | None) -> list[Block]:
     return [*at_cuts, _figure(test, table), _raw_table(test, form, table)]
 
 
+def _for_form(form: str | None) -> str:
+    return "" if form is None else f"For {form_text(form)}. "
+
+
 def _csem_columns(test: Test) -> list[Column]:
     columns = [Column("Raw", decimals=2, group="CSEM"), Column("θ", group="CSEM")]
     return [*columns, Column("Scale", decimals=2, group="CSEM")] if test.scale else columns
@@ -59,15 +64,17 @@ def _cut_table(test: Test, form: str | None, cuts: PlacedCuts) -> Table:
     items, errors = items_of(test, form), _csem_columns(test)
     at_cuts = csems(items, scale_of(test, form), cuts.theta)
     raw, names = cuts.raw_on(items), test.cuts.level_names
-    shown = [(Column("Cut", "exact"), cuts.values)]
+    shown = [(CUT_SCORE, cuts.values)]
     if test.cuts.metric != "theta":
         shown.append((Column("True cut (θ)"), cuts.theta))
     shown += [(Column("Raw cut", "count"), raw), *zip(errors, at_cuts, strict=False)]
-    rows: list[list[Value]] = [[name, *(float(values[k]) for _, values in shown)] for k, name in enumerate(names[1:])]
-    note = f"For {form_text(form)}. The raw cut is the lowest raw score that reaches the cut."
+    rows: list[list[Value]] = [
+        [name, *(float(values[k]) for _, values in shown)] for k, name in enumerate(cut_names(names))
+    ]
+    note = f"{_for_form(form)}The raw cut is the lowest raw score that reaches the cut."
     if skipped := [names[k + 1] for k in np.flatnonzero(np.diff(raw) == 0)]:
         note += f" No raw score falls in {joined(skipped)}."
-    columns = [Column("Entry to", "text"), *(column for column, _ in shown)]
+    columns = [CUT, *(column for column, _ in shown)]
     return Table("Raw cuts and conditional standard errors", columns, rows, note)
 
 
@@ -83,11 +90,11 @@ def _raw_table(test: Test, form: str | None, table: ScoreTable) -> Table:
             row.append(test.cuts.level_names[level])
         entries = frozenset((int(row) + 1, len(columns)) for row in np.flatnonzero(np.diff(table.level)))
         columns.append(Column("Level", "exact"))  # set to the right, where it does not touch the last number
-    note = f"For {form_text(form)}."
+    note = _for_form(form)
     if items_of(test, form).weighted:
         gaps = ", and a total that no student can get has no row" if (np.diff(table.raw) > 1).any() else ""
-        note += f" Raw scores include the items' weights{gaps}."
-    note += " A raw score at or below chance, or a perfect one, has no θ."
+        note += f"Raw scores include the items' weights{gaps}. "
+    note += "A raw score at or below chance, or a perfect one, has no θ."
     if has_table(test, form):
         note += " Scale scores are those of the conversion table."
     elif test.scale:

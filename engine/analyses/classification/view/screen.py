@@ -11,7 +11,6 @@ from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.result import ClassificationView, comparison
 from engine.analyses.classification.view.summary import summary_tables
 from engine.analyses.results import Results
-from engine.analyses.simulation.kind import SIMULATIONS
 from engine.blocks.content import Block, NumberStyle, Paragraph, for_screen
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, listed
@@ -20,10 +19,10 @@ from engine.progress import Progress
 
 
 class Output(NamedTuple):
-    """The `blocks` to show, and the `groups` whose own tables can be chosen."""
+    """The `blocks` to show, and the `groups` whose own tables can be chosen, each with its label."""
 
     blocks: list[Block]
-    groups: tuple[str, ...] = ()
+    groups: tuple[tuple[str, str], ...] = ()
 
 
 class _Views(NamedTuple):
@@ -45,10 +44,8 @@ def published_result(
 
 
 def _views(sources: Sources, analysis: Classification, results: Results, rules: RangeRules) -> _Views:
-    test = sources.test(analysis.test)
     both = results.up_to_date(sources, analysis), published_result(sources, analysis, results, rules)
-    simulated = bool(SIMULATIONS.of(sources, test))
-    return _Views(*(ClassificationView(test, analysis, each, simulated=simulated) for each in both))
+    return _Views(*(ClassificationView(sources, analysis, each) for each in both))
 
 
 def classification_output(
@@ -69,12 +66,14 @@ def classification_output(
 
     exact = blocks(own.exact, [each.exact for each in views])
     copied = blocks(own.published, [each.published for each in views])
-    return Output(for_screen(exact, copied), tuple(own.exact.indices.fitted))
+    return Output(for_screen(exact, copied), tuple((name, own.exact.title(name)) for name in own.exact.indices.fitted))
 
 
 def groups_output(sources: Sources, chosen: Classification, results: Results, rules: RangeRules) -> Output:
     """Give one analysis's tables by group. Raises InputError if its students have no groups."""
     exact, copied = _views(sources, chosen, results, rules)
+    if len(exact.indices.details.groups) > 1 and not exact.grouped:
+        raise InputError("Every group is hidden.")
     if not exact.grouped:
         raise InputError("For results by group, import students under Population and tick their group columns.")
     tables = for_screen(exact.group_tables(), copied.group_tables())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.classification.view.indices import AGREEMENT
+from engine.analyses.classification.view.indices import AGREEMENT, CUT, CUT_SCORE
 from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.classification.view.text import name_with_method
 from engine.blocks.content import Column, Table, Value
@@ -24,13 +24,13 @@ def summary_tables(views: Sequence[ClassificationView]) -> list[Table]:
         name = [view.test.name, name_with_method(view.analysis, view.result)]
         own = ["alpha" if stat == "reliability" and view.indices.has("alpha") else stat for stat in stats]
         overall.append([*name, *map(view.value, own)])
-        for k, (level, cut) in enumerate(zip(view.levels[1:], view.test.cuts.values, strict=True), 1):
-            at_cuts.append([*name, level, cut, *(view.value(stat, f"cut{k}") for stat in AGREEMENT)])
+        for k, (cut, score) in enumerate(zip(view.indices.cuts, view.test.cuts.values, strict=True), 1):
+            at_cuts.append([*name, cut, score, *(view.value(stat, f"cut{k}") for stat in AGREEMENT)])
     note = "False positives and false negatives are shares of all students."
     alpha = (
         "For Guo's method, the reliability is coefficient alpha." if any(v.indices.has("alpha") for v in views) else ""
     )
-    by_cut = [*names, Column("Entry to", "text"), Column("Cut", "exact"), *AGREEMENT.values()]
+    by_cut = [*names, CUT, CUT_SCORE, *AGREEMENT.values()]
     return [
         Table("Accuracy and consistency by test", [*names, *stats.values()], overall, alpha),
         Table("Accuracy and consistency by test and cut", by_cut, at_cuts, note),

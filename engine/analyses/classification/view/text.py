@@ -12,7 +12,7 @@ from engine.analyses.classification.settings import (
     Guo,
     Rudner,
 )
-from engine.analyses.classification.view.indices import ALL, group_title
+from engine.analyses.classification.view.indices import ALL, Indices
 from engine.blocks.phrases import SCALE_NAMES, form_text, population_text
 from engine.errors import counted, listed
 from engine.irt.people import PersonTable
@@ -20,6 +20,15 @@ from engine.irt.population import StudentPopulation
 from engine.model.parts import has_table, is_pool
 from engine.model.test import Test
 
+Case = tuple[Test, Classification, ClassificationResult]
+
+SOURCES = {
+    "rudner": "Rudner (2005)",
+    "lee": "Lee (2010)",
+    "guo": "Guo (2006)",
+    "livingston-lewis": "Livingston and Lewis (1995)",
+    "hanson-brennan": "Hanson and Brennan (1990)",
+}
 _METHODS = {
     "rudner": "By the method of Rudner (2005), a student's observed score is normally distributed around the true "
     "score, with the conditional standard error as its SD. The chance of each observed level is summed over the "
@@ -50,14 +59,15 @@ _SCORINGS = {
     "are counted in the standard errors along the way, so that errors reach further where the test is less precise. "
     "As in Rudner (2005), the chance of each observed level is summed over the population.",
     "posterior": "Bayesian scores with no known form were turned back into likelihoods: each student's is the one "
-    "that, with the prior used in scoring, gives the reported score and standard error. Under the latent distribution "
+    "that, with the prior used in scoring, gives the observed score and standard error. Under the latent distribution "
     "these show which scores the students of each true ability get, and so the chance of each observed level.",
 }
-_INDICES = (
+KAPPA = "Kappa is consistency corrected for chance agreement (Cohen, 1960)."
+INDICES = (
     "Accuracy is the share of students whose observed level is their true one. Consistency is the share placed in "
-    "the same level by two independent testings, and kappa is consistency corrected for chance (Cohen, 1960). False "
-    "positives are placed above their true level and false negatives below it; both are shares of all students. At "
-    "a single cut, the levels on each side of it count as one."
+    "the same level by two independent administrations, and kappa is consistency corrected for chance (Cohen, 1960). "
+    "False positives are placed above their true level and false negatives below it; both are shares of all students. "
+    "At a single cut, the levels on each side of it count as one."
 )
 _BETA = (
     "Each group's beta distribution is fitted by moments, with its own reliability. It has four parameters unless "
@@ -70,11 +80,12 @@ _LATENT = (
     "2016), which is close to normal for a small group and follows the skew of a large one."
 )
 _ESTIMATES = (
-    "In the published form of the IRT methods, each student's estimate stands for the true score. Estimates are "
-    "spread differently from true scores, so rates by level can be too high, above all in low-scoring groups."
+    "Where an IRT method is applied to the observed scores, as it was published, each stands for the student's true "
+    "score. Observed scores are spread differently from true scores, so rates by level can be too high, above all in "
+    "low-scoring groups."
 )
 _AS_RAW = (
-    "Binomial errors describe raw scores. Where the reliability was worked out and the form is known, reported scores "
+    "Binomial errors describe raw scores. Where the reliability was worked out and the form is known, scale scores "
     "were therefore put back on its raw scale for the method of Livingston and Lewis (1995), and the reliability "
     "given with it is that of the raw scores."
 )
@@ -83,8 +94,8 @@ _NOT_RAW = (
     "in the middle of the range. Errors on an IRT scale are smallest there, so it can understate accuracy."
 )
 _RELIABILITY = (
-    "Reliability is the correlation between two testings: the variance of the expected score over the variance of the "
-    "score (Kolen, Zeng and Hanson, 1996). Scores stop at the lowest and highest that can be obtained."
+    "Reliability is the correlation between two administrations: the variance of the expected score over the "
+    "variance of the score (Kolen, Zeng and Hanson, 1996). Scores stop at the lowest and highest obtainable."
 )
 _MARGINAL = (
     "The published methods give marginal reliability, which is one minus the mean squared standard error over the "
@@ -102,10 +113,10 @@ _LONGEST_USUAL_FORM = 60
 _DEFAULTS = {
     "summed": "Lee, on the raw score",
     "converted": "Lee, on the raw score",
-    "pattern": "the estimator's own errors",
-    "posterior": "each student's posterior",
-    "own": "the students' own SEs",
-    "normal": "the students' own SEs",
+    "pattern": "Rudner, with the estimator's own errors",
+    "posterior": "Rudner, with each student's posterior",
+    "own": "Rudner, with the students' own SEs",
+    "normal": "Rudner, with the students' own SEs",
 }
 _DEFAULTS_IN_BRIEF = {
     "summed": "Lee",
@@ -123,12 +134,12 @@ _ERRORS = {
 }
 
 
-def method_paragraphs(cases: Iterable[tuple[Test, Classification, ClassificationResult]]) -> list[str]:
-    """Describe the methods that were used: first the indices, then each method, and then what the methods share."""
-    used, sizes = set[str](), set[int]()
+def method_paragraphs(cases: Iterable[Case]) -> list[str]:
+    """Describe each method that was used, and then what the methods share."""
+    used = set[str]()
     for test, analysis, result in cases:
-        details, population = result.details, test.population
-        used |= {_INDICES, _SCORINGS.get(details.scoring or "", _METHODS[published_method(analysis, result)])}
+        details = result.details
+        used.add(_SCORINGS.get(details.scoring or "", _METHODS[published_method(analysis, result)]))
         if details.scoring == "own":
             used.add(_OWN_SES)
         if details.weighted:
@@ -137,25 +148,27 @@ def method_paragraphs(cases: Iterable[tuple[Test, Classification, Classification
             used.add(_BETA)
             if analysis.method == "livingston-lewis" and (details.as_raw or details.axis != "raw"):
                 used.add(_AS_RAW if details.as_raw else _NOT_RAW)
-        elif (
-            details.latent is not None and isinstance(population, StudentPopulation) and population.estimator != "true"
-        ):
+        elif details.latent is not None and _has_estimates(test):
             used.add(_LATENT if details.latent else _ESTIMATES)
+    methods = (*_SCORINGS.values(), _OWN_SES, *_METHODS.values(), _WEIGHTS, _BETA, _AS_RAW, _NOT_RAW)
+    return [text for text in (*methods, _LATENT, _ESTIMATES) if text in used]
+
+
+def reliability_paragraphs(cases: Iterable[Case]) -> list[str]:
+    """Describe the kinds of reliability that the analyses worked out."""
+    used = set[str]()
+    for test, analysis, result in cases:
         if not isinstance(analysis, Guo) and getattr(analysis, "reliability", None) is None:
             if not _is_marginal(result):
                 used.add(_RELIABILITY)
-            elif isinstance(population, StudentPopulation):
+            elif isinstance(test.population, StudentPopulation):
                 used.add(_MARGINAL)
-        if len(details.groups) > 1:
-            sizes.add(test.smallest_group)
-    methods = (_INDICES, *_SCORINGS.values(), _OWN_SES, *_METHODS.values(), _WEIGHTS, _BETA, _AS_RAW, _NOT_RAW)
-    paragraphs = [text for text in (*methods, _LATENT, _ESTIMATES, _RELIABILITY, _MARGINAL) if text in used]
-    if sizes := sizes - {1}:
-        paragraphs.append(
-            f"Groups of fewer than {' or '.join(map(str, sorted(sizes)))} students are suppressed, and so is any "
-            "further group from which so few could be worked out by subtraction."
-        )
-    return paragraphs
+    return [text for text in (_RELIABILITY, _MARGINAL) if text in used]
+
+
+def _has_estimates(test: Test) -> bool:
+    """Whether the test has students whose scores contain error."""
+    return isinstance(test.population, StudentPopulation) and test.population.estimator != "true"
 
 
 def published_method(analysis: Classification, result: ClassificationResult) -> str:
@@ -163,6 +176,14 @@ def published_method(analysis: Classification, result: ClassificationResult) -> 
     if not isinstance(analysis, DefaultMethod):
         return analysis.method
     return "lee" if result.details.scoring in ("summed", "converted") else "rudner"
+
+
+def method_text(test: Test, analysis: Classification, result: ClassificationResult) -> str:
+    """Name an analysis's method by its source, in a few words for a table."""
+    source, details = SOURCES[published_method(analysis, result)], result.details
+    if details.scoring in ("pattern", "posterior", "own"):
+        return f"{source}, extended"
+    return f"{source}, observed scores" if details.latent is False and _has_estimates(test) else source
 
 
 def _is_marginal(result: ClassificationResult) -> bool:
@@ -205,9 +226,9 @@ def supposition(test: Test, analysis: Classification, result: ClassificationResu
         return ""
     if form_of(test, analysis) is not None:
         several = len(test.forms) > 1
-        return "They suppose that every student took that form, and none took another." if several else ""
+        return "The figures suppose that every student took that form, and none took another." if several else ""
     if details.scoring == "pattern" and (details.items or 0) > _LONGEST_USUAL_FORM:
-        return "They suppose that each student took every item, and are too high for a pool or several forms."
+        return "The figures suppose that each student took every item, and are too high for a pool or several forms."
     return ""
 
 
@@ -226,8 +247,8 @@ def placed_by(test: Test, analysis: Classification, result: ClassificationResult
     if form is not None:
         return f" by {form_text(form)}"
     if supposes_whole_pool(test, analysis, result, simulated=simulated):
-        return f" if each takes all {count:,} items of the bank, as nobody does on an adaptive test"
-    return f" by the bank's {counted(count, 'item')}" if isinstance(analysis, DefaultMethod) else ""
+        return f" if each takes all {count:,} items in the pool, as nobody does on an adaptive test"
+    return f" by the test's {counted(count, 'item')}" if isinstance(analysis, DefaultMethod) else ""
 
 
 def supposes_whole_pool(test: Test, analysis: Classification, result: ClassificationResult, *, simulated: bool) -> bool:
@@ -252,17 +273,18 @@ def curve_note(analysis: Classification, result: ClassificationResult) -> str:
     return ""
 
 
-def settings_rows(test: Test, analysis: Classification, result: ClassificationResult) -> list[tuple[str, str]]:
+def settings_rows(indices: Indices, analysis: Classification, result: ClassificationResult) -> list[tuple[str, str]]:
     """List what an analysis was computed from, as (setting, value) rows."""
-    cuts, details, population = test.cuts, result.details, test.population
+    test, details = indices.test, result.details
+    cuts, population, form = test.cuts, test.population, form_of(test, analysis)
     rows = [("Method", METHOD_NAMES[analysis.method])]
-    items = f"{form_text(form_of(test, analysis))} ({counted(details.items or 0, 'item')})"
+    items = counted(details.items or 0, "item") + ("" if form is None else f" of {form_text(form)}")
     if isinstance(analysis, DefaultMethod):
-        rows = [("Method", f"Default: {_DEFAULTS[details.scoring or 'normal']}")]
+        rows = [("Method", _DEFAULTS[details.scoring or "normal"])]
     if isinstance(analysis, Rudner):
         rows.append(("Standard errors", _se_text(analysis, items)))
     elif details.items:
-        rows.append(("Items", items[0].upper() + items[1:]))
+        rows.append(("Items", items))
     rows.append(("Cuts", f"{SCALE_NAMES[cuts.metric]}: {', '.join(f'{cut:.10g}' for cut in cuts.values)}"))
     if isinstance(analysis, Guo):
         assert analysis.responses and details.range
@@ -273,14 +295,14 @@ def settings_rows(test: Test, analysis: Classification, result: ClassificationRe
         rows.append(("Population", people_text(population.students)))
         weighted = "" if population.students.weight is None else ", weighted"
         rows.append(("Scores", SCALE_NAMES[population.metric] + weighted))
-        rows += _beta_rows(analysis, result) if isinstance(analysis, BetaBinomial) else _irt_rows(population, result)
+        rows += _beta_rows(indices, analysis) if isinstance(analysis, BetaBinomial) else _irt_rows(population, result)
     else:
         assert details.population
         rows.append(("Population (θ)", population_text(details.population)))
         values = result.tables["indices"].groupby("stat")["value"].first()
         marginal = values.get("marginal_reliability", values["reliability"])
         if not _is_marginal(result):
-            rows.append(("Reliability", f"{values['reliability']:.3f} (the correlation between two testings)"))
+            rows.append(("Reliability", f"{values['reliability']:.3f} (the correlation between two administrations)"))
         rows.append(("Marginal reliability", f"{marginal:.3f} (true variance over itself plus the mean squared SE)"))
     return rows
 
@@ -294,7 +316,7 @@ def people_text(table: PersonTable) -> str:
 def _se_text(analysis: Rudner, items: str) -> str:
     if isinstance(analysis.se, tuple):
         return "Interpolated between " + listed([f"{se:g} at {score:g}" for score, se in analysis.se], 20)
-    return "Each student's own" if analysis.se == "file" else f"From {items}"
+    return "Each student's own" if analysis.se == "file" else f"From the {items}"
 
 
 def _irt_rows(population: StudentPopulation, result: ClassificationResult) -> list[tuple[str, str]]:
@@ -312,24 +334,23 @@ def _irt_rows(population: StudentPopulation, result: ClassificationResult) -> li
     return rows
 
 
-def _beta_rows(analysis: BetaBinomial, result: ClassificationResult) -> list[tuple[str, str]]:
-    assert result.details.range
-    table = result.tables["indices"]
-    counts = table[(table["stat"] == "param") & (table["key"] == "parameters")]
-    fell = [name for name, count in zip(counts["group"], counts["value"], strict=True) if count == 2]
+def _beta_rows(indices: Indices, analysis: BetaBinomial) -> list[tuple[str, str]]:
+    details = indices.details
+    assert details.range
+    fell = [name for name in indices.fitted if indices.value("param", "parameters", name) == 2]
     model = "Four-parameter beta"
     if analysis.true_model == "2P":
         model = "Two-parameter beta"
     elif fell:
-        names = listed([f"“{group_title(name)}”" for name in fell], 20)
-        which = "" if len(fell) == len(counts) else f" for {names}"
-        model = f"Fell back to a two-parameter beta{which}, because four parameters did not fit the possible range"
+        names = listed([f"“{indices.title(name)}”" for name in fell], 20)
+        which = "" if fell == indices.fitted else f" for {names}"
+        model = f"Two-parameter beta{which}, because four parameters did not fit the possible range"
     given = analysis.reliability.get(ALL) if isinstance(analysis.reliability, dict) else analysis.reliability
     reliability = "As entered" + (f" ({given:g} for all students)" if given else "")
     return [
         (
-            "Possible raw scores" if result.details.as_raw else "Possible scores",
-            "{:g} to {:g}".format(*result.details.range),
+            "Possible raw scores" if details.as_raw else "Possible scores",
+            "{:g} to {:g}".format(*details.range),
         ),
         ("Reliability", "Worked out for each group" if analysis.reliability is None else reliability),
         ("True scores", model),

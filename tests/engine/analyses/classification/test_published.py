@@ -25,7 +25,7 @@ from engine.report.compose import compose
 from engine.report.writers import write_report
 from tests import projects
 from tests.analyses import project_of
-from tests.blocks import leaves
+from tests.blocks import leaves, tables_in
 from tests.projects import finished
 from tests.students import listed, make, rasch_form, respond, values
 
@@ -194,7 +194,8 @@ def test_the_summary_has_the_sets_of_cuts(tests):
     project = all_in_one_level(preset="summary")[0]
     for k in range(1, tests):
         project = project.with_duplicate(project.tests[0], f"Grade {k}")
-    assert list(printed(compose(*finished(project)), "Sets of cuts and the students")) == ["The test's cuts", "Panel"]
+    (table,) = (each for each in tables_in(compose(*finished(project)).sections) if "and the students" in each.title)
+    assert [row[table.headed] for row in table.rows] == ["The test's cuts", "Panel"] * tests
 
 
 def histogram(theta):

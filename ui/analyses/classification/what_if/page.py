@@ -9,7 +9,6 @@ from engine.analyses.classification.cut_sets import trial_of, with_trial
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.classification.settings import Classification
 from engine.analyses.results import withheld
-from engine.classification.ranges import RangeRules
 from engine.model.test import Test
 from ui.analyses.classification.what_if import work
 from ui.analyses.classification.what_if.plot import CutsPlot
@@ -40,7 +39,7 @@ class WhatIfPage(FormTab):
         self.sets.tried.connect(partial(self.show_view, MOVE))
         self._baselines = Latest(self)
         self._baseline: work.Baseline | None = None
-        self._shown: tuple[Test, Classification, str, RangeRules] | None = None
+        self._shown: tuple[Test, Classification, str, work.Publishing] | None = None
 
         self.views = QTabBar(expanding=False, drawBase=False)
         self.views.setAccessibleName("View")
@@ -101,10 +100,11 @@ class WhatIfPage(FormTab):
         self.views.setTabText(1, f"{COMPARE} ({len(test.cut_sets)})" if test.cut_sets else COMPARE)
         self.analysis.offer((each.id, each.name) for each in self.document.analyses(CLASSIFICATIONS))
         self.analysis.put(analysis.id)
-        rules = self.document.project.report.ranges
-        if (test, analysis, view, rules) == self._shown:  # a result that arrives from elsewhere must not end a drag
+        publishing = work.Publishing.of(self.document.project)
+        # A result that arrives from elsewhere must not end a drag.
+        if (test, analysis, view, publishing) == self._shown:
             return
-        before, self._shown = self._shown, (test, analysis, view, rules)
+        before, self._shown = self._shown, (test, analysis, view, publishing)
         project, results = self.document.project, self.document.results
         self.latest.forget()
         self._baselines.forget()
@@ -146,9 +146,9 @@ class WhatIfPage(FormTab):
 
     def _follow(self) -> None:
         assert self._shown and self._baseline
-        (test, analysis, _, rules), cuts, own = self._shown, self.handles.cuts, self._baseline.own
+        (test, analysis, _, publishing), cuts, own = self._shown, self.handles.cuts, self._baseline.own
         self.latest.submit(
-            lambda _: work.frame(test, analysis, cuts, own, rules), self.show_frame, self._show_no_figures
+            lambda _: work.frame(test, analysis, cuts, own, publishing), self.show_frame, self._show_no_figures
         )
 
     def show_frame(self, frame: work.Frame) -> None:

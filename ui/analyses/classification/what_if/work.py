@@ -23,6 +23,7 @@ from engine.blocks.content import Block, NumberStyle, Paragraph, for_screen
 from engine.classification.ranges import RangeRules
 from engine.classification.settings import Cuts
 from engine.errors import InputError
+from engine.model.group_names import GroupNames
 from engine.model.test import Test
 from engine.progress import Progress
 from engine.project.model import Project
@@ -33,6 +34,18 @@ class Figures(NamedTuple):
 
     exact: Indices
     published: Indices
+
+
+class Publishing(NamedTuple):
+    """The project's privacy `rules`, and the `names` of its groups."""
+
+    rules: RangeRules
+    names: GroupNames
+
+    @classmethod
+    def of(cls, project: Project) -> "Publishing":
+        """Take them from a project."""
+        return cls(project.report.ranges, project.group_names())
 
 
 class Baseline(NamedTuple):
@@ -66,9 +79,9 @@ def baseline(project: Project, analysis: Classification, results: Results) -> Ba
         return Baseline(track_of(test, analysis, test.cuts), own)  # so that a cut that went too far can be moved back
 
 
-def frame(test: Test, analysis: Classification, cuts: Cuts, own: Figures | None, rules: RangeRules) -> Frame:
+def frame(test: Test, analysis: Classification, cuts: Cuts, own: Figures | None, publishing: Publishing) -> Frame:
     """Work out the figures for trial `cuts`, beside those of the test's `own`. Raises InputError."""
-    trial = _tried(test, analysis, cuts, rules)
+    trial = _tried(test, analysis, cuts, publishing)
     exact = trial_tables(trial.exact, own.exact if own else None)
     copied = trial_tables(trial.published, own.published if own else None)
     return Frame(cuts, level_shares(trial.exact), for_screen(exact, copied))
@@ -76,19 +89,19 @@ def frame(test: Test, analysis: Classification, cuts: Cuts, own: Figures | None,
 
 def compared(project: Project, analysis: Classification, results: Results, progress: Progress) -> list[Block]:
     """Give the blocks that compare the test's cuts, each named set, and the trial if it differs from them all."""
-    test, rules = project.test(analysis.test), project.report.ranges
+    test, publishing = project.test(analysis.test), Publishing.of(project)
     named, refusals = [(OWN, _own(project, analysis, results))], []
     for each in test.cut_sets:
         progress.check()
         try:
             result = results.up_to_date(project, variant_of(analysis, each))
-            named.append((each.name, _of_other_cuts(supposing(test, each), analysis, result, rules)))
+            named.append((each.name, _of_other_cuts(supposing(test, each), analysis, result, publishing)))
         except InputError as error:
             refusals.append(Paragraph(f"“{each.name}” is left out. {error}"))
     trial = trial_of(test)
     if all(trial != figures.exact.test.cuts for _, figures in named):
         with suppress(InputError):  # the other view says why
-            named.append(("Trial (not kept)", _tried(test, analysis, trial, rules)))
+            named.append(("Trial (not kept)", _tried(test, analysis, trial, publishing)))
     exact = [CutSetResult(name, analysis.name, figures.exact) for name, figures in named]
     copied = [CutSetResult(name, analysis.name, figures.published) for name, figures in named]
     # Text can be selected and copied, so the sentence has the published figures.
@@ -96,16 +109,17 @@ def compared(project: Project, analysis: Classification, results: Results, progr
     return [*refusals, *lead, *for_screen(comparison([exact]), comparison([copied]))]
 
 
-def _tried(test: Test, analysis: Classification, cuts: Cuts, rules: RangeRules) -> Figures:
-    return _of_other_cuts(supposing(test, cuts), analysis, quick_result(test, analysis, cuts), rules)
+def _tried(test: Test, analysis: Classification, cuts: Cuts, publishing: Publishing) -> Figures:
+    return _of_other_cuts(supposing(test, cuts), analysis, quick_result(test, analysis, cuts), publishing)
 
 
-def _of_other_cuts(test: Test, analysis: Classification, result: ClassificationResult, rules: RangeRules) -> Figures:
-    return Figures(Indices(test, result), Indices(test, published_for_other_cuts(test, analysis, result, rules)))
+def _of_other_cuts(
+    test: Test, analysis: Classification, result: ClassificationResult, publishing: Publishing
+) -> Figures:
+    both = result, published_for_other_cuts(test, analysis, result, publishing.rules)
+    return Figures(*(Indices(test, each, publishing.names) for each in both))
 
 
 def _own(project: Project, analysis: Classification, results: Results) -> Figures:
-    test, result = project.test(analysis.test), results.up_to_date(project, analysis)
-    return Figures(
-        Indices(test, result), Indices(test, published_result(project, analysis, results, project.report.ranges))
-    )
+    both = results.up_to_date(project, analysis), published_result(project, analysis, results, project.report.ranges)
+    return Figures(*(Indices(project.test(analysis.test), each, project.group_names()) for each in both))

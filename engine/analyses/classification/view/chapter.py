@@ -1,0 +1,166 @@
+"""One test's rows in each of the chapter's tables. `stacked` joins them across the tests.
+
+A table by group goes `without` the groups that are suppressed in every test.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analyses.classification.forms import form_of
+from engine.analyses.classification.settings import METHOD_NAMES, Guo
+from engine.analyses.classification.view.groups import (
+    Cell,
+    blanks_text,
+    by_group,
+    level_keys,
+    rescaling_text,
+    students_note,
+)
+from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE
+from engine.analyses.classification.view.result import ClassificationView
+from engine.analyses.classification.view.text import supposition
+from engine.arrays import Floats
+from engine.blocks.content import Column, Table, Value
+from engine.blocks.phrases import SCORES_IN, form_text
+from engine.classification.ranges import WITHHELD, Range
+from engine.classification.score_table import csems
+from engine.irt.population import StudentPopulation
+from engine.irt.scales import LinearScale, Metric
+from engine.model.parts import items_of, scale_of
+
+_STUDENTS: Cell = (Column("Students", "count"), "n", ALL)
+_USUAL_NAMES = {f"{name}{ending}" for name in METHOD_NAMES.values() for ending in ("", " (published)")}
+
+
+def overall(view: ClassificationView, *, method: bool) -> Table:
+    """Give the indices over all cuts together. `method` adds a column that names the method."""
+    note = [supposition(view.test, view.analysis, view.result), rescaling_text(view.analysis)]
+    if view.supposes_whole_pool:
+        note.append("The figures suppose that each student takes every item in the pool.")
+    if len(view.test.forms) > 1 and (form := form_of(view.test, view.analysis)) is not None:
+        note.insert(0, f"For {form_text(form)}.")
+    cells = [(column, stat, ALL) for stat, column in AGREEMENT.items()]
+    table = _one_row(view, "Overall classification accuracy and consistency", cells, *note, blanks_text(view.indices))
+    if not method:
+        return table
+    row = [view.method, *table.rows[0]]
+    return replace(table, columns=[Column("Method", "text"), *table.columns], rows=[row])
+
+
+def at_cuts(view: ClassificationView) -> Table:
+    """Give the indices at each cut."""
+    cuts = enumerate(zip(view.indices.cuts, view.test.cuts.values, strict=True), 1)
+    rows: list[list[Value]] = [[cut, score, *(view.value(s, f"cut{k}") for s in AGREEMENT)] for k, (cut, score) in cuts]
+    note = f"Cut scores are {SCORES_IN[view.test.cuts.metric]}."
+    return Table("Accuracy and consistency at each cut", [CUT, CUT_SCORE, *AGREEMENT.values()], rows, note)
+
+
+def by_level(view: ClassificationView, stat: str) -> Table:
+    """Give the "accuracy" or "consistency" of the students who are placed in each level."""
+    cells = _level_cells(view, f"{stat}_given_observed_level")
+    table = _one_row(view, f"Classification {stat} by performance level", cells)
+    empty = any(isinstance(rate, float) and np.isnan(rate) and not isinstance(rate, Range) for rate in table.rows[0])
+    return replace(table, note="A dash marks a level with no students.") if empty else table
+
+
+def by_method(views: Sequence[ClassificationView]) -> Table:
+    """Give the overall indices of each of a test's analyses, under its method or else the name that it was given."""
+    labels = [v.method if v.analysis.name in _USUAL_NAMES else v.analysis.name for v in views]
+    if len(set(labels)) < len(labels):
+        labels = [f"{view.method}: {view.analysis.name}" for view in views]
+    rows: list[list[Value]] = [[label, *map(view.value, AGREEMENT)] for label, view in zip(labels, views, strict=True)]
+    return Table("Overall accuracy and consistency by method", [Column("Method", "text"), *AGREEMENT.values()], rows)
+
+
+def in_levels(view: ClassificationView) -> Table:
+    """Give the share of the students in each level or, with no students, the share that the model expects."""
+    if not view.indices.has("observed_share"):
+        note = "These tests have no students' scores, so the shares are those expected in a normal population."
+        cells = _level_cells(view, "expected_share")
+        return _one_row(view, "Students expected in each performance level", cells, note)
+    cells = [_STUDENTS, *_level_cells(view, "observed_share")]
+    return _one_row(view, "Students in each performance level", cells, students_note(view.indices, view.analysis))
+
+
+def groups_in_levels(view: ClassificationView, without: Sequence[str]) -> Table:
+    """Give each group's number of students, and its share in each level."""
+    cells = [_STUDENTS, *_level_cells(view, "observed_share")]
+    return by_group(view.indices, "Students in each performance level by group", cells, without=without)
+
+
+def groups_agreement(view: ClassificationView, stat: str, without: Sequence[str]) -> Table:
+    """Give each group's "accuracy" or "consistency": overall and, where there are several cuts, at each."""
+    cuts = view.indices.cuts if len(view.levels) > 2 else []
+    cells = [(Column("Overall", "proportion"), stat, ALL)]
+    if stat == "consistency":
+        cells.append((AGREEMENT["kappa"], "kappa", ALL))
+    cells += [(Column(cut, "proportion", group="At the cut"), stat, f"cut{k}") for k, cut in enumerate(cuts, 1)]
+    return by_group(view.indices, f"Classification {stat} by group", cells, without=without)
+
+
+def reliability(view: ClassificationView, *, groups: bool, without: Sequence[str] = ()) -> Table:
+    """Give the scores' mean, SD, reliability and SEM, for all students or for each of the `groups`."""
+    title, population = "Reliability and standard error of measurement", view.test.population
+    guo = isinstance(view.analysis, Guo)
+    cells = [(Column("Reliability"), "alpha" if guo else "reliability", ALL)]
+    note = "The reliability is coefficient alpha." if guo else ""
+    if not guo and isinstance(population, StudentPopulation):
+        moments = [(Column(name, decimals=1), name.lower(), ALL) for name in ("Mean", "SD")]
+        cells = [_STUDENTS, *moments, *cells]
+        note = f"Means, SDs and SEMs are {SCORES_IN[population.metric]}."
+        if population.metric == "theta":
+            cells = [(replace(column, decimals=None), stat, key) for column, stat, key in cells]
+    else:
+        title = "Reliability"
+    if groups:
+        table = by_group(view.indices, f"{title} by group", cells, note, without)
+    else:
+        table = _one_row(view, title, cells, note)
+    if len(cells) == 1:
+        return table
+    rows = [[*row, _sem(*row[-2:])] for row in table.rows]
+    sem = replace(table.columns[-2], name="SEM")
+    return replace(table, columns=[*table.columns, sem], rows=rows)
+
+
+def _sem(sd: Value, reliability: Value) -> Value:
+    """Give SD × √(1 − reliability). Either figure would follow from it and the other, so it shares their fate."""
+    if isinstance(sd, Range) or isinstance(reliability, Range):
+        return WITHHELD
+    if isinstance(sd, float) and isinstance(reliability, float):
+        return sd * float(np.sqrt(1 - reliability))
+    return sd
+
+
+def errors_at_cuts(view: ClassificationView) -> Table:
+    """Give the conditional standard error at each cut."""
+    metric, errors = _cut_errors(view)
+    places = 3 if metric == "theta" else 1
+    columns = [Column(cut, decimals=places) for cut in view.indices.cuts]
+    title = "Conditional standard error of measurement at each cut"
+    if metric != "scale":
+        title += ", on θ" if metric == "theta" else ", in raw score points"
+    return Table(title, columns, [errors.tolist()])
+
+
+def _cut_errors(view: ClassificationView) -> tuple[Metric, Floats]:
+    """Give the errors at the cuts with their metric, which is the reporting scale wherever they can be put on it."""
+    test, details, cuts = view.test, view.result.details, view.result.tables["cuts"]
+    errors, theta = cuts["se"].to_numpy(float), cuts["theta"].to_numpy(float)
+    if details.axis == "theta" and isinstance(test.scale, LinearScale):
+        return "scale", test.scale.slope * errors
+    if details.axis != "scale" and test.scale and details.items and np.isfinite(theta).any():
+        form = form_of(test, view.analysis)
+        return "scale", csems(items_of(test, form), scale_of(test, form), theta)[2]
+    return details.axis, errors
+
+
+def _level_cells(view: ClassificationView, stat: str) -> list[Cell]:
+    return [(Column(name, "proportion"), stat, key) for name, key in level_keys(view.indices)]
+
+
+def _one_row(view: ClassificationView, title: str, cells: Sequence[Cell], *notes: str) -> Table:
+    row = [view.value(stat, key) for _, stat, key in cells]
+    return Table(title, [column for column, _, _ in cells], [row], " ".join(filter(None, notes)))
