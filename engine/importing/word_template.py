@@ -138,7 +138,7 @@ def _strip(document: Document) -> None:
         del parts[key]
     for key in [key for key, each in package.items() if each.reltype != RELATIONSHIP_TYPE.OFFICE_DOCUMENT]:
         del package[key]
-    document.settings.part.rels.clear()
+    document.part.part_related_by(RELATIONSHIP_TYPE.SETTINGS).rels.clear()
 
 
 def _main_section(document: Document) -> BaseOxmlElement:

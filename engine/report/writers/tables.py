@@ -1,13 +1,14 @@
 """Fitting a table to the page, in the same way for Word and PDF. Lengths are in points.
 
-A table that is too wide first wraps its text, and then takes smaller type. If it is still too wide, it continues in
-further parts, each of which repeats the columns that name the rows.
+A table that is too wide takes smaller type if that keeps each row on one line. Otherwise it wraps its text, and then
+takes smaller type too. If it is still too wide, it continues in further parts, each of which repeats the columns that
+name the rows.
 """
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby, pairwise
 
 from engine.blocks.content import Column, NumberStyle, Table
@@ -108,9 +109,16 @@ def fit(table: Table, style: NumberStyle, paper: Paper, prepare: Callable[[str],
         headings = {r: name for r, name in enumerate(names) if name and (r == 0 or name != names[r - 1])}
         columns, emphasis = columns[1:], frozenset((r, c - 1) for r, c in emphasis if c)
     room = paper.text_width
-    for type_, longest_word in ((REGULAR, room), (SMALL, room), (SMALL, _LONG_WORD)):
-        least, snug, most = _measure(columns, rows, emphasis, type_.size, longest_word)
-        if sum(least) <= room:
+    measured = cache(partial(_measure, columns, rows, emphasis))
+    for type_, longest_word, wraps in (
+        (REGULAR, room, False),
+        (SMALL, room, False),
+        (REGULAR, room, True),
+        (SMALL, room, True),
+        (SMALL, _LONG_WORD, True),
+    ):
+        least, snug, most = measured(type_.size, longest_word)
+        if sum(least if wraps else snug) <= room:
             break
     parts = []
     for chosen in _split(columns, least, room):
