@@ -3,14 +3,14 @@
 The count does not use the constraints that selected the items, so it also checks how those were made.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
@@ -18,16 +18,20 @@ from engine.assembly.constraints import TOLERANCE, groups_of, order_ranks
 from engine.assembly.settings import Amount, AnyRule, ItemGroup, Order, PassageSize
 
 
+WHOLE_BLUEPRINT, FOLLOWED_RULES = "The whole blueprint", "All the rules that selection follows"
+
+
 @dataclass(frozen=True)
 class Tally:
     """How some tests match a blueprint. Tallies of one blueprint add up with +.
 
-    Each of the `lines` is a rule's name and a description, and the last is the whole blueprint. `sums`, shaped (lines,
-    4), holds the number of tests, the number that meet the line, the number of amounts counted for it, and their total.
-    `lowest` and `highest` are the extremes of those amounts.
+    Each of the `lines` is a rule's name, a description, and whether selection follows the rule. The last is the whole
+    blueprint. `sums`, shaped (lines, 8), holds the number of tests, the number that meet the line, the number of amounts
+    counted for it and their total, and then the number of tests under its minimum, the total that they fall short by,
+    and the same two for its maximum. `lowest` and `highest` are the extremes of the amounts.
     """
 
-    lines: tuple[tuple[str, str], ...]
+    lines: tuple[tuple[str, str, bool], ...]
     sums: Floats
     lowest: Floats
     highest: Floats
@@ -39,47 +43,81 @@ class Tally:
     def frame(self) -> pd.DataFrame:
         """Make a table with a row for each line.
 
-        `mean`, `lowest` and `highest` are NaN for a line that has no amounts.
+        `mean`, `lowest` and `highest` are NaN for a line that has no amounts. `under` and `over` count the tests that
+        miss a limit, and `under_by` and `over_by` are the means by which those do, or NaN.
         """
-        tests, met, amounts, total = self.sums.T
+        tests, met, amounts, total, under, shortfall, over, excess = self.sums.T
+        names, descriptions, followed = zip(*self.lines, strict=True)
+        share = met / tests
         return pd.DataFrame(
             {
-                "rule": [name for name, _ in self.lines],
-                "description": [description for _, description in self.lines],
+                "rule": names,
+                "description": descriptions,
                 "tests": tests.astype(int),
                 "met": met.astype(int),
-                "mean": total / np.where(amounts > 0, amounts, np.nan),
+                "mean": _mean(total, amounts),
                 "lowest": self.lowest,
                 "highest": self.highest,
+                "share": share,
+                "share_mcse": np.sqrt(share * (1 - share) / tests),
+                "under": under.astype(int),
+                "under_by": _mean(shortfall, under),
+                "over": over.astype(int),
+                "over_by": _mean(excess, over),
+                "followed": np.array(followed, int),
             }
         )
 
 
 class _Line(NamedTuple):
+    """One check of some tests. `met`, `shortfall` and `excess` are by test, and there are any number of `amounts`."""
+
     description: str
-    met: Bools  # by test
-    amounts: Floats  # any number of them
+    met: Bools
+    amounts: Floats = np.empty(0)
+    shortfall: Floats = np.empty(0)
+    excess: Floats = np.empty(0)
+
+    @classmethod
+    def of_limits(cls, description: str, amounts: Floats, shortfall: Floats, excess: Floats) -> "_Line":
+        """Make the line of a rule that a test meets if it is neither under nor over."""
+        return cls(description, (shortfall == 0) & (excess == 0), amounts, shortfall, excess)
+
+    def sums(self) -> list[float]:
+        """Give the line's row of `Tally.sums`."""
+        misses = [figure for by in (self.shortfall, self.excess) for figure in (np.count_nonzero(by), by.sum())]
+        return [len(self.met), self.met.sum(), self.amounts.size, self.amounts.sum(), *misses]
 
 
-def recount(compiled: CompiledBlueprint, items: NDArray[np.integer[Any]], lengths: Ints) -> Tally:
-    """Tally n tests. Each is the first `lengths[k]` of a row of `items`, which are positions in the compiled items."""
-    tests = _Tests(compiled, items, lengths)
-    names, lines = [], []
-    for index, rule in compiled.rules.items():
-        for line in tests.lines(rule):
-            names.append(compiled.rule_names[index])
-            lines.append(line)
-    if compiled.passage_ids:
-        lines.append(_Line("The items of a passage are given together", tests.together(), np.empty(0)))
-    every = np.logical_and.reduce([np.ones(len(lengths), bool), *(line.met for line in lines)])
-    lines.append(_Line("The whole blueprint", every, np.empty(0)))
-    names += [""] * (len(lines) - len(names))
+def recount(
+    compiled: CompiledBlueprint, items: NDArray[np.integer[Any]], lengths: Ints, unfollowed: Collection[int] = ()
+) -> Tally:
+    """Tally n tests. Each is the first `lengths[k]` of a row of `items`, which are positions in the compiled items.
+
+    `unfollowed` are the indices of rules that selection took no notice of. If there are any, the others also get a line
+    together.
+    """
+    checks = [
+        ("" if index is None else compiled.rule_names[index], line, index not in unfollowed)
+        for index, line in _Tests(compiled, items, lengths).all_lines()
+    ]
+    whole = _Line(WHOLE_BLUEPRINT, _all_met((line for _, line, _ in checks), len(lengths)))
+    if unfollowed:
+        met = _all_met((line for _, line, followed in checks if followed), len(lengths))
+        checks.append(("", _Line(FOLLOWED_RULES, met), True))
+    checks.append(("", whole, True))
+    lines = [line for _, line, _ in checks]
     return Tally(
-        tuple((name, line.description) for name, line in zip(names, lines, strict=True)),
-        np.array([(len(lengths), line.met.sum(), line.amounts.size, line.amounts.sum()) for line in lines], float),
+        tuple((name, line.description, followed) for name, line, followed in checks),
+        np.array([line.sums() for line in lines], float),
         np.array([np.fmin.reduce(line.amounts, initial=np.nan) for line in lines]),
         np.array([np.fmax.reduce(line.amounts, initial=np.nan) for line in lines]),
     )
+
+
+def on_blueprint(compiled: CompiledBlueprint, items: NDArray[np.integer[Any]], lengths: Ints) -> Bools:
+    """Say whether each test meets every rule. The tests are given as for `recount`."""
+    return _all_met((line for _, line in _Tests(compiled, items, lengths).all_lines()), len(lengths))
 
 
 class _Tests:
@@ -96,32 +134,35 @@ class _Tests:
         )
         self._forms = scipy.sparse.hstack([chosen, self._sizes.sign()], format="csr").T.tocsr()  # (columns, tests)
 
-    def together(self) -> Bools:
-        """Say whether each test gives every passage's items one after another."""
-        opening = (self._passage >= 0) & (np.diff(self._passage, axis=1, prepend=-1) != 0)
-        return opening.sum(axis=1) == np.diff(self._sizes.indptr)
+    def all_lines(self) -> Iterator[tuple[int | None, _Line]]:
+        """Check the whole blueprint. Each line comes with its rule's index, or None for that on passages' runs."""
+        for index, rule in self._compiled.rules.items():
+            yield from ((index, line) for line in self._lines(rule))
+        if self._compiled.passage_ids:
+            opening = (self._passage >= 0) & (np.diff(self._passage, axis=1, prepend=-1) != 0)
+            together = opening.sum(axis=1) == np.diff(self._sizes.indptr)
+            yield None, _Line("The items of a passage are given together", together)
 
-    def lines(self, rule: AnyRule) -> Iterator[_Line]:
+    def _lines(self, rule: AnyRule) -> Iterator[_Line]:
         """Check one rule. An amount with `each` has a line for every value, and any other rule has one line."""
         if isinstance(rule, Order):
-            yield _Line(rule.describe(), self._in_order(rule), np.empty(0))
+            yield _Line(rule.describe(), self._in_order(rule))
         elif isinstance(rule, PassageSize):
             used = self._sizes.tocoo()
             chosen = self._attributes.matching(rule.where, "passage")[used.col]
             size = used.data[chosen].astype(float)
             fewest, most = (limit[used.col[chosen]] for limit in self._attributes.passage_sizes(rule))
-            broken = np.bincount(used.row[chosen][(size < fewest) | (size > most)], minlength=len(self._items))
-            yield _Line(rule.describe(), broken == 0, size)
+            misses = (np.bincount(used.row[chosen], by, len(self._items)) for by in _misses(size, fewest, most))
+            yield _Line.of_limits(rule.describe(), size, *misses)
         elif isinstance(rule, ItemGroup):
             members = groups_of(rule, self._attributes, self._compiled.points).members
             counts, sizes = (members @ self._forms).toarray(), np.diff(members.indptr)[:, None]
-            met = {
-                "enemies": counts <= 1,
-                "required": counts == sizes,
-                "excluded": counts == 0,
-                "all or none": (counts == 0) | (counts == sizes),
-            }[rule.kind]
-            yield _Line(rule.describe(), met.all(axis=0), counts.ravel())
+            if rule.kind == "all or none":
+                yield _Line(rule.describe(), ((counts == 0) | (counts == sizes)).all(axis=0), counts.ravel())
+            else:
+                limits = {"enemies": (0, 1), "required": (sizes, sizes), "excluded": (0, 0)}[rule.kind]
+                misses = (by.sum(axis=0) for by in _misses(counts, *limits))
+                yield _Line.of_limits(rule.describe(), counts.ravel(), *misses)
         else:
             yield from self._amounts(rule)
 
@@ -132,11 +173,11 @@ class _Tests:
             counts = (groups.members @ self._forms).toarray()
             amounts /= np.where(counts > 0, counts, np.nan)
         tolerance = 2 * TOLERANCE * np.abs(groups.weights.data).max(initial=0)
+        low, high = -np.inf if rule.minimum is None else rule.minimum, np.inf if rule.maximum is None else rule.maximum
         text = rule.describe()
         for name, amount in zip(groups.names, amounts, strict=True):
-            yield _Line(
-                f"{text}: {name}" if name else text, _within(rule, amount, tolerance), amount[~np.isnan(amount)]
-            )
+            misses = _misses(amount, low, high, tolerance)
+            yield _Line.of_limits(f"{text}: {name}" if name else text, amount[~np.isnan(amount)], *misses)
 
     def _in_order(self, rule: Order) -> Bools:
         """Say whether each test keeps an order. It applies only among the ties of earlier orders of the same scope."""
@@ -152,7 +193,15 @@ class _Tests:
         return (comparable & falls).sum(axis=1) == 0
 
 
-def _within(rule: Amount | PassageSize, amounts: Floats, tolerance: float) -> Bools:
-    """Say which amounts are within a rule's limits. The mean of no items is NaN, and breaks no limit."""
-    low, high = -np.inf if rule.minimum is None else rule.minimum, np.inf if rule.maximum is None else rule.maximum
-    return ~((amounts < low - tolerance) | (amounts > high + tolerance))
+def _misses(amounts: Floats, low: ArrayLike, high: ArrayLike, tolerance: float = 0) -> tuple[Floats, Floats]:
+    """Give how far each amount is under and over its limits. The mean of no items is NaN, and breaks no limit."""
+    shortfall, excess = np.subtract(low, amounts), np.subtract(amounts, high)
+    return np.where(shortfall > tolerance, shortfall, 0), np.where(excess > tolerance, excess, 0)
+
+
+def _all_met(lines: Iterable[_Line], tests: int) -> Bools:
+    return np.logical_and.reduce([np.ones(tests, bool), *(line.met for line in lines)])
+
+
+def _mean(total: Floats, count: Floats) -> Floats:
+    return total / np.where(count > 0, count, np.nan)

@@ -8,6 +8,11 @@ REFERENCES = {
     "microcomputer environment. Applied Psychological Measurement, 6, 431–444.",
     ("Chang and Ying", 1999): "Chang, H.-H., & Ying, Z. (1999). a-Stratified multistage computerized adaptive testing. "
     "Applied Psychological Measurement, 23, 211–222.",
+    ("Cheng and Chang", 2009): "Cheng, Y., & Chang, H.-H. (2009). The maximum priority index method for severely "
+    "constrained item selection in computerized adaptive testing. British Journal of Mathematical and Statistical "
+    "Psychology, 62, 369–383.",
+    ("Cohen and Albright", 2014): "Cohen, J., & Albright, L. (2014). Smarter Balanced adaptive item selection "
+    "algorithm design report. American Institutes for Research.",
     ("Cohen", 1960): "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological "
     "Measurement, 20, 37–46.",
     ("Cronbach", 1951): "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. Psychometrika, "
@@ -38,6 +43,8 @@ REFERENCES = {
     "Evaluation, 10(13).",
     ("Samejima", 1969): "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded scores. "
     "Psychometrika Monograph Supplement, 17.",
+    ("Shin, Chien, Way and Swanson", 2009): "Shin, C. D., Chien, Y., Way, W. D., & Swanson, L. (2009). Weighted "
+    "penalty model for content balancing in CATS. Pearson.",
     ("Sympson and Hetter", 1985): "Sympson, J. B., & Hetter, R. D. (1985). Controlling item-exposure rates in "
     "computerized adaptive testing. In Proceedings of the 27th Annual Meeting of the Military Testing Association (pp. "
     "973–977). Navy Personnel Research and Development Center.",

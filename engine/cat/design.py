@@ -76,6 +76,11 @@ class Segment:
             self.assembler = Assembler(self.compiled, pool.information(study.prior.mean)[:, 0], progress)
             self.batch_size = min(self.batch_size, self.assembler.batch_size)
 
+    @property
+    def unfollowed(self) -> list[int]:
+        """The indices of the blueprint's rules that selection takes no notice of."""
+        return self.weighted.goals.unfollowed if self.weighted else []
+
     def selector(self, batch: SimuleeBatch, ineligible: Ineligibility | None, progress: Progress) -> ItemSelector:
         """Make the item selector for one batch. `ineligible`, shaped (simulees, items), marks the items to avoid."""
         count, items = len(batch.keys), len(self.pool)

@@ -78,7 +78,7 @@ class SimulationTopic(Topic):
             sentences.append(f"The share of students placed in their true level was {placed}.")
         if shares := [usage.share_on_blueprint(s.view) for s in self._all if "blueprint" in s.view.tables]:
             met = "Every test" if min(shares) == 1 else f"In each study, at least {share.text(min(shares), self.style)}"
-            sentences.append(f"{met} met its blueprint.")
+            sentences.append(f"{met} met its blueprint." if min(shares) == 1 else f"{met} of tests met the blueprint.")
         if exceeded := [study for study in self._all if not ceiling.over_ceiling(study.view).empty]:
             sentences.append(f"An exposure ceiling was exceeded in {counted(len(exceeded), 'simulation')}.")
         return [" ".join([*sentences, *self._post_hoc_findings()])]

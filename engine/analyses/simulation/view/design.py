@@ -32,6 +32,14 @@ _SELECTION = {
     "penalty": "Each next item had the lowest weighted sum of a content penalty and an information penalty, among the "
     "items that the blueprint needed most (Shin, Chien, Way and Swanson, 2009).",
 }
+_SHADOW_TESTS = (
+    "Items came from a shadow test, a whole form that met the blueprint and held the items already given (van der "
+    "Linden and Reese, 1998), and a test could end only once it met every rule."
+)
+_AS_GOALS = (
+    "The blueprint's limits were weighted goals, which a test could miss. A passage's items were chosen together, and "
+    "a test could end early only between passages, once it had met every minimum."
+)
 _ESTIMATORS = {
     "MLE": "MLE maximizes the likelihood.",
     "WLE": "WLE solves the weighted likelihood equation of Warm (1989).",
@@ -72,6 +80,7 @@ def settings_table(rows: SimulationTables) -> Table:
         ("Prior (θ)", settings.prior and f"Normal with mean {settings.prior.mean:g} and SD {settings.prior.sd:g}"),
         ("Start", _start(settings)),
         ("Item selection", SELECTION_NAMES[settings.selection] + strata),
+        ("Selection settings", _weights_text(settings)),
         ("Blueprint", details.rules is not None and counted(details.rules, "rule")),
         ("Exposure control", exposure_text(settings)),
         ("Estimators", estimators),
@@ -114,10 +123,7 @@ def methods(rows: SimulationTables) -> list[str]:
         if rows.on_grid and not rows.pooled_over_grid
         else "",
         _SELECTION[settings.selection],
-        "Items came from a shadow test, a whole form that met the blueprint and held the items already given "
-        "(van der Linden and Reese, 1998), and a test could end only once it met every rule."
-        if rows.details.rules is not None
-        else "",
+        "" if rows.details.rules is None else _AS_GOALS if settings.weighted else _SHADOW_TESTS,
         _EXPOSURE[settings.exposure.rule] if settings.exposure else "",
         *dict.fromkeys(_STOPS.get(stop.rule, "") for stop in settings.stops),
     ]
@@ -134,6 +140,22 @@ def methods(rows: SimulationTables) -> list[str]:
         f"A {rows.terms.person}'s level is that of the final estimate." if "levels" in rows.tables else "",
     ]
     return [sentences(*giving), sentences(*scoring)]
+
+
+def _weights_text(settings: StudySettings) -> str:
+    """Describe the settings of a weighted selection rule. The text is empty if the rule has none."""
+    if settings.selection == "penalty":
+        return "Weights: blueprint {blueprint_weight:g}, information {information_weight:g}".format(
+            **dict(settings.penalty)
+        )
+    if settings.selection != "consortium":
+        return ""
+    rule = settings.consortium
+    return (
+        f"Weights: blueprint {rule.blueprint_weight:g}, information {rule.information_weight:g}, information by "
+        f"category {rule.category_weight:g}; shortlist of {rule.shortlist}; first item among the best "
+        f"{rule.first_among}{'; strict maximums' if rule.strict_maximums else ''}"
+    )
 
 
 def _simulees(rows: SimulationTables) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.simulation.view import ceiling, conditional, design, levels, precision, usage
+from engine.analyses.simulation.view import blueprint, ceiling, conditional, design, levels, precision, usage
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
 from engine.blocks.content import Block, Column, NumberStyle, Table
 from engine.blocks.phrases import stop_title
@@ -82,6 +82,7 @@ class SimulationView(SimulationTables):
                 if share == 1
                 else f"{_SHARE.text(share, style)} of tests meet the blueprint."
             )
+            found += blueprint.miss_findings(self, style)
         if self.settings.exposure:
             highest = max(self.of("usage", *condition)["max_rate"].iloc[0] for condition in self.conditions)
             tests = "the grid's tests" if self.pooled_over_grid else "tests"
