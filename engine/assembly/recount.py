@@ -17,7 +17,6 @@ from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.constraints import TOLERANCE, groups_of, order_ranks
 from engine.assembly.settings import Amount, AnyRule, ItemGroup, Order, PassageSize
 
-
 WHOLE_BLUEPRINT, FOLLOWED_RULES = "The whole blueprint", "All the rules that selection follows"
 
 
@@ -26,9 +25,9 @@ class Tally:
     """How some tests match a blueprint. Tallies of one blueprint add up with +.
 
     Each of the `lines` is a rule's name, a description, and whether selection follows the rule. The last is the whole
-    blueprint. `sums`, shaped (lines, 8), holds the number of tests, the number that meet the line, the number of amounts
-    counted for it and their total, and then the number of tests under its minimum, the total that they fall short by,
-    and the same two for its maximum. `lowest` and `highest` are the extremes of the amounts.
+    blueprint. `sums`, shaped (lines, 8), holds the number of tests, the number that meet the line, the number of
+    amounts counted for it and their total, and then the number of tests under its minimum, the total that they fall
+    short by, and the same two for its maximum. `lowest` and `highest` are the extremes of the amounts.
     """
 
     lines: tuple[tuple[str, str, bool], ...]

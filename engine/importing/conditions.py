@@ -1,4 +1,4 @@
-"""Parsing the R expressions in TestDesign's CONDITION column. They are read as data, and never run.
+"""Reading and writing the R expressions in TestDesign's CONDITION column. They are read as data, and never run.
 
 An expression may use ==, !=, <, <=, >, >=, %in% with c(...) or 1:3, is.na(), a bare TRUE/FALSE column, !, &, | and
 brackets.
@@ -40,6 +40,21 @@ def parse_condition(text: str, attributes: Attributes, resolve: Callable[[str], 
     where = parser.either(negated=False, depth=0)
     parser.expect("")
     return where
+
+
+def condition_text(where: Where, column: Callable[[str], str]) -> str:
+    """Write conditions as an expression. `column` turns an attribute's name into that of its column in the file."""
+
+    def comparison(condition: Condition) -> str:
+        name = column(condition.attribute)
+        name = name if re.fullmatch(r"[^\W\d_][\w.]*", name) else f"`{name}`"
+        if condition.number is not None:
+            return f"{name} {condition.comparison} {str(condition.number).removesuffix('.0')}"
+        values = [(f"'{value}'" if '"' in value else f'"{value}"') if value else "NA" for value in condition.values]
+        among = f"{name} %in% c({', '.join(values)})"
+        return among if condition.comparison == "in" else f"!({among})"
+
+    return " | ".join(" & ".join(map(comparison, group)) for group in where)
 
 
 class _Parser:

@@ -1,6 +1,7 @@
-"""Reading TestDesign's constraints files (Choi, Lim and van der Linden, 2022) as blueprints."""
+"""Blueprints as TestDesign's constraints files (Choi, Lim and van der Linden, 2022)."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,16 +20,17 @@ from engine.assembly.settings import (
     Unit,
     Where,
 )
+from engine.csvtext import unguard
 from engine.errors import InputError, listed, located
 from engine.importing.attributes import passage_attribute
-from engine.importing.conditions import parse_condition
+from engine.importing.conditions import condition_text, parse_condition
 from engine.importing.document import InputFile
 from engine.importing.layout import key
-from engine.importing.table import read_table
-from engine.irt.bank import Bank
+from engine.importing.table import FileTable, read_table
+from engine.irt.bank import Bank, Cell
 from engine.numbers import MISSING
 
-_HEADINGS = ("CONSTRAINT_ID", "TYPE", "WHAT", "CONDITION", "LB", "UB", "ONOFF")
+HEADINGS = ("CONSTRAINT_ID", "TYPE", "WHAT", "CONDITION", "LB", "UB", "ONOFF", "WEIGHT")
 _TYPES = {
     **dict.fromkeys(("number", "count"), "count"),
     "sum": "sum",
@@ -39,34 +41,48 @@ _TYPES = {
     **dict.fromkeys(("allornone", "iif"), "all or none"),
     "order": "order",
 }
+_TYPE_NAMES = {
+    "count": "Number",
+    "sum": "Sum",
+    "mean": "Mean",
+    "enemies": "Enemy",
+    "required": "Include",
+    "excluded": "Exclude",
+    "all or none": "AllOrNone",
+}
 _PASSAGE_WORDS = ("stimulus", "passage", "set", "testlet")
 _SUMMED = re.compile(r"([^,\[]+)(?:,(.*)|\[(.*)\])?", re.DOTALL)  # WORDS, or WORDS, DOK > 1, or WORDS[DOK > 1]
 
 
 def read_constraints(source: Path | InputFile, bank: Bank) -> Blueprint:
-    """Read a constraints file as a blueprint whose rules name this bank's attributes. Raises InputError.
+    """Read a constraints file as a blueprint whose rules name this bank's attributes. Raises InputError."""
+    return blueprint_in(read_table(source, expected=HEADINGS, most_rows=MAX_RULES), bank)
+
+
+def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
+    """Read the table of a constraints file. Raises InputError.
 
     As in TestDesign, items that name the same passage (STID) are given together.
     """
-    table = read_table(source, expected=_HEADINGS, most_rows=MAX_RULES)
-    kinds, units, conditions = (table.text(table.require(name)) for name in ("TYPE", "WHAT", "CONDITION"))
+    columns: dict[str, Sequence[Cell]] = {
+        name: table.text(table.require(name)) for name in ("TYPE", "WHAT", "CONDITION")
+    }
     if not len(table):
         raise InputError(f"{table.source}: There are no rules under the headings.")
-    lowest, highest = (table.cells(table.require(name)) for name in ("LB", "UB"))
-    labels, switches = (
-        table.text(column) if (column := table.find(*names)) else [""] * len(table)
-        for names in (("CONSTRAINT_ID", "CONSTRAINT"), ("ONOFF",))
-    )
+    if len(table) > MAX_RULES:
+        raise InputError(f"{table.source}: This table can have at most {MAX_RULES:,} rows.")
+    columns |= {name: table.cells(table.require(name)) for name in ("LB", "UB")}
+    for names in (("CONSTRAINT_ID", "CONSTRAINT"), ("ONOFF",), ("WEIGHT",)):
+        if column := table.find(*names):
+            columns[names[0]] = table.cells(column) if names[0] == "WEIGHT" else table.text(column)
     passages = passage_attribute(bank.attribute_names)
-    reader = _Reader(Attributes(bank.items, bank.attribute_names, passages))
-    rules = []
-    for row, label in enumerate(labels):
-        with located(table.place(row) + (f" ({label})" if label else "")):
-            limits = {"minimum": _limit("LB", lowest[row]), "maximum": _limit("UB", highest[row])}
-            condition = "" if conditions[row] in MISSING else conditions[row]
-            rule = reader.rule(kinds[row], _unit(units[row]), condition, limits)
-            rules.append(rule.edited(label=label, on=_is_on(switches[row])))
-    return Blueprint(rules=tuple(rules), passages=passages if reader.attributes.passage_ids else None)
+    attributes = Attributes(bank.items, bank.attribute_names, passages)
+    layout, rules = ConstraintLayout(attributes), []
+    for row in range(len(table)):
+        cells = {heading: column[row] for heading, column in columns.items()}
+        with located(table.place(row) + (f" ({label})" if (label := cells.get("CONSTRAINT_ID")) else "")):
+            rules.append(layout.rule(cells))
+    return Blueprint(rules=tuple(rules), passages=passages if attributes.passage_ids else None)
 
 
 def _limit(heading: str, cell: float | str | None) -> float | None:
@@ -87,13 +103,64 @@ def _is_on(text: str) -> bool:
     return key(text) != "off"
 
 
-class _Reader:
-    """Turns the rows of a constraints file into rules for one bank."""
+class ConstraintLayout:
+    """How the cells of a row of a constraints file stand for a rule, for one bank."""
 
     def __init__(self, attributes: Attributes) -> None:
         self.attributes = attributes
 
-    def rule(self, type_: str, unit: Unit, condition: str, limits: dict[str, Any]) -> AnyRule:
+    def rule(self, cells: dict[str, Cell]) -> AnyRule:
+        """Make the rule of a row from its cells, by heading. Raises InputError."""
+        text = {name: str(cells.get(name) or "") for name in ("CONSTRAINT_ID", "TYPE", "WHAT", "CONDITION", "ONOFF")}
+        limits = {"minimum": _limit("LB", cells.get("LB")), "maximum": _limit("UB", cells.get("UB"))}
+        condition = "" if text["CONDITION"] in MISSING else unguard(text["CONDITION"])
+        rule = self._rule(text["TYPE"], _unit(text["WHAT"]), condition, limits)
+        if isinstance(rule, Amount) and (weight := _limit("WEIGHT", cells.get("WEIGHT"))) is not None:
+            rule = rule.edited(weight=weight)
+        return rule.edited(label=unguard(text["CONSTRAINT_ID"]), on=_is_on(text["ONOFF"]))
+
+    def cells(self, rule: AnyRule) -> dict[str, Cell]:
+        """Give the cells of a rule's row, by heading. Raises InputError, with the reason, if no row can hold it."""
+        unit = getattr(rule, "unit", "item")
+        if isinstance(rule, Order):
+            if rule.values:
+                raise InputError("TestDesign orders values only in ascending order.")
+            unit = "passage" if rule.attribute.startswith(PASSAGE_PREFIX) else "item"
+            type_, condition = "Order", self._column(rule.attribute, unit)
+        elif isinstance(rule, PassageSize):
+            if rule.where or rule.minimum_from or rule.maximum_from:
+                raise InputError("TestDesign has only one pair of limits for all passages.")
+            type_, condition = "Number", "Per Stimulus"
+        else:
+            type_, condition = self._type_and_condition(rule)
+        return {
+            "CONSTRAINT_ID": rule.label,
+            "TYPE": type_,
+            "WHAT": "Item" if unit == "item" else "Stimulus",
+            "CONDITION": condition,
+            "LB": getattr(rule, "minimum", None),
+            "UB": getattr(rule, "maximum", None),
+            "ONOFF": "" if rule.on else "OFF",
+            "WEIGHT": getattr(rule, "weight", None),
+        }
+
+    def _type_and_condition(self, rule: Amount | ItemGroup) -> tuple[str, str]:
+        kind, column = rule.measure if isinstance(rule, Amount) else rule.kind, partial(self._column, unit=rule.unit)
+        if kind == "points":
+            raise InputError("TestDesign has no limits on score points.")
+        if rule.each and (rule.where or kind != "count"):
+            raise InputError("TestDesign repeats a rule for each value only if it is a count with no conditions.")
+        if kind == "mean" and rule.where:
+            raise InputError("TestDesign has no mean over only the matching items.")
+        named = rule.each or getattr(rule, "attribute", None)
+        return _TYPE_NAMES[kind], ", ".join(filter(None, (named and column(named), condition_text(rule.where, column))))
+
+    def _column(self, attribute: str, unit: Unit) -> str:
+        """Give the column's name for an attribute: TestDesign's own, if that is read back as the same attribute."""
+        name = "ID" if attribute == ITEM_ID else attribute.removeprefix(PASSAGE_PREFIX)
+        return name if self._find(name, unit) == attribute else attribute
+
+    def _rule(self, type_: str, unit: Unit, condition: str, limits: dict[str, Any]) -> AnyRule:
         """Make the rule of one row from its TYPE, WHAT, CONDITION and limits. Raises InputError."""
         kind = _TYPES.get(key(type_))
         if kind is None:

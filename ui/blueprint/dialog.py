@@ -12,19 +12,21 @@ from engine.assembly.attributes import Attributes
 from engine.assembly.settings import ITEM_ID, MAX_RULES, Amount, AnyRule, Blueprint, ItemGroup, Order, PassageSize
 from engine.errors import InputError
 from engine.importing.attributes import passage_attribute
-from engine.importing.constraints import read_constraints
+from engine.importing.blueprints import Layout
+from engine.importing.consortium_table import pool_passage_sizes
 from engine.irt.bank import Bank
 from ui import dialogs
 from ui.blueprint.conditions import unfinished_condition
+from ui.blueprint.files import LAYOUTS, read_blueprint, write_blueprint
 from ui.blueprint.rule_editor import GROUP_KINDS, RuleEditor
-from ui.blueprint.rule_list import RuleEntry, RuleList
+from ui.blueprint.rule_list import WEIGHT, RuleEntry, RuleList
 from ui.blueprint.verdict import BlueprintChecker, Verdict
 from ui.help import offer_manual
 from ui.table_files import ask_table
 from ui.widgets.basics import add_action, button, explaining_refusal, label, menu_text, row, show_text, size_to_fit
 from ui.widgets.fields import Choice, finish_typing
 from ui.widgets.tab_order import focus_first, go_round
-from ui.worker import Job, Latest, wait_for
+from ui.worker import Job, Latest
 
 _VERDICT_LINES = 6
 
@@ -40,16 +42,25 @@ class BlueprintDialog(QDialog):
     """The dialog that edits a blueprint for tests of `shortest` to `longest` items. Show it with `ask`.
 
     With None for `blueprint`, it starts a new one. It has an undo history of its own, and never changes the project.
+    If selection is `weighted`, the list shows the rules' weights, and marks the rules that selection does not follow.
     """
 
     def __init__(
-        self, parent: QWidget | None, bank: Bank, blueprint: Blueprint | None, shortest: int, longest: int
+        self,
+        parent: QWidget | None,
+        bank: Bank,
+        blueprint: Blueprint | None,
+        shortest: int,
+        longest: int,
+        *,
+        weighted: bool = False,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Blueprint")
         offer_manual(self, "blueprints.md")
         size_to_fit(self, 1200, 660)
-        self._bank, self._lengths, self._checker = bank, (shortest, longest), BlueprintChecker(bank, shortest, longest)
+        self._bank, self._lengths = bank, (shortest, longest)
+        self._checker = BlueprintChecker(bank, shortest, longest, weighted=weighted)
         self._attributes = attributes = Attributes([item for item in bank.items if item.active], bank.attribute_names)
         self._counting, self._checking = Latest(self), Latest(self)
         self._history = [_state_of(blueprint or Blueprint(passages=passage_attribute(bank.attribute_names)))]
@@ -62,11 +73,17 @@ class BlueprintDialog(QDialog):
             button("Undo", partial(self._step_through_history, -1)),
             button("Redo", partial(self._step_through_history, 1)),
         )
-        self.import_ = button("&Import…", self._import, "Replace the rules by those of a TestDesign constraints file.")
+        tip = "Replace the rules by those of Smarter Balanced's blueprint table or TestDesign's constraints file."
+        self.import_ = button("&Import…", self._import, tip)
+        self.export = button("&Export", lambda: None, "Save the rules as a table that other programs read.")
+        self.export.setMenu(layouts := QMenu(self))
+        for layout, name in LAYOUTS.items():
+            add_action(layouts, f"As {name}…", partial(self._export, layout))
         tip = "Items that share a value of this attribute are given one after another. Items with none stand alone."
         options = [(None, "(no passages)"), *((name, name) for name in bank.attribute_names)]
         self.passages = Choice("Attribute that marks passages", tip, options)
         self.list, self.editor = RuleList(), RuleEditor(self._attributes)
+        self.list.setColumnHidden(WEIGHT, not weighted)
         self.hint = label(look="muted")
         self.verdict, self.conflict = label(), label(look="error")
         self.conflict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -104,15 +121,8 @@ class BlueprintDialog(QDialog):
         return Blueprint.checked(rules=tuple(rules), passages=self._state.passages)
 
     def accept(self) -> None:
-        finish_typing()
-        for place, (_, problem) in enumerate(self._state.entries):
-            if problem:
-                self._choose(place)
-                dialogs.tell(
-                    self, f"Rule {self.list.rules.names[place]} is unfinished. Finish it or delete it.", problem
-                )
-                return
-        super().accept()
+        if self._finished():
+            super().accept()
 
     def reject(self) -> None:
         finish_typing()
@@ -135,6 +145,18 @@ class BlueprintDialog(QDialog):
     def _state(self) -> _State:
         return self._history[self._position]
 
+    def _finished(self) -> bool:
+        """Whether every rule is finished. If one is not, it is shown with a message."""
+        finish_typing()
+        for place, (_, problem) in enumerate(self._state.entries):
+            if problem:
+                self._choose(place)
+                dialogs.tell(
+                    self, f"Rule {self.list.rules.names[place]} is unfinished. Finish it or delete it.", problem
+                )
+                return False
+        return True
+
     def _lay_out(self) -> None:
         self._page = QScrollArea(widgetResizable=True)
         self._page.setWidget(self.editor)
@@ -148,7 +170,9 @@ class BlueprintDialog(QDialog):
         self.hint.setMargin(24)
         grid = QGridLayout(self)
         grid.addWidget(
-            row(self.add, self.duplicate, self.delete, self.undo, self.redo, self.import_, stretch=True), 0, 0
+            row(self.add, self.duplicate, self.delete, self.undo, self.redo, self.import_, self.export, stretch=True),
+            0,
+            0,
         )
         grid.addWidget(row("Passages are marked by", self.passages), 0, 1)
         grid.addWidget(self.list, 1, 0)
@@ -178,7 +202,7 @@ class BlueprintDialog(QDialog):
             offer("Sum or mean of an attribute", Amount.model_construct(measure="sum", attribute=names[0]))
         menu.addSeparator()
         offer("Number of passages", Amount(unit="passage", minimum=1))
-        offer("Items with each passage", PassageSize(minimum=1))
+        offer("Items with each passage", pool_passage_sizes(self._attributes) or PassageSize(minimum=1))
         menu.addSeparator()
         for kind, text in GROUP_KINDS.items():
             offer(text, ItemGroup.model_construct(kind=kind, where=((unfinished_condition(ITEM_ID),),)))
@@ -213,13 +237,18 @@ class BlueprintDialog(QDialog):
             self.list.setFocus()
 
     def _import(self) -> None:
-        if not (file := ask_table(self, "Import a TestDesign constraints file")):
+        if not (file := ask_table(self, "Import a blueprint")):
             return
-        with explaining_refusal(self, "The constraints cannot be imported."):
-            imported = wait_for(self, f"Reading {file.name}", lambda _: read_constraints(file, self._bank))
+        with explaining_refusal(self, "The blueprint cannot be imported."):
+            if (imported := read_blueprint(self, file, self._bank)) is None:
+                return
             if not self._state.entries or dialogs.confirm(self, f"Replace the present rules by those in {file.name}?"):
                 self._commit(_state_of(imported)._replace(passages=imported.passages or self._state.passages))
                 self._choose(0)
+
+    def _export(self, layout: Layout) -> None:
+        if self._finished():
+            write_blueprint(self, self.blueprint(), self._bank, layout)
 
     def _edit_in_list(self, place: int, entry: RuleEntry) -> None:
         self._replace(place, entry)
@@ -261,14 +290,15 @@ class BlueprintDialog(QDialog):
         if self._editing >= 0:
             self.editor.put(self._state.entries[self._editing])
         self._page.setVisible(self._editing >= 0)
-        empty = "A blueprint says what every test must contain. Add a rule, or import a TestDesign constraints file."
+        empty = "A blueprint says what every test must contain. Add a rule, or import a table of rules."
         show_text(self.hint, "" if self._editing >= 0 else "Choose one rule to edit." if self._state.entries else empty)
         for part in (self.duplicate, self.delete):
             part.setEnabled(bool(chosen))
 
     def _refresh(self) -> None:
         self.passages.put(self._state.passages)
-        self.list.rules.marked = ()
+        self.list.rules.marked = self.list.rules.unfollowed = ()
+        self.export.setEnabled(bool(self._state.entries))
         self.list.rules.put(self._state.entries)
         self.undo.setEnabled(self._position > 0)
         self.redo.setEnabled(self._position < len(self._history) - 1)
@@ -293,7 +323,7 @@ class BlueprintDialog(QDialog):
         self._conflict_area.setVisible(not verdict.possible)
         most = _VERDICT_LINES * self.fontMetrics().lineSpacing() + 16
         self._conflict_area.setFixedHeight(min(max(self.conflict.heightForWidth(self.width() - 40), 0), most))
-        self.list.rules.marked = verdict.at_fault
+        self.list.rules.marked, self.list.rules.unfollowed = verdict.at_fault, verdict.unfollowed
         self.list.rules.repaint()
 
 

@@ -9,7 +9,7 @@ from engine.assembly.attributes import Attributes
 from engine.assembly.settings import ITEM_ID, Amount, AnyRule, GroupKind, ItemGroup, Order, PassageSize
 from engine.errors import InputError
 from ui.blueprint.conditions import ConditionList, column_of
-from ui.blueprint.rule_list import RuleEntry
+from ui.blueprint.rule_list import WEIGHT_TIP, RuleEntry, has_weight
 from ui.blueprint.values import ValueOrder
 from ui.widgets.basics import label, row, show_text
 from ui.widgets.fields import Choice, NumberField, TextField
@@ -47,6 +47,10 @@ class RuleEditor(QWidget):
         self.summed = Choice("Attribute to add up", "A numeric attribute, such as word count or time.", names)
         self.minimum = NumberField("The minimum", placeholder="no minimum")
         self.maximum = NumberField("The maximum", placeholder="no maximum")
+        tip = "An attribute that holds each passage's own limit, such as {}. A blank there is no limit."
+        self.minimum_from = Choice("Attribute with the minimum", tip.format("StimMin"), [(None, "(none)"), *names])
+        self.maximum_from = Choice("Attribute with the maximum", tip.format("StimMax"), [(None, "(none)"), *names])
+        self.weight = NumberField("The weight", WEIGHT_TIP, "1")
         tip = "A test has at most one of a set of enemies, and all or none of an all-or-none set."
         self.kind = Choice("Kind of rule", tip, GROUP_KINDS.items())
         self.unit = Choice("Applies to", options=[("item", "Items"), ("passage", "Passages")])
@@ -64,6 +68,9 @@ class RuleEditor(QWidget):
             ("Limit the", self.counted),
             ("Of", self.summed),
             ("From", self._limits),
+            ("Own minimum", self.minimum_from),
+            ("Own maximum", self.maximum_from),
+            ("Weight", self.weight),
             ("Kind", self.kind),
             ("Applies to", self.unit),
             ("For each", self.each),
@@ -76,7 +83,8 @@ class RuleEditor(QWidget):
         form.addRow(self._which)
         form.addRow(self.conditions)
         choices = (self.counted, self.summed, self.kind, self.unit, self.each, self.ordered, self.scope)
-        for field in (*choices, self.name, self.minimum, self.maximum, self.order, self.conditions):
+        limits = (self.minimum, self.maximum, self.minimum_from, self.maximum_from, self.weight)
+        for field in (*choices, *limits, self.name, self.order, self.conditions):
             field.entered.connect(self._changed)
 
     def put(self, entry: RuleEntry) -> None:
@@ -91,6 +99,10 @@ class RuleEditor(QWidget):
             self.counted.put((rule.unit, rule.measure))
             if rule.attribute:
                 self.summed.put(rule.attribute)
+            self.weight.put(rule.weight)
+        elif isinstance(rule, PassageSize):
+            self.minimum_from.put(rule.minimum_from)
+            self.maximum_from.put(rule.maximum_from)
         elif isinstance(rule, ItemGroup):
             self.kind.put(rule.kind)
             self.unit.put(rule.unit)
@@ -126,6 +138,9 @@ class RuleEditor(QWidget):
             unit, measure = self.counted.value()
             attribute = self.summed.value() if measure in ("sum", "mean") else None
             values |= {"unit": unit, "measure": measure, "attribute": attribute, "each": self.each.value()}
+            values["weight"] = 1.0 if (weight := read(self.weight)) is None else weight
+        if isinstance(self._rule, PassageSize):
+            values |= {"minimum_from": self.minimum_from.value(), "maximum_from": self.maximum_from.value()}
         if isinstance(self._rule, ItemGroup):
             values |= {"kind": self.kind.value(), "unit": self.unit.value()}
             values["each"] = self.each.value() if values["kind"] in ("enemies", "all or none") else None
@@ -144,6 +159,8 @@ class RuleEditor(QWidget):
             self.counted: isinstance(rule, Amount),
             self.summed: isinstance(rule, Amount) and rule.measure in ("sum", "mean"),
             self._limits: isinstance(rule, Amount | PassageSize),
+            self.weight: has_weight(rule),
+            **dict.fromkeys((self.minimum_from, self.maximum_from), isinstance(rule, PassageSize)),
             self.each: rule.kind in ("amount", "enemies", "all or none"),
             **dict.fromkeys((self.kind, self.unit), isinstance(rule, ItemGroup)),
             **dict.fromkeys((self.ordered, self.scope, self.order), isinstance(rule, Order)),

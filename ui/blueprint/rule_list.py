@@ -15,9 +15,15 @@ from ui.widgets.basics import plain_tip
 from ui.widgets.fields import number_text, typed_number
 
 _Role = Qt.ItemDataRole
-NAME, WORDS, MINIMUM, MAXIMUM, SUPPLY = range(5)
-_HEADINGS = ("Rule", "Requirement", "Min", "Max", "In the bank")
-_LIMITS = {MINIMUM: "minimum", MAXIMUM: "maximum"}
+NAME, WORDS, MINIMUM, MAXIMUM, WEIGHT, SUPPLY = range(6)
+WEIGHT_TIP = "How much the rule counts under a vendor's selection rule, where 0 is not at all. Shadow tests ignore it."
+_HEADINGS = ("Rule", "Requirement", "Min", "Max", "Weight", "In the bank")
+_NUMBERS = {MINIMUM: "minimum", MAXIMUM: "maximum", WEIGHT: "weight"}
+
+
+def has_weight(rule: AnyRule) -> bool:
+    """Whether a rule is one that weighted selection treats as a goal with a weight of its own."""
+    return isinstance(rule, Amount) and rule.measure in ("count", "points")
 
 
 class RuleEntry(NamedTuple):
@@ -38,7 +44,8 @@ class RuleEntry(NamedTuple):
 class RuleModel(QAbstractTableModel):
     """The rows of the table of rules. It changes no rule itself, but asks for an edit with `edited`.
 
-    `supplies` says how many items or passages each rule is about. `marked` holds the rows of the rules that conflict.
+    `supplies` says how many items or passages each rule is about. `marked` holds the rows of the rules that conflict,
+    and `unfollowed` those of the rules that selection takes no notice of.
     """
 
     edited = Signal(int, object)  # a row, and the RuleEntry that the user wants there
@@ -49,6 +56,7 @@ class RuleModel(QAbstractTableModel):
         self.names: Sequence[str] = ()
         self.supplies: dict[AnyRule, str] = {}
         self.marked: Collection[int] = ()
+        self.unfollowed: Collection[int] = ()
 
     def put(self, entries: Sequence[RuleEntry]) -> None:
         """Show these rules. The selection is kept if their number is unchanged."""
@@ -75,15 +83,17 @@ class RuleModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.TextAlignmentRole:
             return _alignment(section)
+        if role == _Role.ToolTipRole and section == WEIGHT:
+            return plain_tip(WEIGHT_TIP)
         return _HEADINGS[section] if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
         if index.column() == NAME:
             return flags | Qt.ItemFlag.ItemIsUserCheckable
-        if index.column() in _LIMITS and isinstance(self.entries[index.row()].rule, Amount | PassageSize):
-            return flags | Qt.ItemFlag.ItemIsEditable
-        return flags
+        rule = self.entries[index.row()].rule
+        editable = has_weight(rule) if index.column() == WEIGHT else isinstance(rule, Amount | PassageSize)
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() in _NUMBERS and editable else flags
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()
@@ -110,9 +120,11 @@ class RuleModel(QAbstractTableModel):
         if role == _Role.CheckStateRole:
             entry = RuleEntry(rule.model_copy(update={"on": Qt.CheckState(value) == Qt.CheckState.Checked}), problem)
         else:
-            limit = _LIMITS[index.column()]
+            name = _NUMBERS[index.column()]
             try:
-                entry = RuleEntry.checked(rule.model_copy(update={limit: typed_number(value, f"The {limit}")}))
+                number = typed_number(value, f"The {name}")
+                number = 1.0 if number is None and name == "weight" else number
+                entry = RuleEntry.checked(rule.model_copy(update={name: number}))
             except InputError as error:
                 entry = RuleEntry(rule, str(error))
         self.edited.emit(index.row(), entry)
@@ -122,11 +134,13 @@ class RuleModel(QAbstractTableModel):
         rule, problem = self.entries[row]
         if column == NAME:
             return self.names[row] + (" !" if problem or row in self.marked else "")
+        if column == WORDS and problem:
+            return f"Unfinished. {problem}"
         if column == WORDS:
-            return f"Unfinished. {problem}" if problem else rule.describe()
+            return f"Not followed: {rule.describe()}" if row in self.unfollowed else rule.describe()
         if column == SUPPLY:
             return self.supplies.get(rule, "")
-        return number_text(getattr(rule, _LIMITS[column], None))
+        return "" if column == WEIGHT and not has_weight(rule) else number_text(getattr(rule, _NUMBERS[column], None))
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:
@@ -150,7 +164,7 @@ class RuleList(QTableView):
         header, digit = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
         header.setHighlightSections(False)
         header.setSectionResizeMode(WORDS, QHeaderView.ResizeMode.Stretch)
-        for column, digits in ((NAME, 10), (MINIMUM, 6), (MAXIMUM, 6), (SUPPLY, 13)):
+        for column, digits in ((NAME, 10), (MINIMUM, 6), (MAXIMUM, 6), (WEIGHT, 8), (SUPPLY, 13)):
             header.resizeSection(column, digits * digit)
 
     def chosen(self) -> list[int]:

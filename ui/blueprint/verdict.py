@@ -13,18 +13,25 @@ from engine.progress import Progress
 
 
 class Verdict(NamedTuple):
-    """Whether a blueprint can be met, with the explanation to show. `at_fault` indexes the rules that conflict."""
+    """Whether a blueprint can be met, with the explanation to show.
+
+    `at_fault` indexes the rules that conflict, and `unfollowed` those that weighted selection takes no notice of.
+    """
 
     possible: bool
     text: str
     at_fault: tuple[int, ...] = ()
+    unfollowed: tuple[int, ...] = ()
 
 
 class BlueprintChecker:
-    """Checks blueprints against one bank, for tests of `shortest` to `longest` items. Call its methods on a worker."""
+    """Checks blueprints against one bank, for tests of `shortest` to `longest` items. Call its methods on a worker.
 
-    def __init__(self, bank: Bank, shortest: int, longest: int) -> None:
-        self._bank, self._lengths = bank, (shortest, longest)
+    If selection is `weighted`, the limits are goals.
+    """
+
+    def __init__(self, bank: Bank, shortest: int, longest: int, *, weighted: bool = False) -> None:
+        self._bank, self._lengths, self._weighted = bank, (shortest, longest), weighted
 
     @cached_property
     def _items(self) -> ItemSet:
@@ -41,6 +48,28 @@ class BlueprintChecker:
         return found
 
     def verdict(self, blueprint: Blueprint, progress: Progress) -> Verdict:
+        """Find whether any test can meet the blueprint, and what weighted selection makes of it."""
+        verdict = self._feasibility(blueprint, progress)
+        if not self._weighted:
+            return verdict
+        from engine.analyses.simulation.view.blueprint import unfollowed_text
+        from engine.assembly.compiled import CompiledBlueprint
+        from engine.cat.weighted.goals import Goals
+
+        try:
+            goals = Goals(CompiledBlueprint(blueprint, self._items, self._bank.attribute_names, *self._lengths))
+        except InputError:
+            return verdict  # which says what is wrong
+        names = [goals.compiled.rule_names[index] for index in goals.unfollowed]
+        notes = [
+            "The limits are goals, so tests may miss them."
+            if verdict.possible
+            else "The study can still run, because this selection rule treats the limits as goals.",
+            *([unfollowed_text(names)] if names else []),
+        ]
+        return verdict._replace(text=f"{verdict.text}\n{' '.join(notes)}", unfollowed=tuple(goals.unfollowed))
+
+    def _feasibility(self, blueprint: Blueprint, progress: Progress) -> Verdict:
         """Find whether any test can meet the blueprint and, if so, which items every test must then have."""
         # SciPy takes a moment to load, so it is loaded here and not before the dialog opens.
         from engine.assembly.compiled import BlueprintError
@@ -52,7 +81,7 @@ class BlueprintChecker:
             compiled = compile_blueprint(
                 blueprint, self._items, self._bank.attribute_names, shortest, longest, progress
             )
-            forced = [group.describe() for group in forced_items(compiled, progress=progress)]
+            forced = [] if self._weighted else [group.describe() for group in forced_items(compiled, progress=progress)]
         except InputError as error:
             return Verdict(False, str(error), error.rules if isinstance(error, BlueprintError) else ())
         lengths = f"{shortest} to {longest}" if shortest < longest else longest

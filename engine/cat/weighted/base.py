@@ -18,8 +18,8 @@ class Candidates(NamedTuple):
     """Some tests of `given` items each, and the items from which each one's next is chosen.
 
     `counts`, shaped (tests, goals), is what each test has towards each goal. `usable` marks the candidates, of which
-    each test has at least one, and `information` is theirs at the estimate, relative to the pool's best. Both are shaped
-    (tests, items of the pool), or else like `items` if the choice is among the items of a passage that has begun.
+    each test has at least one, and `information` is theirs at the estimate, relative to the pool's best. Both are
+    shaped (tests, items of the pool), or like `items` if the choice is among the items of a passage that has begun.
     """
 
     goals: Goals

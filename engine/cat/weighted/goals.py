@@ -107,7 +107,7 @@ def _members(passage_of: Ints, passages: int) -> Ints:
 def _implied_maxima(matrix: scipy.sparse.csr_array, upper: Floats, longest: int) -> Floats:
     """Give each goal a maximum, which every rule's formula needs.
 
-    One that has none takes the lowest that is implied: by a goal that counts all that it counts, or by the test's length.
+    One that has none takes the lowest that is implied, by a goal that includes it or by the test's length.
     """
     upper, limited = upper.copy(), np.flatnonzero(np.isfinite(upper))
     by_column = matrix[limited].tocsc()

@@ -115,7 +115,7 @@ class WeightedSelector(ItemSelector):
             self._fill(tests[inside], passage, usable[cells] & (cells[1] >= 0), information[cells], given, room)
 
     def _usable(self, tests: Ints, stage: Bools | None, room: int) -> Bools:
-        """Mark each test's candidates: the eligible items of the stage, alone or in a passage that can reach its minimum.
+        """Mark each test's candidates: the stage's eligible items, alone or in a passage that can reach its minimum.
 
         A test that has none gives up eligibility first, then the passage's minimum, and last the stage.
         """

@@ -9,7 +9,8 @@ from pydantic import field_validator
 
 from engine.errors import InputError, listed, located
 from engine.importing.banks import Tell
-from engine.importing.constraints import read_constraints
+from engine.importing.blueprints import BlueprintFile
+from engine.importing.consortium_table import SubjectGrade
 from engine.importing.document import MAX_BYTES, MAX_SMALL_BYTES, InputFile
 from engine.importing.layout import HiddenRows, key
 from engine.importing.response_layout import ResponseLayout, outline_responses
@@ -41,6 +42,11 @@ class _ResponseFile(TableFile, ResponseLayout):
     def _as_text(cls, codes: Any) -> Any:
         """Turn codes into text. A code such as 9 is naturally written without quotes."""
         return [str(code) if type(code) is int else code for code in codes] if isinstance(codes, list) else codes
+
+
+class _BlueprintTable(TableFile):
+    subject: str = ""
+    grade: str | int = ""
 
 
 def names_file(entry: object) -> TypeGuard[str | dict[str, Any]]:
@@ -122,7 +128,12 @@ class AnalysisFiles:
         if not names_file(entry):
             return entry
         with located("blueprint"):
-            return read_constraints(self.folder.open(TableFile.of(entry)), self._bank())
+            source, bank = _BlueprintTable.of(entry), self._bank()
+            file = BlueprintFile(self.folder.open(source))
+            part = file.part(bank, SubjectGrade(source.subject, str(source.grade)))
+            if len(file.parts) > 1:
+                self.folder.note(f"{source.file}: The rules for {part} were read.")
+            return file.blueprint(bank, part)
 
     def responses(self, entry: dict[str, Any], *, form: str | None = None, grouped: bool = False) -> str:
         with located("responses"):

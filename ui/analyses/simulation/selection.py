@@ -19,9 +19,11 @@ class SelectionSection(SimulationSection):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Item selection")
-        self.rule = self.add_field(
-            "", Choice("Selection rule", "What makes an item the best to give next", SELECTION_NAMES.items())
+        tip = (
+            "What makes an item the best to give next. The last three are vendors' rules, which treat the blueprint as "
+            "goals and can miss it. The others always meet it."
         )
+        self.rule = self.add_field("", Choice("Selection rule", tip, SELECTION_NAMES.items()))
         self.strata = self.add_field(
             "Strata", CountField("The number of strata", "Groups of items by slope, used flattest first")
         )
@@ -36,7 +38,7 @@ class SelectionSection(SimulationSection):
             "Ceiling", NumberField("The ceiling", "The largest share of tests that may have any one item, such as 0.25")
         )
         self.blueprint = button(
-            "", self.edit_blueprint, "Content limits, passages, enemies and order that every test must meet"
+            "", self.edit_blueprint, "The content limits, passages, enemies and order that tests are to meet"
         )
         self.blueprint.setAccessibleName("Edit the blueprint")
         self._remove = button(
@@ -77,7 +79,10 @@ class SelectionSection(SimulationSection):
 
             simulation = STUDY.chosen(self.document)
             stop = simulation.stops[0]
-            blueprint = BlueprintDialog(self, test.bank, simulation.blueprint, stop.shortest, stop.longest).ask()
+            lengths = stop.shortest, stop.longest
+            blueprint = BlueprintDialog(
+                self, test.bank, simulation.blueprint, *lengths, weighted=simulation.weighted
+            ).ask()
             if blueprint is None:
                 return None
             return self.changed(test, blueprint=blueprint if blueprint.rules or blueprint.passages else None)

@@ -25,8 +25,8 @@ _SELECTION = {
     "stratified": "Equal stages of each test drew on equal strata of the bank, from the lowest slopes to the highest, "
     "and took the item whose location was nearest the current estimate (Chang and Ying, 1999).",
     "random": "Items were chosen at random.",
-    "consortium": "The items and passages that best served the blueprint were shortlisted, and then ranked by a weighted "
-    "sum of that and their information (Cohen and Albright, 2014).",
+    "consortium": "The items and passages that best served the blueprint were shortlisted, and then ranked by a "
+    "weighted sum of that and their information (Cohen and Albright, 2014).",
     "priority": "Each next item had the highest priority index, which is its information times the weighted share that "
     "is left of each of its quotas, with the minimums served first (Cheng and Chang, 2009).",
     "penalty": "Each next item had the lowest weighted sum of a content penalty and an information penalty, among the "
