@@ -47,4 +47,9 @@ EXAMPLES = (
         "Adaptive reading",
         "An operational CAT with passages, a blueprint and exposure control, on a synthetic pool.",
     ),
+    Example(
+        "summative",
+        "Summative in three grades",
+        "Adaptive tests with segments, a performance task, and field-test and off-grade items, on synthetic pools.",
+    ),
 )

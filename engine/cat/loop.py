@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints
+from engine.cat.off_grade import ABOVE, BELOW, Trigger
 from engine.cat.selectors import ItemSelector, LoopStep
 from engine.cat.settings import StudySettings
 from engine.cat.simulees import SimuleeBatch
@@ -41,6 +42,9 @@ class AdministeredTests(NamedTuple):
     `theta`, `se`, `length` and `reason` are shaped (stops, simulees), and the first two are in the bank's metric.
     `items` and `responses` are shaped (simulees, longest). A test under one rule is the first `length` of each. `items`
     are positions in the items of the scoring tables.
+
+    `opened`, shaped (simulees,), is the number of items after which off-grade items opened: positive for those from
+    above the grade, negative for those from below, and 0 if none did. It is None where no items are held back.
     """
 
     theta: Floats
@@ -49,11 +53,13 @@ class AdministeredTests(NamedTuple):
     reason: NDArray[np.int8]
     items: NDArray[np.int32]
     responses: NDArray[np.int8]
+    opened: Ints | None = None
 
     def only(self, part: slice) -> "AdministeredTests":
         """Give the tests of a slice of the simulees."""
         by_stop = (self.theta[:, part], self.se[:, part], self.length[:, part], self.reason[:, part])
-        return AdministeredTests(*by_stop, self.items[part], self.responses[part])
+        opened = None if self.opened is None else self.opened[part]
+        return AdministeredTests(*by_stop, self.items[part], self.responses[part], opened)
 
 
 @dataclass(frozen=True)
@@ -64,11 +70,12 @@ class StudyCondition:
     tables: ScoringTables
     estimator: Estimator
     stops: Sequence[StoppingRule]
+    trigger: Trigger | None = None
 
     @property
     def longest(self) -> int:
         """The most items that any of the stopping rules allows."""
-        return max(stop.settings.longest for stop in self.stops)
+        return max(stop.longest for stop in self.stops)
 
     def scorers(self, count: int) -> list[Scorer]:
         """Make the scorers for `count` simulees.
@@ -103,6 +110,7 @@ def administer(
         np.zeros(by_stop, np.int8),
         np.zeros(by_step, np.int32).T,
         np.zeros(by_step, np.int8).T,
+        np.zeros(count, np.intp) if condition.trigger else None,
     )
 
     simulees = np.arange(count)  # those still testing
@@ -161,6 +169,16 @@ def administer(
             if not staying.size:
                 break
             simulees, row_of = simulees[staying], row_of[staying]
+
+        # Open off-grade items to those whose proficiency has just been settled.
+        if (trigger := condition.trigger) and tests.opened is not None and trigger.can_open(given):
+            waiting = tests.opened[simulees] == 0
+            who, row = simulees[waiting], row_of[waiting]
+            side = trigger.side(given, theta[row], interim.se(row, theta[row]))
+            tests.opened[who] = side * given
+            for sign, items in ((ABOVE, trigger.above), (BELOW, trigger.below)):
+                if (side == sign).any():
+                    selector.open(who[side == sign], items)
     return tests
 
 
@@ -187,7 +205,7 @@ def _reasons(
     Returns None if the rule can end no test at this length. A criterion only ends a test that is `complete`, which
     means that it meets the blueprint as it stands.
     """
-    shortest, longest = stop.settings.shortest, stop.settings.longest
+    shortest, longest = stop.shortest, stop.longest
     if given > longest or (given < shortest and exhausted is None):
         return None
     reason = np.zeros(len(running), np.int8)

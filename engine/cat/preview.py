@@ -20,7 +20,10 @@ def previews(simulation: StudySettings) -> list[StudySettings]:
         sizes.append(min(size, simulation.simulees.count))
         size *= _GROWTH
     samples = {sample.count: sample for sample in (_sample(simulation.simulees, size) for size in sizes)}
-    stages = [simulation.edited(simulees=sample, retest=0, subscores=None) for sample in samples.values()]
+    stages = [
+        simulation.edited(simulees=sample, retest=0, second_attempt=False, subscores=None)
+        for sample in samples.values()
+    ]
     return [stages[0].edited(exposure=None), stages[0]] if simulation.slow else stages
 
 

@@ -18,12 +18,13 @@ from engine.arrays import Floats, Ints
 from engine.cat.design import Design, paths_of, tables_for
 from engine.cat.exposure import OPENING_WAVES, WAVE, ExposureControl, OpeningCounts
 from engine.cat.loop import AdministeredTests, StudyCondition, administer
+from engine.cat.second_attempt import seen_in
 from engine.cat.settings import ExposureCeiling
 from engine.cat.simulees import SimuleeBatch, Simulees
 from engine.cat.study import Study
 from engine.irt.estimation import Estimator
 from engine.progress import Progress
-from engine.stats.rng import Keys
+from engine.stats.rng import Ineligibility, Keys
 
 T = TypeVar("T")
 
@@ -38,7 +39,8 @@ class Batch(NamedTuple):
 
     `positions`, `simulees`, `keys` and `true_theta` have an entry for each simulee: their position in the `cohort`,
     their number, their random key and their ability in the bank's metric. `retests` are the second tests of the
-    simulees at the indices `retested`. Items are positions in `design.tables.items`.
+    simulees at the indices `retested`. Items are positions in `design.tables.items`. `second_attempts` are the
+    population's, if the design has them. Unlike `retests`, they avoid the items of the first test.
     """
 
     estimator: Estimator
@@ -51,6 +53,7 @@ class Batch(NamedTuple):
     tests: AdministeredTests
     retested: Ints
     retests: AdministeredTests
+    second_attempts: AdministeredTests | None = None
 
 
 class Schedule:
@@ -168,7 +171,11 @@ class Schedule:
         self._progress.advance(share_per_test * count)
         first, second = tests.only(slice(count)), tests.only(slice(count, None))
         people = positions, cohort.number[positions], simulee_batch.keys[:count], cohort.theta[positions]
-        return Batch(estimator, design, cohort, *people, first, cohort.retested(positions), second)
+        again = None
+        if self.study.settings.second_attempt and cohort is self.simulees:
+            seen = seen_in(first, design.unit_of)
+            again = self._administer(estimator, design, cohort.second_attempt_batch(positions), exposure_control, seen)
+        return Batch(estimator, design, cohort, *people, first, cohort.retested(positions), second, again)
 
     def _administer(
         self,
@@ -176,11 +183,13 @@ class Schedule:
         design: Design,
         simulee_batch: SimuleeBatch,
         exposure_control: ExposureControl | None,
+        seen: Ineligibility | None = None,
     ) -> AdministeredTests:
-        selector = design.selector(
-            simulee_batch, exposure_control.draw(simulee_batch.keys) if exposure_control else None, self._progress
-        )
-        condition = StudyCondition(self.study.settings, self.tables, estimator, design.rules)
+        ineligible = exposure_control.draw(simulee_batch.keys) if exposure_control else None
+        if seen is not None:
+            ineligible = seen if ineligible is None else np.maximum(ineligible, seen)
+        selector = design.selector(simulee_batch, ineligible, self._progress)
+        condition = StudyCondition(self.study.settings, self.tables, estimator, design.rules, design.trigger)
         return administer(condition, simulee_batch, selector, self._progress)
 
 

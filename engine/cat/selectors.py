@@ -149,6 +149,9 @@ class BlueprintSelector(ValueSelector):
     def _choose(self, simulees: Ints, values: Values, draw: Floats) -> Ints:
         return self._tests.pick(simulees, values, self._top, draw)
 
+    def open(self, simulees: Ints, items: Bools) -> None:
+        pass
+
     def complete(self, simulees: Ints) -> Bools:
         return self._tests.complete(simulees)
 

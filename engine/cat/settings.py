@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from engine.assembly.settings import Blueprint
+from engine.cat.structure import MAX_SEGMENTS, FieldTest, OffGrade, SegmentSettings
 from engine.cat.weighted.settings import WEIGHTED_RULES, ConsortiumSettings, PenaltySettings
 from engine.classification.categories import CategoryRules
 from engine.irt.estimation import Estimator, MapSe
@@ -226,6 +227,10 @@ class AdaptiveDesign(Settings):
     `form` is the form on which raw scores and raw cuts are read. By default it is the reporting scale's
     form, or else the first form, or else the whole bank. `retest` is how many simulees take a second test, from which
     classification consistency is estimated.
+
+    `segments` are given in order, and set the test's length, so that `stops` may be left out. `blueprint` then holds
+    over the adaptive ones together. `passages` is the attribute that marks tasks and the passages that field-test items
+    must not split. With `second_attempt`, everyone takes the test again, and is kept from the items already seen.
     """
 
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
@@ -245,6 +250,27 @@ class AdaptiveDesign(Settings):
     map_se: MapSe = "posterior"
     form: FormRef | None = None
     retest: Annotated[int, Field(ge=0, le=MAX_SIMULEES)] | None = None
+    segments: Annotated[tuple[SegmentSettings, ...], Field(max_length=MAX_SEGMENTS)] = ()
+    field_test: FieldTest | None = None
+    off_grade: OffGrade | None = None
+    passages: AttributeRef | None = None
+    second_attempt: bool = False
+
+    @property
+    def blueprints(self) -> list[Blueprint]:
+        """The blueprint of the whole test, and then those of the segments."""
+        own = (segment.blueprint for segment in self.segments)
+        return [blueprint for blueprint in (self.blueprint, *own) if blueprint]
+
+    @property
+    def rule_count(self) -> int | None:
+        """The number of rules that are on in all the blueprints, or None if there is no blueprint."""
+        return sum(rule.on for each in self.blueprints for rule in each.rules) if self.blueprints else None
+
+    @property
+    def adaptive_items(self) -> int:
+        """The number of items in all the adaptive segments, which is 0 in a design without segments."""
+        return sum(segment.items or 0 for segment in self.segments)
 
     @property
     def weighted(self) -> bool:
@@ -254,12 +280,36 @@ class AdaptiveDesign(Settings):
     @property
     def slow(self) -> bool:
         """Whether even a few simulees take many seconds, because an exposure ceiling is tuned under a blueprint."""
-        return self.blueprint is not None and isinstance(self.exposure, ExposureCeiling)
+        return bool(self.blueprints) and isinstance(self.exposure, ExposureCeiling)
 
     def given_to(self, simulees: SimuleeSettings, subscores: str | None = None) -> "StudySettings":
         """Make a study of this design."""
         design = {name: getattr(self, name) for name in AdaptiveDesign.model_fields}
         return StudySettings(**design, simulees=simulees, subscores=subscores)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _length_from_segments(cls, values: Any) -> Any:
+        """Give a design that has segments and no stopping rule the fixed length of its adaptive segments."""
+        segments = values.get("segments") if isinstance(values, dict) and not values.get("stops") else None
+        if not (segments and isinstance(segments, list | tuple)):
+            return values
+        counts = [each.get("items") if isinstance(each, dict) else getattr(each, "items", 0) for each in segments]
+        total = sum(count for count in counts if isinstance(count, int | float))
+        return {**values, "stops": ({"rule": "length", "items": min(max(total, 1), MAX_LENGTH)},)}
+
+    @model_validator(mode="after")
+    def _sound_segments(self) -> Self:
+        if not self.segments:
+            return self
+        require_unique([segment.name for segment in self.segments], "segments")
+        if not self.adaptive_items:
+            raise ValueError("A test needs an adaptive segment beside its tasks.")
+        if len(self.stops) != 1 or not isinstance(self.stops[0], LengthStop):
+            raise ValueError(
+                'The segments set the length of the test, so it has no other stopping rule. Leave out "stops".'
+            )
+        return self
 
     @model_validator(mode="after")
     def _has_conditions(self) -> Self:

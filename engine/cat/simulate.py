@@ -13,6 +13,7 @@ from engine.cat.outcomes.conditional import Conditional
 from engine.cat.outcomes.levels import Levels
 from engine.cat.outcomes.precision import Precision
 from engine.cat.outcomes.scales import Scales
+from engine.cat.outcomes.structure import structure_outcomes
 from engine.cat.outcomes.subscores import Subscores
 from engine.cat.outcomes.usage import BlueprintMatch, Usage
 from engine.cat.schedule import Batch, Schedule, schedule_study
@@ -115,6 +116,6 @@ def _population_outcomes(schedule: Schedule, scales: Scales, progress: Progress)
         outcomes.append(Levels(schedule))
     if study.categories:
         outcomes.append(Subscores(schedule, scales))
-    if study.settings.blueprint:
+    if study.settings.blueprint or study.settings.segments:
         outcomes.append(BlueprintMatch(schedule, progress))
-    return outcomes
+    return outcomes + structure_outcomes(schedule)

@@ -19,6 +19,7 @@ from engine.stats import rng
 DECILES = 10
 # Second tests, the burn-in and simulees at the cuts are numbered from these, so that their draws are their own.
 _RETEST, _BURN_IN, _AT_CUT = 2**40, 2**41, 2**42
+_SECOND_ATTEMPT = 2**43
 
 
 class SimuleeBatch(NamedTuple):
@@ -90,6 +91,10 @@ class Simulees:
         again = positions[self.retested(positions)]
         numbers = np.concatenate([self.number[positions], self.number[again] + _RETEST])
         return self._batch(np.concatenate([positions, again]), numbers)
+
+    def second_attempt_batch(self, positions: Ints) -> SimuleeBatch:
+        """Make a batch of the simulees at `positions`, with the same abilities and new draws."""
+        return self._batch(positions, self.number[positions] + _SECOND_ATTEMPT)
 
     def burn_in_batch(self, numbers: Ints) -> SimuleeBatch:
         """Make a batch for the burn-in of exposure control, with thetas resampled from those of the simulees."""

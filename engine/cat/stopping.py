@@ -24,17 +24,33 @@ class StoppingRule:
     """A stopping rule that is ready for the loop.
 
     A test ends at the rule's longest length or, from its shortest length on, when `criterion` holds. A fixed length has
-    no criterion. `track` and `extra` ask the `Scorer` to keep the totals that the criterion reads.
+    no criterion. `track` and `extra` ask the `Scorer` to keep the totals that the criterion reads. `lengths` are the
+    fewest and the most items, where they are not those of the `settings`.
     """
 
     settings: Stop
     criterion: Criterion | None = None
     track: tuple[str, ...] = ()
     extra: Mapping[str, Floats] = field(default_factory=dict)
+    lengths: tuple[int, int] | None = None
+
+    @property
+    def shortest(self) -> int:
+        """The fewest items that a test can have."""
+        return self.lengths[0] if self.lengths else self.settings.shortest
+
+    @property
+    def longest(self) -> int:
+        """The most items that a test can have."""
+        return self.lengths[1] if self.lengths else self.settings.longest
 
 
 def stopping_rule(stop: Stop, study: Study, tables: ScoringTables) -> StoppingRule:
     """Prepare one of the study's stopping rules."""
+    if layout := study.layout:  # the test ends as soon as its selector says that it is complete
+        return StoppingRule(
+            stop, lambda _, rows, __: np.ones(len(rows), bool), lengths=(layout.shortest, layout.longest)
+        )
     match stop:
         case SeStop():
             return StoppingRule(stop, lambda scorer, rows, theta: scorer.se(rows, theta) <= stop.se)

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.assembly.attributes import Attributes
+from engine.cat.layout import Layout, off_grade_sides
 from engine.cat.settings import (
     DrawnSimulees,
     ExposureCeiling,
@@ -17,8 +19,10 @@ from engine.cat.settings import (
     RecordedSimulees,
     StudySettings,
 )
+from engine.cat.structure import filter_text
 from engine.classification.categories import MAX_CATEGORIES
 from engine.errors import InputError, counted, listed
+from engine.irt.bank import Item
 from engine.irt.estimation import Prior
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
@@ -37,7 +41,7 @@ class Study:
 
     `items` are the pool. The `population` and the ascending `cuts` are in the bank's metric. `raw_form` is the form on
     which raw scores are read, and `forms` are those that stopping rules name. In a post-hoc study, no figure
-    describes fewer students than `smallest_group`.
+    describes fewer students than `smallest_group`. `field_items` are the field-test items, which are not in the pool.
     """
 
     settings: StudySettings
@@ -49,8 +53,10 @@ class Study:
     cuts: Floats = field(default_factory=lambda: np.empty(0))
     attribute_names: tuple[str, ...] = ()
     smallest_group: int = 10
+    field_items: tuple[Item, ...] = ()
 
     def __post_init__(self) -> None:
+        self._check_structure()
         self._check_lengths()
         self._check_metric()
         settings = self.settings
@@ -68,6 +74,21 @@ class Study:
                     f'"{settings.subscores}" has {len(self.categories):,} values, and subscores can have at most '
                     f"{MAX_CATEGORIES} reporting categories."
                 )
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """The segments with their items, or None for a test that has no segments."""
+        return Layout(self.settings, self.items.items, self.attribute_names) if self.settings.segments else None
+
+    @property
+    def on_grade(self) -> Bools:
+        """A mask of the items that are open to every simulee from the start."""
+        return ~off_grade_sides(self.settings.off_grade, Attributes(self.items.items, self.attribute_names)).any(axis=0)
+
+    @property
+    def longest(self) -> int:
+        """The most scored items that any test can have."""
+        return self.layout.longest if self.layout else max(stop.longest for stop in self.settings.stops)
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -143,9 +164,37 @@ class Study:
             low, high = np.sort(scale.theta_at(np.array([lowest + 1, highest])).clip(*self.bounds))
         return float(low), float(high)
 
+    def _check_structure(self) -> None:
+        settings, longest = self.settings, self.longest
+        if self.post_hoc and (settings.segments or settings.field_test or settings.second_attempt):
+            raise InputError(
+                "A post-hoc study replays one set of recorded responses, so it cannot have segments, field-test items "
+                "or a second attempt. Remove them, or choose simulated students."
+            )
+        if field_test := settings.field_test:
+            if len(self.field_items) < field_test.items:
+                raise InputError(
+                    f"Each test needs {counted(field_test.items, 'field-test item')}, but the bank has "
+                    f"{len(self.field_items):,} where {filter_text(field_test.where)}."
+                )
+            if field_test.positions[0] > longest + 1:
+                raise InputError(
+                    f"The field-test items start at position {field_test.positions[0]}, but a test has at most "
+                    f"{counted(longest, 'scored item')}."
+                )
+        if settings.off_grade and (settings.off_grade.cut or 0) > len(self.cuts):
+            raise InputError(
+                f"Off-grade items open by cut {settings.off_grade.cut}, but the test has "
+                f"{counted(len(self.cuts), 'cut')}."
+            )
+
     def _check_lengths(self) -> None:
+        if self.layout:  # which has checked each segment's own
+            return
         size, exposure = len(self.items), self.settings.exposure
         source = "bank, counting items with responses," if self.skips_unanswered else "bank"
+        if self.settings.off_grade:
+            size, source = int(self.on_grade.sum()), "bank, without its off-grade items,"
         for stop in self.settings.stops:
             if stop.longest > size:
                 raise InputError(

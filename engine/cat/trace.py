@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cat.loop import Reason
+from engine.arrays import Bools, Floats, Ints
+from engine.cat.design import Design
+from engine.cat.loop import AdministeredTests, Reason
 from engine.cat.schedule import schedule_study
 from engine.cat.settings import Stop
 from engine.cat.study import Study
@@ -13,13 +14,16 @@ from engine.errors import InputError
 from engine.irt.estimation import Estimator, estimate
 from engine.irt.items import ItemSet
 from engine.progress import Progress
+from engine.stats.rng import Keys
 
 
 class Trace(NamedTuple):
     """One simulee's test, with its `items` and `responses` in the order given.
 
     `theta` and `se` are the `interim` estimator's after each response, in the bank's metric. `final` holds the test's
-    score and its standard error.
+    score and its standard error. `segments` names each item's segment, if there are any. `off_grade` marks the items
+    from another grade, and `opened` is as in `AdministeredTests`. `field_test` has the id of each unscored item, by its
+    position among all items.
     """
 
     simulee: int
@@ -32,6 +36,10 @@ class Trace(NamedTuple):
     se: Floats
     final: tuple[float, float]
     reason: Reason
+    segments: list[str]
+    off_grade: Bools
+    opened: int
+    field_test: dict[int, str]
 
 
 def trace(study: Study, estimator: Estimator, stop: Stop, simulee: int, progress: Progress | None = None) -> Trace:
@@ -54,4 +62,19 @@ def trace(study: Study, estimator: Estimator, stop: Stop, simulee: int, progress
     interim, so_far = study.settings.interim or estimator, np.where(np.tri(length, dtype=bool), responses, -1)
     theta, se = estimate(items, so_far, interim, bounds=study.bounds, prior=study.prior, map_se=study.settings.map_se)
     final, reason = (tests.theta[number, who], tests.se[number, who]), Reason(tests.reason[number, who])
-    return Trace(simulee, stop, batch.true_theta[who], items, responses, interim, theta, se, final, reason)
+    structure = _structure(design, batch.keys[who : who + 1], tests.only(slice(who, who + 1)), number)
+    return Trace(simulee, stop, batch.true_theta[who], items, responses, interim, theta, se, final, reason, *structure)
+
+
+def _structure(
+    design: Design, keys: Keys, test: AdministeredTests, stop: int
+) -> tuple[list[str], Bools, int, dict[int, str]]:
+    """Give the last four fields of the `Trace` of one test."""
+    length, segments, field_test = test.length[stop, 0], [], {}
+    if layout := design.layout:
+        segments = [layout.segments[number].settings.name for number in layout.segment_of(test.items)[0, :length]]
+    if plan := design.field_test:
+        (items,), (positions,) = plan.place(keys, test.items, test.length[stop])
+        field_test = {int(at): plan.ids[item] for at, item in zip(positions, items, strict=True) if at}
+    off_grade = design.trigger.held[test.items[0, :length]] if design.trigger else np.zeros(length, bool)
+    return segments, off_grade, 0 if test.opened is None else int(test.opened[0]), field_test

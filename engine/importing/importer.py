@@ -37,6 +37,7 @@ from engine.importing.questions import about_hidden_rows, about_part, apply_answ
 from engine.importing.reading import ItemFile, Reading
 from engine.importing.rows import RowProblem, find_problems, switched_off
 from engine.importing.table import FileTable, chosen_sheet
+from engine.importing.unscored import hold_unscored
 from engine.importing.weights import take_weights
 from engine.irt.bank import Bank, Source
 from engine.ordering import in_natural_order
@@ -120,6 +121,7 @@ class Importer:
             preview.questions += apply_answers(reading, answers)
         preview.equations, preview.row_count = equations(reading.items), len(reading.items)
         join_attributes(reading, file.companions)
+        hold_unscored(reading)
         with located(document.name):
             _read_weights_and_points(reading, answers, preview)
         preview.attribute_names = reading.attribute_names

@@ -63,7 +63,7 @@ def apply_answers(reading: Reading, answers: Answers) -> list[ImportQuestion]:
 
     Raises InputError if an answer contradicts what the file settles.
     """
-    items = [item for item in reading.items if item.model in MODELS or item.model == OPEN]
+    items = [item for item in reading.items if item.has_parameters and (item.model in MODELS or item.model == OPEN)]
     polytomous = [item for item in items if item.model not in DICHOTOMOUS]
     questions = []
     D = answers.D

@@ -18,10 +18,13 @@ def used_parts(
     *,
     attributes: Collection[str] = (),
     responses: Collection[str] = (),
+    unscored: bool = False,
 ) -> TestData:
     """Keep the scale, the cuts and the population, with just these forms, attributes and response files.
 
     Among `forms`, None stands for the whole bank. The forms that the scale and the students' scores stand on are added.
+    With `unscored`, the items that await parameters stay too.
+
     Raises InputError if the test lacks a form or a response file.
     """
     wanted = set(forms)
@@ -38,7 +41,7 @@ def used_parts(
     names = test.bank.attribute_names
     if all(name in names or is_built_in(name) for name in attributes):  # or all stay, for the message that lists them
         names = tuple(name for name in names if name in attributes)
-    bank = _used_items(test.bank, frozenset().union(*members.values()), None in wanted, names)
+    bank = _used_items(test.bank, frozenset().union(*members.values()), None in wanted, names, unscored)
     return TestData.model_construct(
         # A form whose items are all gone must be refused as such, and not be taken for a test that has no bank.
         bank=test.bank if wanted and not bank.items else bank,
@@ -52,17 +55,20 @@ def used_parts(
 
 
 @lru_cache(64)
-def _used_items(bank: Bank, ids: frozenset[str], whole: bool, attributes: tuple[str, ...]) -> Bank:
+def _used_items(bank: Bank, ids: frozenset[str], whole: bool, attributes: tuple[str, ...], unscored: bool) -> Bank:
     """Keep the items with these `ids` and, for the `whole` bank, every active item. Keep just these attributes.
 
-    An item that is switched off keeps only its id, and only if a form lists that or another item has it too.
+    An item that is switched off keeps only its id, and only if a form lists that or another item has it too. With
+    `unscored`, one that awaits parameters is kept like an active one.
     """
     places, blank = [bank.attribute_names.index(name) for name in attributes], ("",) * len(attributes)
     items = [
         item._replace(attributes=tuple([item.attributes[k] for k in places]))
-        if item.active
+        if item.active or (unscored and item.awaits_parameters)
         else Item(item.id, "1PL", active=False, attributes=blank)
         for item in bank.items
-        if item.id in ids or (whole and (item.active or item.id in bank.duplicate_ids))
+        if item.id in ids
+        or (whole and (item.active or item.id in bank.duplicate_ids))
+        or (unscored and item.awaits_parameters)
     ]
     return Bank(tuple(items), attributes)

@@ -88,7 +88,9 @@ class BankTab(Tab):
         shown, size = len(editor.sheet.rows), len(test.bank.items)
         off = size - sum([item.active for item in test.bank.items])
         tally = f"{shown:,} of {counted(size, 'item')}" if shown < size else counted(size, "item")
-        self.tally.setText(f"{tally}, {off:,} off" if off else tally)
+        waiting = sum([item.awaits_parameters for item in test.bank.items]) if off else 0
+        counts = {"off": off - waiting, "without parameters": waiting}
+        self.tally.setText(", ".join([tally, *(f"{count:,} {what}" for what, count in counts.items() if count)]))
         self._explain_cell()
         self.views.refresh()
         self._check_soon()

@@ -22,6 +22,7 @@ class ComparisonKind(DesignKind[Comparison, ComparisonDetails]):
     key = Comparison.kind
     title = "Comparison"
     settings = Comparison
+    takes_segments = True
     inputs_class = DesignInputs[Comparison]
     details = ComparisonDetails
     files: ClassVar = {

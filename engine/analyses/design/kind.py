@@ -44,7 +44,7 @@ def simulees_of(sources: Sources, settings: DesignStudy) -> int:
         return settings.simulees
     test, names = sources.test(settings.test), references_in(settings, {SIMULATIONS.key})
     named = [simulation for each in names if (simulation := simulation_named(sources, test, each.name))]
-    slow = any(each.blueprint or isinstance(each.exposure, ExposureCeiling) for each in named)
+    slow = any(each.blueprints or isinstance(each.exposure, ExposureCeiling) for each in named)
     drawn = [min(each.simulees.count, _MOST_INHERITED) for each in named if isinstance(each.simulees, DrawnSimulees)]
     return max([USUAL_CONSTRAINED if slow else USUAL_SIMULEES, *drawn])
 
@@ -53,11 +53,13 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
     """A kind of analysis that tries designs on simulees of its own.
 
     A subclass sets `inputs_class` to `DesignInputs[its settings]`, so that the fingerprint covers all of their fields.
-    It sets `uses_categories` if its result depends on the reporting categories of its simulations.
+    It sets `uses_categories` if its result depends on the reporting categories of its simulations, and
+    `takes_segments` if it changes neither their length nor their pool.
     """
 
     inputs_class: type[DesignInputs[S]]
     uses_categories = False
+    takes_segments = False
 
     @abstractmethod
     def view_class(self) -> type["DesignStudyView[S, D]"]:
@@ -100,11 +102,17 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
             names = [each.name for each in SIMULATIONS.of(sources, test)]
             known = f"Its simulations are {listed(names)}." if names else "Set one up in CAT Simulation."
             raise InputError(f'The test has no simulation named "{name}". {known}')
-        design = simulation.given_to(
+        if simulation.segments and not self.takes_segments:
+            raise InputError(
+                f'This study varies the length or the pool of a test in one part, but "{name}" has segments, each with '
+                "its own. Duplicate that simulation, change its segments, and put both in a comparison."
+            )
+        design = simulation.settled(test).given_to(
             DrawnSimulees(count=1), simulation.categories_on(test) if self.uses_categories else None
         )
         stops = design.stops
         tried = {key or stops[0].key for key in self.stops_tried(settings, name) or ()}
         if tried and tried <= {stop.key for stop in stops}:  # or all stay, for the message that lists them
             stops = tuple(stop for stop in stops if stop.key in tried)
-        return design.edited(seed=1, retest=0, estimators=(settings.estimator or design.estimators[0],), stops=stops)
+        estimators = (settings.estimator or design.estimators[0],)
+        return design.edited(seed=1, retest=0, second_attempt=False, estimators=estimators, stops=stops)

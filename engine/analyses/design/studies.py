@@ -58,8 +58,7 @@ def shared_details(inputs: DesignInputs[Any], study: Study) -> dict[str, Any]:
 
 def description_of(study: Study) -> DesignDescription:
     """Describe a study's design for a result's details."""
-    blueprint = study.settings.blueprint
-    rules = sum(rule.on for rule in blueprint.rules) if blueprint else None
+    rules = study.settings.rule_count
     return DesignDescription(settings=study.settings.edited(blueprint=None), rules=rules, items=len(study.items))
 
 

@@ -9,6 +9,7 @@ from engine.analyses.design.settings import DesignDescription, S
 from engine.analyses.kind import Result
 from engine.analyses.simulation.view.design import SELECTION_NAMES, exposure_text
 from engine.analyses.simulation.view.rows import level_names
+from engine.analyses.simulation.view.structure import structure_text
 from engine.blocks.content import Block, Column, NumberStyle, Table
 from engine.blocks.phrases import SCALE_NAMES, population_text, settings_table
 from engine.errors import counted
@@ -68,5 +69,6 @@ def design_text(design: DesignDescription) -> str:
         settings.estimators[0],
         design.rules is not None and f"Blueprint of {counted(design.rules, 'rule')}",
         exposure_text(settings),
+        structure_text(settings),
     )
     return "; ".join(part for part in parts if part)

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from engine.analyses.kind import CsvFile, Kind, RecipeFiles, Result, RunContext
+from engine.analyses.kind import CsvFile, Kind, P, RecipeFiles, Result, RunContext
 from engine.analyses.simulation.settings import KEY, Simulation, SimulationDetails, SimulationInputs
-from engine.cat.settings import GridSimulees, LengthStop, RecordedSimulees, StudySettings
+from engine.cat.settings import AdaptiveDesign, GridSimulees, LengthStop, RecordedSimulees, StudySettings
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError
 from engine.irt.estimation import ESTIMATORS
 from engine.irt.population import StudentPopulation
+from engine.model.marks import marked_off_grade
 from engine.model.parts import main_form
 from engine.model.sources import Sources
 from engine.model.suggestions import rough_population
@@ -27,6 +28,7 @@ _USUAL_LENGTH = 30
 _CONDITION = ("estimator", "stop")
 _CONDITIONAL = (*_CONDITION, "scale", "theta", "n", "bias", "se", "rmse", "length_mean", "length_sd")
 _OPERATIONAL = ("precision", "levels", "subscores", "exposure", "usage", "blueprint", "forced")
+_STRUCTURE = ("segments", "tasks", "field_test", "off_grade", "second_attempt")
 
 
 def default_grid(test: Test) -> GridSimulees:
@@ -40,13 +42,25 @@ def pool_for(test: Test, designs: Iterable[Settings], *, main: bool, adaptive: b
 
     The whole bank stays if a design is `adaptive`, or if none names a form.
     """
+    designs = list(designs)
     referents = [each for design in designs for each in references_in(design, {FORM, ATTRIBUTE})]
     forms: list[str | None] = [each.name for each in referents if each.target == FORM]
     if adaptive or not forms:
         forms.append(None)
     if main or isinstance(test.population, StudentPopulation):
         forms.append(main_form(test))
-    return used_parts(test, forms, attributes=[each.name for each in referents if each.target == ATTRIBUTE])
+    attributes = [each.name for each in referents if each.target == ATTRIBUTE]
+    unscored = any(isinstance(design, AdaptiveDesign) and design.field_test for design in designs)
+    return used_parts(test, forms, attributes=attributes, unscored=unscored)
+
+
+def _off_grade_in_recipe(entry: object, test: Test) -> object:
+    """Complete a recipe's "off_grade". Unless it is null or false, or names items itself, it holds the marked ones."""
+    if entry is None or entry is False:
+        return None
+    if isinstance(entry, dict) and not entry.keys() & {"above", "below"} and (marked := marked_off_grade(test.bank)):
+        return {"above": marked.above, "below": marked.below, **entry}
+    return entry or None
 
 
 class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
@@ -58,18 +72,34 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
     details = SimulationDetails
     files: ClassVar = {
         "conditional.csv": CsvFile("conditional", _CONDITIONAL),
-        **{f"cat_{table}.csv": CsvFile(table, _CONDITION) for table in _OPERATIONAL},
+        **{f"cat_{table}.csv": CsvFile(table, _CONDITION) for table in (*_OPERATIONAL, *_STRUCTURE)},
         "cat_pool.csv": CsvFile("pool", ("category", "items", "difficulty_mean", "difficulty_sd")),
     }
 
     def default(self, sources: Sources, test: Test) -> Simulation:
         length = min(_USUAL_LENGTH, max(len(test.bank.items) // 2, 1)) if test.bank.items else _USUAL_LENGTH
         stops = (LengthStop(items=length),)
-        return Simulation(test=test.id, name="Study", simulees=default_grid(test), estimators=ESTIMATORS, stops=stops)
+        design = {"estimators": ESTIMATORS, "stops": stops, "off_grade": marked_off_grade(test.bank)}
+        return Simulation.checked(test=test.id, name="Study", simulees=default_grid(test), **design)
+
+    def after_test_edit(self, sources: P, before: Test, test: Test) -> P:
+        """Follow a change in the items that the bank marks as off-grade, in the studies that went by the old marks."""
+        if before.bank is test.bank or (old := marked_off_grade(before.bank)) == (new := marked_off_grade(test.bank)):
+            return sources
+        for study in self.of(sources, test):
+            own = study.off_grade
+            if (own and (own.above, own.below)) == (old and (old.above, old.below)):
+                kept = own.edited(above=new.above, below=new.below) if own and new else new
+                sources = sources.with_analysis(study.edited(off_grade=kept))
+        return sources
 
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:
         if "blueprint" in entry:
             entry["blueprint"] = files.blueprint(entry["blueprint"])
+        for segment in entry["segments"] if isinstance(entry.get("segments"), list) else ():
+            if isinstance(segment, dict) and "blueprint" in segment:
+                segment["blueprint"] = files.blueprint(segment["blueprint"])
+        entry["off_grade"] = _off_grade_in_recipe(entry.get("off_grade", {}), files.test)
         if isinstance(simulees := entry.get("simulees"), dict) and "responses" in simulees:
             simulees["responses"] = files.responses(simulees)
         if isinstance(attribute := entry.get("subscores"), str):

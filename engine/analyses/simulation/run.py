@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analyses.kind import Result, RunContext
 from engine.analyses.simulation.settings import RecordedStudents, SimulationDetails
+from engine.cat.layout import split_pool
 from engine.cat.outcomes.pool import pool_tables
 from engine.cat.settings import DrawnSimulees, InformationStop, RecordedSimulees, StudySettings
 from engine.cat.simulate import simulate
@@ -36,9 +37,9 @@ def study_of(test: TestData, simulation: StudySettings) -> Study:
     require_cuts_in(population, cuts)
     if isinstance(simulation.simulees, RecordedSimulees) and simulation.simulees.missing == "skip":
         items = simulation.simulees.responses.answered(items)
-    return Study(
-        simulation, items, population, raw_form, forms, scale, cuts, test.bank.attribute_names, test.smallest_group
-    )
+    items, field_items = split_pool(simulation, items, test.bank)
+    names, smallest = test.bank.attribute_names, test.smallest_group
+    return Study(simulation, items, population, raw_form, forms, scale, cuts, names, smallest, field_items=field_items)
 
 
 def run_simulation(
@@ -57,7 +58,7 @@ def run_simulation(
     details = SimulationDetails(
         settings=described,
         recorded=recorded,
-        rules=sum(rule.on for rule in settings.blueprint.rules) if settings.blueprint else None,
+        rules=settings.rule_count,
         population=study.population,
         bounds=study.bounds,
         items=len(study.items),

@@ -1,7 +1,7 @@
 """What an analyst chooses for a simulation, and what its run settles on."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Tag
 
@@ -18,6 +18,7 @@ from engine.classification.categories import CategoryRules
 from engine.irt.population import NormalPopulation
 from engine.model.analysis import Analysis
 from engine.model.categories import rules_for
+from engine.model.marks import usual_passages
 from engine.model.test import Test, TestData
 from engine.references import AttributeRef, FormRef, Reference, ResponsesRef
 from engine.settings import Settings
@@ -59,6 +60,20 @@ class Simulation(AdaptiveDesign, Analysis):
         """Give the attribute whose values get subscores, if there is one."""
         return test.reporting_categories if self.subscores is True else self.subscores
 
+    def settled(self, test: Test) -> Self:
+        """Fill in what the test's structure leaves to the test: the attribute of passages, and the proficiency cut.
+
+        Real students took the items that they took, so a post-hoc study holds none back. Raises InputError.
+        """
+        passages, tasks = None, any(segment.task for segment in self.segments)
+        if tasks or self.field_test:
+            named = (self.passages, *(blueprint.passages for blueprint in self.blueprints))
+            passages = next(filter(None, named), None) or usual_passages(test.bank, tasks=tasks)
+        off_grade = None if isinstance(self.simulees, PostHoc) else self.off_grade
+        if off_grade and not off_grade.cut:
+            off_grade = off_grade.edited(cut=test.category_rules.settled(test.cuts).cut)
+        return self.model_copy(update={"passages": passages, "off_grade": off_grade})
+
     def on(self, test: Test) -> StudySettings:
         """Give the settings with the test's responses and reporting categories in place. Raises InputError."""
         attribute = self.categories_on(test)
@@ -70,7 +85,7 @@ class Simulation(AdaptiveDesign, Analysis):
             rules = CategoryRules(combined=rules.combined)  # with no true ability, no label can be judged
         else:
             simulees = self.simulees
-        return self.given_to(simulees, attribute).edited(category_rules=rules)
+        return self.settled(test).given_to(simulees, attribute).edited(category_rules=rules)
 
 
 def simulee_count(simulation: Simulation, test: Test) -> int:

@@ -46,7 +46,7 @@ class TypicalItems:
     def __init__(self, study: Study, attribute: str | None) -> None:
         self._pool, blueprint = study.items, study.settings.blueprint or Blueprint()
         compiled = CompiledBlueprint(blueprint, self._pool, study.attribute_names, 1, len(self._pool))
-        self._passage_of, self.usable = compiled.passage_of, _usable(compiled)
+        self._passage_of, self.usable = compiled.passage_of, _usable(compiled) & study.on_grade
         self._passage_column = study.attribute_names.index(blueprint.passages) if blueprint.passages else None
         self._taken = {*self._pool.ids, *compiled.passage_ids}
         self.categories, self.category = [""], np.zeros(len(self._pool), np.intp)

@@ -1,14 +1,19 @@
 """How the bank is used: exposure rates, test overlap, and the match to the blueprint."""
 
+from dataclasses import dataclass
+
 import numpy as np
+import pandas as pd
 
 from engine.arrays import Floats
-from engine.assembly.forced import forced_items
-from engine.assembly.recount import Tally, recount
+from engine.assembly.compiled import CompiledBlueprint
+from engine.assembly.forced import Forced, forced_items
+from engine.assembly.recount import Tally, on_blueprint, recount
 from engine.cat.design import Design
 from engine.cat.exposure import units_given
 from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome
 from engine.cat.schedule import Schedule
+from engine.cat.segmented import PlacedSegment
 from engine.cat.settings import ExposureCeiling
 from engine.cat.simulees import DECILES
 from engine.progress import Progress
@@ -94,34 +99,77 @@ class Usage(Outcome):
         }
 
 
+@dataclass(frozen=True)
+class _Tallies:
+    """The tally of each segment that has a blueprint, and the number of tests that have `met` them all."""
+
+    by_segment: list[Tally]
+    met: int
+
+    def __add__(self, other: "_Tallies") -> "_Tallies":
+        tallies = [mine + theirs for mine, theirs in zip(self.by_segment, other.by_segment, strict=True)]
+        return _Tallies(tallies, self.met + other.met)
+
+
 class BlueprintMatch(Outcome):
     """The tables `blueprint` and `forced`.
 
-    `blueprint` says how many tests met each rule. `forced` lists the items and passages that the blueprint keeps above
-    the exposure ceiling, and is absent if there are none.
+    `blueprint` says how many tests met each rule, and its last row is the whole blueprint. A rule of one segment is
+    named with that segment. `forced` lists the items and passages that the design keeps above the exposure ceiling, and
+    is absent if there are none.
     """
 
     def __init__(self, schedule: Schedule, progress: Progress) -> None:
         super().__init__(schedule)
         ceiling = self.study.settings.exposure
-        self._forced = {
-            design: forced_items(compiled, ceiling.max_rate, progress)
-            for design in schedule.designs
-            if (compiled := design.segments[0].compiled)
-            and design.assembled
-            and isinstance(ceiling, ExposureCeiling)
-            and ceiling.max_rate < 1
-        }
+        rate = ceiling.max_rate if isinstance(ceiling, ExposureCeiling) else 1
+        self._forced = {design: _forced(design, rate, progress) for design in schedule.designs if rate < 1}
 
-    def count(self, finished: FinishedBatch) -> Tally:
-        compiled = finished.batch.design.segments[0].compiled
-        assert compiled is not None
-        return recount(compiled, finished.batch.tests.items, finished.length)
+    def count(self, finished: FinishedBatch) -> _Tallies:
+        design, items = finished.batch.design, finished.batch.tests.items
+        segment_of = design.layout.segment_of(items) if design.layout else None
+        tests = []
+        for compiled, placed in _with_blueprints(design):
+            if segment_of is None:
+                tests.append((compiled, items, finished.length))
+                continue
+            own = np.zeros(len(design.tables.items), np.int32)
+            own[placed.items] = np.arange(len(placed.items))
+            given = own[items[np.isin(segment_of, placed.numbers)]].reshape(len(items), -1)
+            tests.append((compiled, given, np.full(len(items), given.shape[1])))
+        met = np.logical_and.reduce([on_blueprint(*each) for each in tests]).sum() if len(tests) > 1 else 0
+        unfollowed = [segment.unfollowed for segment in design.segments if segment.compiled]
+        return _Tallies([recount(*each, rules) for each, rules in zip(tests, unfollowed, strict=True)], int(met))
 
-    def tables(self, total: Tally, design: Design) -> dict[str, Columns]:
-        tables: dict[str, Columns] = {
-            "blueprint": {str(name): column.to_numpy() for name, column in total.frame().items()}
-        }
+    def tables(self, total: _Tallies, design: Design) -> dict[str, Columns]:
+        frames = [tally.frame() for tally in total.by_segment]
+        for frame, (_, placed) in zip(frames, _with_blueprints(design), strict=True):
+            if placed.name:
+                frame["rule"] = [f"{rule} ({placed.name})" if rule else placed.name for rule in frame["rule"]]
+        if len(frames) > 1:
+            frames.append(frames[0].tail(1).assign(rule="", description="Every segment's blueprint", met=total.met))
+        tables: dict[str, Columns] = {}
+        if frames:
+            tables["blueprint"] = {str(name): column.to_numpy() for name, column in pd.concat(frames).items()}
         if rows := [(group.unit, id_, group.describe()) for group in self._forced.get(design, ()) for id_ in group.ids]:
             tables["forced"] = dict(zip(("unit", "id", "reason"), zip(*rows, strict=True), strict=True))
         return tables
+
+
+def _with_blueprints(design: Design) -> list[tuple[CompiledBlueprint, PlacedSegment]]:
+    pairs = zip(design.segments, design.placed, strict=True)
+    return [(segment.compiled, placed) for segment, placed in pairs if segment.compiled]
+
+
+def _forced(design: Design, ceiling: float, progress: Progress) -> list[Forced]:
+    """List what the blueprints keep above the ceiling, and then each set of tasks that is too small for it."""
+    found = [
+        group
+        for segment in design.segments
+        if segment.compiled and segment.assembler
+        for group in forced_items(segment.compiled, ceiling, progress)
+    ]
+    for pool in design.layout.segments if design.layout else ():
+        if pool.tasks and len(pool.tasks) * ceiling < 1:
+            found.append(Forced("passage", tuple(range(len(pool.tasks))), tuple(pool.tasks), 1))
+    return found

@@ -120,10 +120,15 @@ def _step_form_named(text: str) -> str:
 
 def cell_problems(bank: Bank, item: Item) -> dict[str, str]:
     """Explain an item's wrong cells as `Item.problems` does, adding an id that the bank repeats."""
-    problems = item.problems()
+    problems = _own_problems(item)
     if item.id and item.id in bank.duplicate_ids:
         problems["id"] = f'The id "{item.id}" is used by more than one item.'
     return problems
+
+
+def _own_problems(item: Item) -> dict[str, str]:
+    """Explain an item's wrong cells. A field-test item needs no parameters."""
+    return {} if item.id and item.awaits_parameters else item.problems()
 
 
 class BankChecker:
@@ -138,7 +143,9 @@ class BankChecker:
         with self._lock:
             before, wrong = self._last
             seen, repeated = set(map(id, before)), bank.duplicate_ids
-            wrong = {id(item) for item in bank.items if (id(item) in wrong if id(item) in seen else item.problems())}
+            wrong = {
+                id(item) for item in bank.items if (id(item) in wrong if id(item) in seen else _own_problems(item))
+            }
             self._last = bank.items, wrong
         if not (wrong or repeated):
             return []

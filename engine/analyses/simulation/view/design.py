@@ -1,5 +1,6 @@
 """The table of a simulation's settings, and the paragraphs on its methods."""
 
+from engine.analyses.simulation.view import structure
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
 from engine.blocks import phrases
 from engine.blocks.content import Table
@@ -87,7 +88,8 @@ def settings_table(rows: SimulationTables) -> Table:
         ("Interim estimator", settings.interim),
         ("Step limit", settings.step_limit and f"{settings.step_limit:g} while the estimate is on a bound"),
         ("MAP's standard error", "MAP" in (*settings.estimators, settings.interim) and map_se),
-        *((phrases.stop_title(stop), phrases.stop_text(stop)) for stop in settings.stops),
+        *((phrases.stop_title(stop), phrases.stop_text(stop)) for stop in settings.stops if not settings.segments),
+        *structure.setting_lines(settings),
         ("Raw score", "raw" in rows.scales and f"On {phrases.form_text(details.raw_form)}"),
         ("Seed", str(settings.seed)),
     ]
@@ -139,7 +141,7 @@ def methods(rows: SimulationTables) -> list[str]:
         "value, as in Yi, Wang and Ban (2001).",
         f"A {rows.terms.person}'s level is that of the final estimate." if "levels" in rows.tables else "",
     ]
-    return [sentences(*giving), sentences(*scoring)]
+    return [sentences(*giving, structure.methods(settings)), sentences(*scoring)]
 
 
 def _weights_text(settings: StudySettings) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.simulation.view import blueprint, ceiling, conditional, design, levels, precision, usage
+from engine.analyses.simulation.view import blueprint, ceiling, conditional, design, levels, precision, structure, usage
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
 from engine.blocks.content import Block, Column, NumberStyle, Table
 from engine.blocks.phrases import stop_title
@@ -42,6 +42,10 @@ class SimulationView(SimulationTables):
             ("subscores" in self.tables, ResultTopic("Subscores", self._subscores)),
             (True, ResultTopic("Exposure", self._exposure)),
             ("blueprint" in self.tables, ResultTopic("Blueprint", self._blueprint)),
+            ("segments" in self.tables, ResultTopic("Segments", self._segments)),
+            ("field_test" in self.tables, ResultTopic("Field test", self._field_test)),
+            ("off_grade" in self.tables, ResultTopic("Off-grade items", self._off_grade)),
+            ("second_attempt" in self.tables, ResultTopic("Second attempt", self._second_attempt)),
         ]
         return [topic for present, topic in offered if present]
 
@@ -88,7 +92,7 @@ class SimulationView(SimulationTables):
             tests = "the grid's tests" if self.pooled_over_grid else "tests"
             forced = ", as the blueprint requires" if "forced" in self.tables and highest == 1 else ""
             found.append(f"The most used item is in {_SHARE.text(highest, style)} of {tests}{forced}.")
-        return [*found, *ceiling.ceiling_finding(self, style)]
+        return [*found, *ceiling.ceiling_finding(self, style), *structure.findings(self, style)]
 
     def _stop_finding(self, stop: Stop, style: NumberStyle) -> str:
         figures = {estimator: self.overall(estimator, stop) for estimator in self.estimators}
@@ -139,6 +143,24 @@ class SimulationView(SimulationTables):
         conditions = list(self.conditions)
         wanted = conditions if full or len(conditions) <= _MOST_DETAILED else []
         return [make(self, *condition) for condition in wanted for make in makers]
+
+    def _first_estimator(self, full: bool, *makers: Callable[..., Table]) -> list[Block]:
+        """Make tables that hardly depend on the estimator. A report prints only the first estimator's."""
+        conditions = self.conditions if full else ((self.estimators[0], stop) for stop in self.stops)
+        return [make(self, *condition) for condition in conditions for make in makers]
+
+    def _segments(self, full: bool) -> list[Block]:
+        tasks = [structure.task_table] if "tasks" in self.tables else []
+        return self._first_estimator(full, structure.segment_table, *tasks)
+
+    def _field_test(self, full: bool) -> list[Block]:
+        return self._first_estimator(full, structure.field_test_table, *([structure.field_item_table] if full else []))
+
+    def _off_grade(self, _full: bool) -> list[Block]:
+        return self._each(True, structure.off_grade_table)
+
+    def _second_attempt(self, _full: bool) -> list[Block]:
+        return self._each(True, structure.second_attempt_table)
 
     def _by_ability(self, full: bool) -> list[Block]:
         return self._each(full, precision.by_ability_table)

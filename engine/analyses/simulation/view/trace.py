@@ -48,10 +48,15 @@ def trace_blocks(trace: Trace, bounds: tuple[float, float], terms: Terms) -> lis
     items = trace.items
     values = (steps, items.ids, items.location, trace.responses, items.max_score, trace.theta, trace.se, low, high)
     rows: list[list[Value]] = [list(row) for row in zip(*values, strict=True)]
+    _add_structure(trace, columns, rows)
+    given = counted(len(steps), "scored item" if trace.field_test else "item")
     summary = (
         f"{terms.theta} is {trace.true_theta:.3f}. The final estimate is {trace.final[0]:.3f}, with an SE of "
-        f"{trace.final[1]:.3f}. The test stopped after {counted(len(steps), 'item')} because {_reason(trace)}."
+        f"{trace.final[1]:.3f}. The test stopped after {given} because {_reason(trace)}."
     )
+    if trace.opened:
+        side = "above" if trace.opened > 0 else "below"
+        summary += f" Items from {side} the grade opened after step {abs(trace.opened)}."
     table = Table("Items and responses", columns, rows, "Intervals are cut off at the bounds.")
     if terms is POST_HOC:
         figure = replace(figure, published=Paragraph(_ONE_STUDENT))
@@ -59,7 +64,20 @@ def trace_blocks(trace: Trace, bounds: tuple[float, float], terms: Terms) -> lis
     return [Paragraph(summary), figure, table]
 
 
+def _add_structure(trace: Trace, columns: list[Column], rows: list[list[Value]]) -> None:
+    """Add to the table, in place, each item's part of the test and a row for each field-test item, which is no step."""
+    if not (trace.segments or trace.field_test or trace.off_grade.any()):
+        return
+    columns.insert(2, Column("Part", "text"))
+    for row, segment, off_grade in zip(rows, trace.segments or [""] * len(rows), trace.off_grade, strict=True):
+        row.insert(2, ", ".join(filter(None, (segment, "off-grade" if off_grade else ""))))
+    for position, id_ in trace.field_test.items():
+        rows.insert(position - 1, [None, id_, "Field test, unscored", *[None] * (len(columns) - 3)])
+
+
 def _reason(trace: Trace) -> str:
+    if trace.segments:
+        return "that completed its segments"
     if trace.reason == Reason.EXHAUSTED:
         return "no further item could be given"
     if isinstance(trace.stop, LengthStop):
