@@ -38,7 +38,7 @@ def test_maryland_to_files_and_back_from_its_project(tmp_path):
 def test_the_log_gives_the_conditional_table(tmp_path):
     assert main([*recipe(tmp_path, scale={"slope": 10, "intercept": 50}), "--log"]) == 0
     log, table = (pd.read_csv(tmp_path / "out" / name) for name in ("simulees.csv", "conditional.csv"))
-    assert ",".join(log) == "test,analysis,estimator,stop,simulee,true_theta,theta,se,items,responses"
+    assert ",".join(log).startswith("test,analysis,estimator,stop,simulee,true_theta,theta,se,items,responses,")
     assert ",".join(table).startswith("test,analysis,estimator,stop,scale,theta,n,bias,se,rmse,length_mean,length_sd")
     assert set(log["analysis"]) == set(table["analysis"]) == {"'=small"}
     assert table["scale"].unique().tolist() == ["theta", "raw", "scale"]
