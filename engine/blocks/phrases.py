@@ -57,6 +57,13 @@ def form_text(form: str | None) -> str:
     return "the whole bank" if form is None else f"form “{form}”"
 
 
+def form_title(test: str, form: str | None) -> str:
+    """Name one of a test's several forms in a table, as in "Grade 5 Form A". None stands for the whole bank."""
+    if form is None:
+        return f"{test}, all items"
+    return f"{test} {form}" if "form" in form.casefold() else f"{test} Form {form}"
+
+
 def population_text(population: NormalPopulation) -> str:
     """Describe a normal population by its mean, SD and any truncation."""
     truncated = ", truncated to {:g} to {:g}".format(*population.range) if population.range else ""

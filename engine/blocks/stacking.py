@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import joined
@@ -14,32 +15,44 @@ def stacked(parts: Iterable[tuple[str, Table]]) -> list[Table]:
 
     Tables with the same title and columns become one. Where tests differ in their columns, as they do with other
     levels, each set of columns gets a table whose caption names its tests. A sentence that is in only some of the
-    notes follows the names of its tests.
+    notes follows the names of its tests. A column that no test fills is left out.
     """
     alike: dict[str, dict[tuple[Column, ...], list[tuple[str, Table]]]] = {}
     for name, table in parts:
         alike.setdefault(table.title, {}).setdefault(tuple(table.columns), []).append((name, table))
     return [
-        _joined(f"{title} – {_names(each)}" if len(by_columns) > 1 else title, each)
-        for title, by_columns in alike.items()
+        _without_blank_columns(_captioned(each) if len(by_columns) > 1 else _joined(each))
+        for by_columns in alike.values()
         for each in by_columns.values()
     ]
 
 
-def _names(parts: Sequence[tuple[str, Table]]) -> str:
-    names = list(dict.fromkeys(name for name, _ in parts))
-    return joined(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} other tests"
+def _captioned(parts: Sequence[tuple[str, Table]]) -> Table:
+    """Join tables under a caption that names their tests. The rows of a single test need no heading besides."""
+    names, table = list(dict.fromkeys(name for name, _ in parts)), _joined(parts)
+    whose = joined(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} others"
+    return replace(parts[0][1] if len(parts) == 1 and table.headed else table, title=f"{table.title} – {whose}")
 
 
-def _joined(title: str, parts: Sequence[tuple[str, Table]]) -> Table:
+def _joined(parts: Sequence[tuple[str, Table]]) -> Table:
     rows: list[list[Value]] = []
     emphasis = set[tuple[int, int]]()
     for name, table in parts:
         emphasis |= {(len(rows) + row, column + 1) for row, column in table.emphasis}
         rows += [[name, *row] for row in table.rows]
-    columns = [Column("Test", "text"), *parts[0][1].columns]
-    headed = len(rows) > len(parts)
-    return Table(title, columns, rows, _note(parts), frozenset(emphasis), headed=headed)
+    first = parts[0][1]
+    columns = [Column("Test", "text"), *first.columns]
+    return Table(first.title, columns, rows, _note(parts), frozenset(emphasis), headed=len(rows) > len(parts))
+
+
+def _without_blank_columns(table: Table) -> Table:
+    kept = [k for k in range(len(table.columns)) if k == 0 or any(row[k] is not None for row in table.rows)]
+    return replace(
+        table,
+        columns=[table.columns[k] for k in kept],
+        rows=[[row[k] for k in kept] for row in table.rows],
+        emphasis=frozenset((row, kept.index(k)) for row, k in table.emphasis if k in kept),
+    )
 
 
 def _note(parts: Sequence[tuple[str, Table]]) -> str:

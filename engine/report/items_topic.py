@@ -11,7 +11,7 @@ from engine.irt.items import ItemSet
 from engine.model.parts import is_pool, items_of
 from engine.model.test import Test
 from engine.report.items import bank_summary, weight_summary
-from engine.report.tests_and_cuts import cut_score_tables, described, tests_table
+from engine.report.tests_and_cuts import cut_score_tables, described, tests_tables
 
 _MODELS = {
     "1PL": "the one-parameter logistic model (1PL)",
@@ -69,7 +69,7 @@ class ItemsTopic(Topic):
         tests = self.material.tests
         rows = [row for test in tests for row in described(test, self.material.of(CLASSIFICATIONS, test))]
         title = "Tests and cut scores" if any(test.cuts.values for test in tests) else "Tests"
-        return [Section(title, [*tests_table(rows), *cut_score_tables(rows)], self.key)]
+        return [Section(title, [*tests_tables(rows), *cut_score_tables(rows)], self.key)]
 
     def _is_pool(self, test: Test) -> bool:
         """Whether the bank holds more than the items that one student takes."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.analyses.classification.settings import Classification
 from engine.analyses.classification.view.scores import scored_forms
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, SCORES_IN, cut_names, joined
+from engine.blocks.phrases import SCALE_NAMES, SCORES_IN, cut_names, form_title
 from engine.blocks.stacking import stacked
 from engine.errors import InputError
 from engine.irt.items import ItemSet
@@ -35,31 +35,28 @@ def described(test: Test, analyses: Sequence[Classification]) -> list[Described]
         items = None
         with suppress(InputError):  # analyses that need no items can stand without them
             items = items_of(test, form)
-        name = f"{test.name}, {form or 'all items'}" if len(forms) > 1 else test.name
+        name = form_title(test.name, form) if len(forms) > 1 else test.name
         rows.append(Described(name, test, form, items, bool(forms and items)))
     return rows
 
 
-def tests_table(tests: Sequence[Described]) -> list[Table]:
-    """Tabulate each test's items, points and range of scale scores. A column that no test fills is left out."""
+def tests_tables(tests: Sequence[Described]) -> list[Table]:
+    """Tabulate the items, points and range of scale scores of each test that has any of them."""
     columns = [
-        Column("Test", "text"),
         Column("Item models", "text"),
         Column("Items", "count"),
         Column("Points", "count"),
         *(Column(name, "exact", group=SCALE_NAMES["scale"]) for name in ("Lowest", "Highest")),
     ]
-    rows: list[list[Value]] = [[each.name, *_size(each), *_scale_range(each)] for each in tests]
-    filled = [k for k in range(len(columns)) if any(row[k] is not None for row in rows)]
-    notes = []
-    if any(each.scored and each.items and each.items.weighted for each in tests):
-        notes.append("Points include the weights of items that count more than once.")
-    if pools := [each.name for each in tests if each.items and not each.scored]:
-        notes.append(f"The items of {joined(pools)} are a pool, of which each student takes a part.")
-    table = Table(
-        "The tests", [columns[k] for k in filled], [[row[k] for k in filled] for row in rows], " ".join(notes)
-    )
-    return [table] if len(filled) > 1 else []
+    weighted = any(each.scored and each.items and each.items.weighted for each in tests)
+    note = "Points include the weights of items that count more than once." if weighted else ""
+    parts = []
+    for each in tests:
+        row = [*_size(each), *_scale_range(each)]
+        pool = " The items are a pool, of which each student takes a part." if each.items and not each.scored else ""
+        if any(cell is not None for cell in row):
+            parts.append((each.name, Table("Items and score scales", columns, [row], f"{note}{pool}".strip())))
+    return stacked(parts)
 
 
 def _size(row: Described) -> list[Value]:
@@ -84,25 +81,23 @@ def _scale_range(row: Described) -> list[Value]:
 
 def cut_score_tables(tests: Sequence[Described]) -> list[Table]:
     """Tabulate the cut scores and, for forms whose cuts are in another metric, the raw scores that reach them."""
-    with_cuts = [(each, _raw_cuts(each)) for each in tests if each.test.cuts.values]
-    mixed = len({each.test.cuts.metric for each, _ in with_cuts}) > 1
-    any_raw = any(raw and each.test.cuts.metric != "raw" for each, raw in with_cuts)
+    with_cuts = [each for each in tests if each.test.cuts.values]
+    mixed = len({each.test.cuts.metric for each in with_cuts}) > 1
 
-    def table(test: Test, raw: Sequence[Value]) -> Table:
-        metric, names = SCALE_NAMES[test.cuts.metric], cut_names(test.cuts.level_names)
-        columns = [Column(name, "exact", group="Cut score" if mixed else metric) for name in names]
-        row: list[Value] = [*test.cuts.values]
-        if any_raw:
-            columns += [Column(name, "count", group="Lowest raw score that reaches it") for name in names]
-            row += raw or [None] * len(names)
-        return Table("Cut scores", columns, [row], f"Cut scores are {SCORES_IN[test.cuts.metric]}." if mixed else "")
+    def table(row: Described) -> Table:
+        cuts = row.test.cuts
+        names = cut_names(cuts.level_names)
+        columns = [Column(name, "exact", group="Cut score" if mixed else SCALE_NAMES[cuts.metric]) for name in names]
+        columns += [Column(name, "count", group="Lowest raw score that reaches it") for name in names]
+        note = f"Cut scores are {SCORES_IN[cuts.metric]}." if mixed else ""
+        return Table("Cut scores", columns, [[*cuts.values, *_raw_cuts(row)]], note)
 
-    return stacked((each.name, table(each.test, raw)) for each, raw in with_cuts)
+    return stacked((each.name, table(each)) for each in with_cuts)
 
 
 def _raw_cuts(row: Described) -> list[Value]:
-    """Give the lowest raw score that reaches each cut, or none if the cuts cannot be put on the form."""
-    if row.scored and row.items:
+    """Give the lowest raw score that reaches each cut, or blanks if the cuts are raw or cannot be put on the form."""
+    if row.scored and row.items and row.test.cuts.metric != "raw":
         with suppress(InputError):
             return [*cuts_of(row.test, row.form, summed=True).raw_on(row.items).tolist()]
-    return []
+    return [None] * len(row.test.cuts.values)

@@ -14,7 +14,7 @@ from engine.analyses.classification.view.digest import across_tests, cuts_table,
 from engine.analyses.classification.view.groups import suppressed_throughout
 from engine.analyses.classification.view.indices import SHARE
 from engine.analyses.classification.view.privacy import ranges_paragraphs, suppression_paragraphs
-from engine.analyses.classification.view.result import ClassificationView, comparison
+from engine.analyses.classification.view.result import ClassificationView, by_form, comparison
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Paragraph, Section, Table, Value
@@ -61,7 +61,7 @@ def published_views(material: Material, test: Test) -> list[ClassificationView]:
 
 
 def _across(views: Iterable[ClassificationView], table: Callable[[ClassificationView], Table]) -> list[Table]:
-    return stacked((view.test.name, table(view)) for view in views)
+    return stacked((view.name, table(view)) for view in views)
 
 
 def _question(title: str, key: str, lead: str, tables: Sequence[Block]) -> list[Section]:
@@ -83,9 +83,12 @@ class _OfClassifications(Topic):
         super().__init__(material)
         self._views = {test.id: published_views(material, test) for test in material.tests}
         self._first = [views[0] for views in self._views.values() if views]
+        # The chapter has a row for each form, from the first of its analyses. The summary has one for each test.
+        self._forms = [] if material.brief else [own for views in self._views.values() for own in by_form(views)]
+        self._rows = [views[0] for views in self._forms] or self._first
         # Where a test has no reliability analysis, its classification supplies the reliability and standard errors.
         with_own = {each.test for each in material.analyses if each.kind == "reliabilities"}
-        self._for_reliability = [view for view in self._first if view.test.id not in with_own]
+        self._for_reliability = [view for view in self._rows if view.test.id not in with_own]
 
     def yields_headline(self, test: Test) -> bool:
         return all(view.supposes_whole_pool for view in self._views[test.id][:1])
@@ -112,7 +115,7 @@ class _OfClassifications(Topic):
         missing = [f"{test.name}: {reason}" for test in self.material.tests for reason in self._suppressions(test)]
         if len(self._first) <= 2:
             return [*(f"{view.test.name}: {view.finding(self.style)}" for view in self._first), *missing]
-        return [*across_tests(self._first, self.style), *missing]
+        return [*across_tests(self._rows, self.style), *missing]
 
     def _suppressions(self, test: Test) -> list[str]:
         """Say why analyses have no figures. Each reason names its analysis, unless the whole test goes without."""
@@ -132,9 +135,10 @@ class _OfClassifications(Topic):
             return [plain_methods(self._first), *ranges] if self._first else []
         if not views:
             return []
+        methods = text.method_paragraphs(_cases(views))
         return [
-            text.INDICES if len(self.material.tests) == 1 else text.KAPPA,  # the chapter has its own definitions
-            *text.method_paragraphs(_cases(views)),
+            # With several tests, the other indices are defined above their tables.
+            *([text.INDICES, *methods] if len(self.material.tests) == 1 else [*methods, text.KAPPA]),
             *text.reliability_paragraphs(_cases(views if self.material.detailed else self._for_reliability)),
             *suppression_paragraphs(indices),
             *ranges,
@@ -177,7 +181,7 @@ class ClassificationTopic(_OfClassifications):
 
     def across_tests(self) -> list[Section]:
         title = "Reliability and standard errors"
-        if len(self._for_reliability) < len(self._first):
+        if len(self._for_reliability) < len(self._rows):
             title += " of the other tests"
         errors = [
             *_across(self._for_reliability, partial(chapter.reliability, groups=False)),
@@ -185,23 +189,22 @@ class ClassificationTopic(_OfClassifications):
         ]
         return [
             *_question(title, "classification-reliability", _RELIABILITY, errors),
-            *_question("Performance levels", "classification-shares", "", _across(self._first, chapter.in_levels)),
+            *_question("Performance levels", "classification-shares", "", _across(self._rows, chapter.in_levels)),
             *self._agreement(),
         ]
 
     def _agreement(self) -> list[Section]:
-        methods = list(dict.fromkeys(view.method for view in self._first))
-        lead = f"{_ACCURACY} The figures follow the method of {methods[0]}." if len(methods) == 1 else _ACCURACY
-        at_cuts = _across((view for view in self._first if len(view.levels) > 2), chapter.at_cuts)
+        methods = list(dict.fromkeys(view.method for view in self._rows))
+        lead = f"{_ACCURACY} The method is that of {methods[0]}." if len(methods) == 1 else _ACCURACY
+        at_cuts = _across((view for view in self._rows if len(view.levels) > 2), chapter.at_cuts)
         by_level = [
             table
             for stat in ("accuracy", "consistency")
-            for table in _across(self._first, partial(chapter.by_level, stat=stat))
+            for table in _across(self._rows, partial(chapter.by_level, stat=stat))
         ]
-        several = (views for views in self._views.values() if len(views) > 1)
-        by_method = stacked((views[0].test.name, chapter.by_method(views)) for views in several)
+        by_method = stacked((views[0].name, chapter.by_method(views)) for views in self._forms if len(views) > 1)
         blocks = [
-            *_across(self._first, partial(chapter.overall, method=len(methods) > 1)),
+            *_across(self._rows, partial(chapter.overall, method=len(methods) > 1)),
             *_question("At each cut", "classification-cuts", _AT_CUTS, at_cuts),
             *_question("By performance level", "classification-levels", _BY_LEVEL, by_level),
             *_question("By method", "classification-methods", _BY_METHOD, by_method),

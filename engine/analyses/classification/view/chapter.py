@@ -23,7 +23,7 @@ from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.classification.view.text import supposition
 from engine.arrays import Floats
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCORES_IN, form_text
+from engine.blocks.phrases import SCORES_IN, form_text, population_text
 from engine.classification.ranges import WITHHELD, Range
 from engine.classification.score_table import csems
 from engine.irt.population import StudentPopulation
@@ -39,8 +39,8 @@ def overall(view: ClassificationView, *, method: bool) -> Table:
     note = [supposition(view.test, view.analysis, view.result), rescaling_text(view.analysis)]
     if view.supposes_whole_pool:
         note.append("The figures suppose that each student takes every item in the pool.")
-    if len(view.test.forms) > 1 and (form := form_of(view.test, view.analysis)) is not None:
-        note.insert(0, f"For {form_text(form)}.")
+    if len(view.test.forms) > 1 and view.form is not None and view.name == view.test.name:
+        note.insert(0, f"The figures are for {form_text(view.form)}.")
     cells = [(column, stat, ALL) for stat, column in AGREEMENT.items()]
     table = _one_row(view, "Overall classification accuracy and consistency", cells, *note, blanks_text(view.indices))
     if not method:
@@ -66,10 +66,12 @@ def by_level(view: ClassificationView, stat: str) -> Table:
 
 
 def by_method(views: Sequence[ClassificationView]) -> Table:
-    """Give the overall indices of each of a test's analyses, under its method or else the name that it was given."""
-    labels = [v.method if v.analysis.name in _USUAL_NAMES else v.analysis.name for v in views]
-    if len(set(labels)) < len(labels):
-        labels = [f"{view.method}: {view.analysis.name}" for view in views]
+    """Give the overall indices of each of a test's analyses, by its method and any name that adds to that."""
+    methods = [view.method for view in views]
+    labels = [
+        method if name in _USUAL_NAMES and methods.count(method) == 1 else f"{name}: {method}"
+        for name, method in zip((view.analysis.name for view in views), methods, strict=True)
+    ]
     rows: list[list[Value]] = [[label, *map(view.value, AGREEMENT)] for label, view in zip(labels, views, strict=True)]
     return Table("Overall accuracy and consistency by method", [Column("Method", "text"), *AGREEMENT.values()], rows)
 
@@ -77,7 +79,8 @@ def by_method(views: Sequence[ClassificationView]) -> Table:
 def in_levels(view: ClassificationView) -> Table:
     """Give the share of the students in each level or, with no students, the share that the model expects."""
     if not view.indices.has("observed_share"):
-        note = "These tests have no students' scores, so the shares are those expected in a normal population."
+        population = view.result.details.population
+        note = f"Ability (θ) is {population_text(population).replace('Normal', 'normal')}." if population else ""
         cells = _level_cells(view, "expected_share")
         return _one_row(view, "Students expected in each performance level", cells, note)
     cells = [_STUDENTS, *_level_cells(view, "observed_share")]

@@ -139,7 +139,8 @@ def _shares_table(kind: Sequence[CutSetResult]) -> Table:
         columns.insert(1, Column("Cuts are on", "text"))
         for row, each in zip(rows, kind, strict=True):
             row.insert(1, SCALE_NAMES[each.cuts.metric])
-    return Table("Sets of cuts and the students in each level", [*columns, *_share_columns(first)], rows, _by(kind))
+    note = _share_note(first)
+    return Table("Sets of cuts and the students in each level", [*columns, *_share_columns(first)], rows, note)
 
 
 def _accuracy_table(analyses: Sequence[Sequence[CutSetResult]]) -> Table:

@@ -1,4 +1,4 @@
-"""Classification results in brief, and across tests. Each view is the first analysis of its test."""
+"""Classification results in brief, and across tests. Each view is the first analysis of its test or form."""
 
 from collections.abc import Sequence
 
@@ -25,29 +25,28 @@ def across_tests(views: Sequence[ClassificationView], style: NumberStyle) -> lis
         return span_text([(SHARE.text(value, style), value, name) for value, name in figures])
 
     accuracy, consistency = (
-        span([(view.value(stat), view.test.name) for view in views]) for stat in ("accuracy", "consistency")
+        span([(view.value(stat), view.name) for view in views]) for stat in ("accuracy", "consistency")
     )
     at_cuts = [
-        (view.value("accuracy", f"cut{k}"), f"{view.test.name}, {cut} cut")
+        (view.value("accuracy", f"cut{k}"), f"{view.name}, {cut} cut")
         for view in views
         for k, cut in enumerate(view.indices.cuts, 1)
     ]
     found = [
-        f"Across {counted(len(views), 'test')}, the expected share of students placed in their true level is "
-        f"{accuracy}. The share who would be placed in the same level on two administrations is {consistency}."
+        f"Across {counted(len({view.test.id for view in views}), 'test')}, the expected share of students placed in "
+        f"their true level (accuracy) is {accuracy}. The share who would be placed in the same level on two "
+        f"administrations (consistency) is {consistency}."
     ]
     if pools := [view.test.name for view in views if view.supposes_whole_pool]:
         found[0] += f" For {joined(pools)}, these figures suppose that each student takes every item in the pool."
     if len(at_cuts) > len(views):
-        found.append(f"At a single cut, the share placed on the right side is {span(at_cuts)}.")
+        found.append(f"At a single cut, the share placed on the correct side is {span(at_cuts)}.")
     groups = [
-        (view.value("accuracy", ALL, group), f"{view.test.name}, {view.title(group)}")
+        (view.value("accuracy", ALL, group), f"{view.name}, {view.title(group)}")
         for view in views
         for group in view.indices.comparable
     ]
-    return (
-        [*found, f"Among student groups, the share placed in their true level is {span(groups)}."] if groups else found
-    )
+    return [*found, f"Among student groups, accuracy is {span(groups)}."] if groups else found
 
 
 def tests_table(views: Sequence[ClassificationView]) -> Table:

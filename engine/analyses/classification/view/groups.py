@@ -125,7 +125,9 @@ def by_group(
     groups = [group for group in indices.groups if indices.title(group) not in without]
     rows: list[list[Value]] = [[indices.title(group), *group_values(indices, group, wanted)] for group in groups]
     columns = [GROUP, *(column for column, _, _ in cells)]
-    left_out = f"Groups suppressed in every test have no rows: {listed(list(without), 8)}." if without else ""
+    left_out = ""
+    if len(groups) < len(indices.groups):
+        left_out = f"Small groups that are suppressed in every test have no rows: {listed(list(without), 8)}."
     return Table(title, columns, rows, " ".join(filter(None, [note, left_out, group_note(indices, groups)])))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.analyses.classification.forms import form_of
 from engine.analyses.classification.settings import (
     BetaBinomial,
     Classification,
@@ -24,7 +25,7 @@ from engine.analyses.classification.view.text import (
 )
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, settings_table
+from engine.blocks.phrases import SCALE_NAMES, form_title, settings_table
 from engine.classification.ranges import Range
 from engine.irt.scales import LinearScale
 from engine.model.sources import Sources
@@ -37,6 +38,7 @@ class ClassificationView:
 
     def __init__(self, sources: Sources, analysis: Classification, result: ClassificationResult) -> None:
         self.test, self.analysis, self.result = sources.test(analysis.test), analysis, result
+        self.name = self.test.name  # in a table across tests, where `by_form` may add the form
         self.simulated = bool(SIMULATIONS.of(sources, self.test))  # which shows that its bank is a pool
         self.indices = Indices(self.test, result, sources.group_names())
         self.levels, self.value, self.title = self.indices.levels, self.indices.value, self.indices.title
@@ -50,6 +52,11 @@ class ClassificationView:
             prefix = "model_" if self.analysis.rescale else "rescaled_"
             blocks += [table(group, prefix) for table in (self.accuracy_table, self.consistency_table, self.cut_table)]
         return blocks
+
+    @property
+    def form(self) -> str | None:
+        """The named form whose items the figures come from, if there is one."""
+        return form_of(self.test, self.analysis) if self.result.details.items else None
 
     @property
     def method(self) -> str:
@@ -236,6 +243,20 @@ class ClassificationView:
     def settings(self) -> Table:
         """Make the table of what the analysis was computed from."""
         return settings_table("Classification method and data", settings_rows(self.indices, self.analysis, self.result))
+
+
+def by_form(views: Sequence[ClassificationView]) -> list[list[ClassificationView]]:
+    """Sort one test's views by their forms and, if there are several, add each form to its views' names.
+
+    A view that names no form goes with the first.
+    """
+    forms: dict[str | None, list[ClassificationView]] = {}
+    for view in views:
+        forms.setdefault(view.form or views[0].form, []).append(view)
+    for form, own in forms.items() if len(forms) > 1 else ():
+        for view in own:
+            view.name = view.test.name if form is None else form_title(view.test.name, form)
+    return list(forms.values())
 
 
 def comparison(views: Sequence[ClassificationView], group: str = ALL) -> list[Table]:

@@ -182,8 +182,8 @@ def method_text(test: Test, analysis: Classification, result: ClassificationResu
     """Name an analysis's method by its source, in a few words for a table."""
     source, details = SOURCES[published_method(analysis, result)], result.details
     if details.scoring in ("pattern", "posterior", "own"):
-        return f"{source}, extended"
-    return f"{source}, observed scores" if details.latent is False and _has_estimates(test) else source
+        return f"{source}, adapted"
+    return f"{source}, on observed scores" if details.latent is False and _has_estimates(test) else source
 
 
 def _is_marginal(result: ClassificationResult) -> bool:
@@ -221,7 +221,7 @@ def supposition(test: Test, analysis: Classification, result: ClassificationResu
     if not (isinstance(analysis, DefaultMethod) and isinstance(population, StudentPopulation) and details.latent):
         return ""
     if details.scoring == "own" and not test.bank.items:
-        return "If the scores were converted from raw scores, the figures may be too high until the items are added."
+        return "The items are not known. If the scores were converted from raw scores, the figures may be too high."
     if details.scoring not in ("summed", "converted", "pattern") or population.form is not None:
         return ""
     if form_of(test, analysis) is not None:
