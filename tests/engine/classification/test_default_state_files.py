@@ -88,5 +88,5 @@ def test_findings_and_methods_say_what_the_file_could_not_show():
     assert "none took another" in supposed(test.edited(forms={"A": ids[:40], "B": ids[40:]}), on_a)
     assert not supposed(test.edited(forms={"A": ids[:40]}), on_a)
     no_items = make((), CUTS, "scale", scale=SCALE, population=listed(scores, metric="scale", se=se))
-    assert "until the items are added" in supposed(no_items)
+    assert "The items are not known" in supposed(no_items)
     assert any("capped" in text for text in method_paragraphs([(no_items, DEFAULT, result_of(no_items, DEFAULT))]))

@@ -7,15 +7,18 @@ from PIL import Image
 from pypdf import PdfReader
 
 from engine.analyses.classification.kind import CLASSIFICATIONS
+from engine.analyses.classification.settings import DefaultMethod
 from engine.analyses.results import Results
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.simulation.settings import Simulation
 from engine.blocks.content import Paragraph, Table
 from engine.cat.settings import DrawnSimulees, GridSimulees, LengthStop, Randomesque
+from engine.classification.settings import Cuts
 from engine.progress import Progress
 from engine.project.files.recipe import load_recipe
 from engine.report.compose import compose
 from engine.report.export import run_reported
+from engine.report.scope import default_title, reported
 from engine.report.writers import pdf
 from engine.report.writers.clipboard import table_text
 from engine.report.writers.outline import Numbered, outline
@@ -187,3 +190,13 @@ def test_privacy_ranges_do_not_depend_on_whether_an_analysis_that_is_left_out_ha
     )
     assert any("≤" in table for table in alone)
     assert after_all == alone
+
+
+def test_a_report_of_only_simulations_is_titled_so_even_if_the_pool_has_cuts():
+    project, _ = example("act-like")
+    (test,) = project.tests
+    pool = test.edited(forms={}, scale=None, cuts=Cuts(values=(0,)))
+    study = SIMULATIONS.of(project, test)[0]
+    for analyses in ([study], [DefaultMethod(name="Default"), study]):
+        only = project_of((pool, *analyses))
+        assert default_title(only, reported(only)) == "Adaptive test simulation"

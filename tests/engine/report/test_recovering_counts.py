@@ -1,7 +1,7 @@
 """An attempt, by integer programming, to recover from a report how many of a group are in a level.
 
-The unknowns are the students at each raw score in each crossing of the groups. The reader has the workbook's tables,
-each group's size, which groups lie within which, and every method's formulas.
+The unknowns are the students at each raw score in each crossing of the groups. The reader has the tables of the
+workbook and of the chapter, each group's size, which groups lie within which, and every method's formulas.
 """
 
 import re
@@ -98,6 +98,11 @@ class Reader:
         self.adds, self.rescaled = per_student(self.test), values(self.test, RESCALED)
         for table in tables_in(compose(*finished(project), workbook=True).sections):
             self.read(table)
+        twice = project.with_duplicate(self.test, "Copy")
+        for table in tables_in(
+            compose(*finished(twice.edited(report=twice.report.edited(preset="classification")))).sections
+        ):
+            self.read_chapter(table)
         self.rows, (self.low, self.high) = np.array(self.rows), np.array(self.limits).T
 
     def total(self, group, by_score, both_files=False):
@@ -133,6 +138,15 @@ class Reader:
             for c, column in enumerate(table.columns[2:], 2):
                 figures = {(row[0], row[1]): limits[c] for row, limits in zip(table.rows, cells, strict=True)}
                 self.read_indices(analysis, self.titled[column.name], figures)
+
+    def read_chapter(self, table):
+        """Learn from the tables across tests, whose first test is this one."""
+        for row in (row for row in table.rows if row[0] == self.test.name):
+            shares = [printed_limits(*pair) for pair in zip(table.columns[-3:], row[-3:], strict=False)]
+            for level, limits in enumerate(shares):
+                if table.title.startswith("Students in each performance level"):
+                    group = self.titled[row[1]] if table.headed else "all"
+                    self.learn(group, in_level(CUTS["The test's cuts"], level), limits)
 
     def read_indices(self, analysis, group, figures):
         levels = [in_level(CUTS["The test's cuts"], level) for level in range(3)]

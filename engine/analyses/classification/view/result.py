@@ -1,6 +1,7 @@
 """The findings, tables and figures of a classification analysis."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -246,16 +247,17 @@ class ClassificationView:
 
 
 def by_form(views: Sequence[ClassificationView]) -> list[list[ClassificationView]]:
-    """Sort one test's views by their forms and, if there are several, add each form to its views' names.
+    """Sort one test's views by their forms. If there are several, each view's name has its form added.
 
-    A view that names no form goes with the first.
+    A view whose figures come from no items goes with the first.
     """
     forms: dict[str | None, list[ClassificationView]] = {}
     for view in views:
-        forms.setdefault(view.form or views[0].form, []).append(view)
-    for form, own in forms.items() if len(forms) > 1 else ():
-        for view in own:
-            view.name = view.test.name if form is None else form_title(view.test.name, form)
+        forms.setdefault(view.form if view.result.details.items else views[0].form, []).append(copy(view))
+    for form, own in forms.items():
+        if len(forms) > 1 and own[0].result.details.items:
+            for view in own:
+                view.name = form_title(view.test.name, form)
     return list(forms.values())
 
 
