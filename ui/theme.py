@@ -85,6 +85,10 @@ def _restyle(application: QApplication) -> None:
         QPushButton[look="primary"]:disabled {{
             background: {c["rule"]}; border-color: {c["rule"]}; color: {c["muted"]};
         }}
+        QPushButton[look="margin"] {{
+            background: white; color: {ACCENT}; border: 1px solid #d3d8de; border-radius: 4px; padding: 2px 5px;
+        }}
+        QPushButton[look="margin"]:hover {{ border-color: {ACCENT}; }}
         QPushButton[look="tile"] {{ background: {c["paper"]}; border: 1px solid {c["rule"]}; border-radius: 6px; }}
         QPushButton[look="tile"]:hover, QPushButton[look="tile"]:focus {{
             background: {c["emphasis"]}; border-color: {ACCENT};

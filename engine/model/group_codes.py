@@ -42,6 +42,16 @@ _FLAGS = {
 _FLAG_ENDING = "(status|flag|indicator|ind|yn)?"
 _SEX = re.compile("(student)?(sex|gender)(code)?")
 _RACE = re.compile("(student|federal|reported)?(race|ethnicity|race(or|and)?ethnicity|ethnicgroup)")
+# The U.S. Department of Education's EDFacts codes, which are also written with a 7 after them.
+_FEDERAL_RACES = {
+    "am": "American Indian or Alaska Native",
+    "as": "Asian",
+    "bl": "Black or African American",
+    "hi": "Hispanic or Latino",
+    "pi": "Native Hawaiian or Other Pacific Islander",
+    "mu": "Two or more races",
+    "wh": "White",
+}
 _RACE_WORDS = re.compile(r"\b(asian|black|white|hispanic|indian|hawaiian|pacific|races|multiracial|filipino)\b")
 
 
@@ -60,6 +70,9 @@ def proposed_labels(heading: str, values: Collection[str]) -> dict[str, str]:
             labels["m"] = "Male"
     elif _RACE.fullmatch(name):
         labels = {code: _as_label(value) for code, value in codes.items() if _RACE_WORDS.search(code)}
+        federal = {code + ending: label for code, label in _FEDERAL_RACES.items() for ending in ("", "7")}
+        if codes.keys() <= {*federal, *_UNKNOWN}:
+            labels = federal
     elif codes.keys() <= {*_YES, *_NO, *_UNKNOWN}:
         for headings, (yes, no) in _FLAGS.items():
             if re.fullmatch(f"(is|has)?({headings}){_FLAG_ENDING}", name):

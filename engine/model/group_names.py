@@ -73,6 +73,19 @@ class GroupNames:
         """Give the `arranged` groups by their titles. Groups of different tests are the same if their titles are."""
         return {self.title(name): name for name in self.arranged(groups)}
 
+    def absent(self, chosen: Iterable[GroupColumn]) -> list[str]:
+        """Name those of the `chosen` columns and values that no file holds."""
+        held = {column_key(each.column): {value_key(one.value) for one in each.values} for each in self.columns}
+        names = []
+        for column in chosen:
+            if (values := held.get(column_key(column.column))) is None:
+                names.append(column.column)
+            else:
+                names += [
+                    f"{column.column}={each.value}" for each in column.values if value_key(each.value) not in values
+                ]
+        return names
+
     def _group(self, name: str) -> _Group:
         return self._groups.get(name) or _unknown(name, len(self._groups))
 

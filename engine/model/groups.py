@@ -1,6 +1,6 @@
 """The analyst's labels for student groups, their order, and which of them are hidden."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -70,3 +70,17 @@ def _distinct_columns(columns: tuple[GroupColumn, ...]) -> tuple[GroupColumn, ..
 GroupColumns = Annotated[
     tuple[GroupColumn, ...], Field(max_length=MAX_LABELLED_COLUMNS), AfterValidator(_distinct_columns)
 ]
+
+
+def with_choices(former: Sequence[GroupColumn], chosen: Sequence[GroupColumn]) -> list[GroupColumn]:
+    """Give the `chosen` columns, with whatever `former` says of other columns and values.
+
+    A group that no file holds just now keeps its label for when one does again.
+    """
+    others = {column_key(each.column): each for each in former}
+    columns = []
+    for column in chosen:
+        own, before = {value_key(each.value) for each in column.values}, others.pop(column_key(column.column), column)
+        absent = (each for each in before.values if value_key(each.value) not in own)
+        columns.append(column.edited(values=(*column.values, *absent)))
+    return [*columns, *others.values()]

@@ -12,6 +12,7 @@ from engine.model.people import people_in
 from engine.model.test import Test
 from ui.cuts.students import ESTIMATOR_TIP, ESTIMATORS, import_students, is_estimated
 from ui.document import Document
+from ui.groups.dialog import groups_button
 from ui.widgets.basics import button, label, row
 from ui.widgets.fields import Choice, CountField, NumberField, form_options, interval
 from ui.widgets.section import FormSection
@@ -37,6 +38,8 @@ class PopulationSection(FormSection):
         )
 
         self.summary = self.add_row("", label())
+        self.groups = groups_button(self, document)
+        self._groups = self.add_row("", row(self.groups, stretch=True))
         self.estimator = self.add_field("Estimated by", Choice("Estimator", ESTIMATOR_TIP, ESTIMATORS))
         tip = "The normal prior that was used in scoring, on θ"
         self.prior = self.watch(NumberField("The prior's mean", tip)), self.watch(NumberField("The prior's SD", tip))
@@ -77,6 +80,7 @@ class PopulationSection(FormSection):
             not listed and (isinstance(test.scale, LinearScale) or self.units.value() == "scale"), self.units
         )
         self.show_rows(listed is not None, self.summary)
+        self.show_rows(any(table.groups for table in people_in(test)), self._groups)
         self.show_rows(estimated, self.estimator)
         self.show_rows(estimated and self.estimator.value() in ("EAP", "MAP"), self._prior)
         self.show_rows(listed is not None and (len(test.forms) > 1 or listed.form is not None), self.taken)

@@ -10,10 +10,11 @@ from engine.blocks.content import Column, NumberStyle
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError
 from engine.model.test import Test
-from engine.project.report_settings import ReportSettings
+from engine.project.report_settings import ReportSettings, WordTemplate
 from engine.report.scope import PRESETS, TOPICS, default_title, reported, topics_of
 from ui import dialogs
 from ui.document import Document
+from ui.groups.dialog import groups_button
 from ui.widgets.basics import button, explaining_refusal, label, row
 from ui.widgets.entry_grid import EntryGrid
 from ui.widgets.fields import Check, Choice, CountField, TextField, typed_pairs
@@ -57,36 +58,41 @@ class ReportSection(FormSection):
 
 
 class ContentSection(ReportSection):
-    """The kind of report, and which sections it has. Choosing a kind resets the sections to that preset's."""
+    """The kind of report, its chapter number and its sections. Choosing a kind resets the sections to its own."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Report")
         tip = "Each opens with its findings, and ends with its methods and what is needed to reproduce it."
         self.preset = self.add_row("Kind", Choice("Kind of report", tip, [(k, p.name) for k, p in PRESETS.items()]))
         self.preset.entered.connect(lambda: self.change(preset=self.preset.value(), sections={}))
+        tip = "A number such as 7 gives Chapter 7, heading 7.1, Table 7.1 and Figure 7.1"
+        self.chapter = self.add_field("Chapter", CountField("The chapter's number", tip, "no number"))
         self.topics = {topic: self.watch(Check(topic.title, topic.tip)) for topic in TOPICS}
         for k, check in enumerate(self.topics.values()):
             self.form.addRow("" if k else "Sections", check)
+        self.groups = self.add_to_heading(groups_button(self, document), stretch=False)
 
     def part(self, test: Test) -> Any:
-        return self.settings.preset, self.settings.sections
+        return self.settings.preset, self.settings.sections, self.settings.chapter
 
     def show_settings(self, settings: ReportSettings) -> None:
         self.preset.put(settings.preset)
+        self.chapter.put(settings.chapter)
         for topic, check in self.topics.items():
             check.put(topic in topics_of(settings))
 
     def changes(self) -> dict[str, Any]:
         preset = self.settings.preset
         ticked = {topic: check.value() for topic, check in self.topics.items()}
-        return {"sections": {topic.key: on for topic, on in ticked.items() if on != (preset in topic.presets)}}
+        sections = {topic.key: on for topic, on in ticked.items() if on != (preset in topic.presets)}
+        return {"sections": sections, "chapter": self.chapter.value()}
 
 
 class TitleSection(ReportSection):
-    """The title, agency, author and logo at the head of the report."""
+    """The title, agency, author and logo at the head of the report, and the agency's styles for Word."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Title block")
+        super().__init__(document, "Title and styles")
         self.lines = {
             "title": self.add_field("Title", TextField("Title", "Left blank, it is the one shown in grey.")),
             "agency": self.add_field("Agency", TextField("Agency", "Printed under the title")),
@@ -97,9 +103,15 @@ class TitleSection(ReportSection):
         self.choose_logo = button("Choose…", self._choose_logo, "A PNG or JPEG picture, which is kept in the project")
         self.remove_logo = button("Remove", lambda: self.change(logo=None))
         self.add_row("Logo", row(self.picture, self.choose_logo, self.remove_logo, stretch=True))
+        tip = "Take fonts, headings, table style, page set-up, headers and footers from your agency's .docx or .dotx"
+        self.choose_styles = button("Choose…", self._choose_styles, tip)
+        self.choose_styles.setAccessibleName("Choose Word styles")
+        self.remove_styles = button("Remove", lambda: self.change(word_template=None))
+        self.add_row("Word styles", row(self.choose_styles, self.remove_styles, stretch=True))
+        self.styles_note = self.add_row("", label(look="muted"))
 
     def part(self, test: Test) -> Any:
-        return self._default_title(), self.settings.logo, [getattr(self.settings, key) for key in self.lines]
+        return self._default_title(), [getattr(self.settings, key) for key in (*self.lines, "logo", "word_template")]
 
     def show_settings(self, settings: ReportSettings) -> None:
         self.lines["title"].setPlaceholderText(self._default_title())
@@ -113,6 +125,10 @@ class TitleSection(ReportSection):
             self.picture.setPixmap(logo.scaled(72, 28, Qt.AspectRatioMode.KeepAspectRatio, smoothly))
         for part in (self.picture, self.remove_logo):
             part.setVisible(settings.logo is not None)
+        if template := settings.word_template:
+            self.styles_note.setText(f"Word takes its look from {template.file}. The preview and the PDF do not.")
+        self.remove_styles.setVisible(template is not None)
+        self.show_rows(template is not None, self.styles_note)
 
     def changes(self) -> dict[str, Any]:
         return {key: field.value() for key, field in self.lines.items()}
@@ -130,6 +146,12 @@ class TitleSection(ReportSection):
         if path := dialogs.ask_open_path(self, "Choose a Logo", "Pictures (*.png *.jpg *.jpeg)"):
             with explaining_refusal(self, "The logo was not added."):
                 self.change(logo=wait_for(self, f"Reading {path.name}", lambda _: read_logo(path)))
+
+    def _choose_styles(self) -> None:
+        kinds = "Word documents and templates (*.docx *.dotx *.docm *.dotm);;All files (*)"
+        if path := dialogs.ask_open_path(self, "Choose a Word Document for Its Styles", kinds):
+            with explaining_refusal(self, "The styles were not taken."):
+                self.change(word_template=wait_for(self, f"Reading {path.name}", lambda _: WordTemplate.read(path)))
 
 
 class FormatSection(ReportSection):

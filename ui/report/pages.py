@@ -4,17 +4,28 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QPushButton
 
 from engine.progress import Progress
 from ui import theme
+from ui.widgets.basics import button
 from ui.worker import Latest
 
 _PPI = 110  # pixels to the inch at the largest size shown, before the screen's own scaling
 _GAP = 16
 _KEPT = 3  # pages to either side of those in view
+
+
+class HeadingButton(NamedTuple):
+    """A button beside the heading of the section with this `key`. `above` is the share of its `page` above that."""
+
+    key: str
+    page: int
+    above: float
+    text: str
+    tip: str
 
 
 class _Picture(NamedTuple):
@@ -38,8 +49,11 @@ class Pages(QAbstractScrollArea):
     """A scrolling view of a report's pages.
 
     Only the pages in view and their neighbours are drawn, on a worker, so a long report costs little more than a short
-    one. Outdated pages are faded, and stay until the new ones are ready.
+    one. Outdated pages are faded, and stay until the new ones are ready. `heading_chosen` has the key of a section
+    whose button was pressed.
     """
+
+    heading_chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,13 +63,15 @@ class Pages(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(40)
         self.pages: Sequence[bytes] = []
         self.outdated = False
+        self.buttons: dict[HeadingButton, QPushButton] = {}  # only those in view
+        self._headings: Sequence[HeadingButton] = []
         self.pictures: dict[int, _Picture] = {}
         self._natural = QSize(round(8.5 * _PPI), 11 * _PPI)  # until a page has been drawn
         self._latest, self._drawing = Latest(self), False
 
-    def put(self, pages: Sequence[bytes]) -> None:
-        """Show these SVG pages in place of the present ones."""
-        self.pages, self.outdated = pages, False
+    def put(self, pages: Sequence[bytes], headings: Sequence[HeadingButton] = ()) -> None:
+        """Show these SVG pages in place of the present ones, with a button beside each of their headings."""
+        self.pages, self._headings, self.outdated = pages, headings, False
         self._lay_out()
 
     @property
@@ -70,6 +86,10 @@ class Pages(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._place_buttons()
+        self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         view, size, top = self.viewport().rect(), self._page_size(), self.verticalScrollBar().value()
@@ -113,4 +133,27 @@ class Pages(QAbstractScrollArea):
         bar, height = self.verticalScrollBar(), self.viewport().height()
         bar.setRange(0, max(len(self.pages) * (self._page_size().height() + _GAP) + _GAP - height, 0))
         bar.setPageStep(height)
+        self._place_buttons()
         self.viewport().update()
+
+    def _place_buttons(self) -> None:
+        """Put a button at the right edge of the page beside each heading that is in view."""
+        view, size, top = self.viewport().rect(), self._page_size(), self.verticalScrollBar().value()
+        former, self.buttons = self.buttons, {}
+        for heading in self._headings:
+            y = _GAP + heading.page * (size.height() + _GAP) + round(heading.above * size.height()) - top
+            if -2 * _GAP < y < view.height():
+                made = self.buttons[heading] = former.pop(heading, None) or self._button(heading)
+                made.move((view.width() + size.width()) // 2 - made.width() - 4, y)
+        for unused in former.values():
+            unused.hide()
+            unused.deleteLater()
+
+    def _button(self, heading: HeadingButton) -> QPushButton:
+        made = button(heading.text, partial(self.heading_chosen.emit, heading.key), heading.tip, "margin")
+        made.setAccessibleName(heading.tip)
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keyboard reaches the same dialog from the list of texts
+        made.setParent(self.viewport())
+        made.adjustSize()
+        made.show()
+        return made

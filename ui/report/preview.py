@@ -1,17 +1,19 @@
 """The preview of the report's pages, which a worker remakes whenever the project changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.analyses import kind_of
 from engine.errors import counted, listed
 from engine.report.export import ReportPreview, preview_report
+from engine.report.own_text import SectionName, section_of, unprinted_note
+from engine.report.scope import AppendicesTopic, topics_of
 from ui.document import Document
-from ui.report.pages import Pages
+from ui.report.pages import HeadingButton, Pages
 from ui.widgets.basics import button, label, show_text
 from ui.worker import Latest
 
@@ -20,7 +22,10 @@ class PreviewPane(QWidget):
     """The report's pages, under a notice of anything that they lack.
 
     It never starts a slow analysis. Those that are due are named in the notice, beside a button that calls `run`.
+    `sections_found` has the names of each preview's sections, and whether those are all of the report's.
     """
+
+    sections_found = Signal(list, bool)
 
     def __init__(self, document: Document, run: Callable[[], None]) -> None:
         super().__init__()
@@ -59,13 +64,13 @@ class PreviewPane(QWidget):
         work = partial(preview_report, project, results)
 
         def go_on(front: ReportPreview) -> None:
-            self._show(front)
+            self._show(front, whole=False)
             self._finished = False
             self.status.setText("Preview: the first pages. Adding the appendices…")
             self._latest.submit(work, self._show, self._explain)
 
         # Appendices take seconds, so whoever is looking at the first page gets that first.
-        if len(project.tests) > 1 and project.report.preset != "summary" and self.pages.at_first_page:
+        if len(project.tests) > 1 and AppendicesTopic in topics_of(project.report) and self.pages.at_first_page:
             self._latest.submit(partial(work, appendices=False), go_on, self._explain)
         else:
             self._latest.submit(work, self._show, self._explain)
@@ -80,8 +85,8 @@ class PreviewPane(QWidget):
             self._latest.forget()
             self._asked = None
 
-    def _show(self, preview: ReportPreview) -> None:
-        remarks = []
+    def _show(self, preview: ReportPreview, *, whole: bool = True) -> None:
+        remarks, texts = [], self._document.project.report.paragraphs
         if preview.waiting:
             names = listed(preview.waiting, 3)
             remarks.append(
@@ -90,17 +95,34 @@ class PreviewPane(QWidget):
         if preview.without_results:
             names = listed([f"“{test.name}”" for test in preview.without_results], 3)
             remarks.append(f"Not in the report, because none of the ticked sections and analyses apply: {names}.")
-        self._present(preview.pages, "\n".join(remarks), "" if preview.pages else "Press Run Now to see the pages.")
+        if whole and not preview.waiting and (note := unprinted_note(texts, preview.sections)):
+            remarks.append(note)
+        written = {section_of(text, preview.sections) for text in texts}
+        buttons = [
+            _button(name, *preview.places[name.key], name in written)
+            for name in preview.sections
+            if name.key in preview.places
+        ]
+        self._present(
+            preview.pages, "\n".join(remarks), "" if preview.pages else "Press Run Now to see the pages.", buttons
+        )
+        self.sections_found.emit(list(preview.sections), whole)
         self.run.setVisible(bool(preview.waiting))
 
     def _explain(self, reason: str) -> None:
         self._present([], "", reason)
         self.run.hide()
+        self.sections_found.emit([], True)
 
-    def _present(self, pages: list[bytes], notice: str, hint: str) -> None:
+    def _present(self, pages: list[bytes], notice: str, hint: str, buttons: Sequence[HeadingButton] = ()) -> None:
         self._finished = True
-        self.pages.put(pages)
+        self.pages.put(pages, buttons)
         self.pages.setVisible(bool(pages))
         self.status.setText(f"Preview: {counted(len(pages), 'page')}" if pages else "")
         show_text(self.notice, notice)
         show_text(self.hint, hint)
+
+
+def _button(section: SectionName, page: int, above: float, written: bool) -> HeadingButton:
+    verb = "Edit" if written else "Add"
+    return HeadingButton(section.key, page, above, f"{verb} Text…", f"{verb} your own text in “{section.heading}”")

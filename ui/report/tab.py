@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -16,10 +17,13 @@ from ui import dialogs
 from ui.document import Document
 from ui.report.analyses import AnalysesSection
 from ui.report.options import ContentSection, FormatSection, PrivacySection, TitleSection
+from ui.report.own_text import OwnTextSection
 from ui.report.preview import PreviewPane
 from ui.widgets.basics import button, explaining_refusal, label, row
 from ui.widgets.fields import finish_typing
 from ui.widgets.tab import FormTab
+
+T = TypeVar("T")
 
 _REFUSAL = "The report was not made."
 
@@ -32,9 +36,12 @@ class ReportTab(FormTab):
         self.content = self.add_section(ContentSection(document))
         self.analyses = self.add_section(AnalysesSection(document))
         self.title = self.add_section(TitleSection(document))
+        self.texts = self.add_section(OwnTextSection(document))
         self.format = self.add_section(FormatSection(document))
         self.privacy = self.add_section(PrivacySection(document))
         self.preview = PreviewPane(document, self._run)
+        self.preview.sections_found.connect(self.texts.offer)
+        self.preview.pages.heading_chosen.connect(self.texts.write_in)
         self.replaceWidget(1, self.preview)
         self.setStretchFactor(1, 1)
 
@@ -86,23 +93,25 @@ class ReportTab(FormTab):
         if not (path := dialogs.ask_save_path(self, "Export Report", f"{document.name} report", kinds)):
             return
 
-        def done() -> None:
+        def done(note: str) -> None:
             self._saved = (path, results)
             self.saved.setText(f"Saved {path.name}")
             document.announced.emit(f"Saved {path}")
             self._enable()
+            if note:
+                dialogs.inform(self, f"Saved {path.name}", note)
 
         self._saved = None
         self._start("Making the report", partial(export_report, project, results, path), done, _REFUSAL)
 
     def _run(self) -> None:
         work = partial(run_reported, self.document.project, self.document.results)
-        self._start("Running the report's analyses", work, lambda: None, "The analyses were not run.")
+        self._start("Running the report's analyses", work, lambda _: None, "The analyses were not run.")
 
-    def _start(self, message: str, work: Callable[[Progress], None], done: Callable[[], None], refusal: str) -> None:
+    def _start(self, message: str, work: Callable[[Progress], T], done: Callable[[T], None], refusal: str) -> None:
         with explaining_refusal(self, refusal):
             analyses = reported(self.document.project)
-            self.document.run(message, work, lambda _: done(), partial(dialogs.tell, self, refusal), analyses)
+            self.document.run(message, work, done, partial(dialogs.tell, self, refusal), analyses)
 
     def _open(self, *, folder: bool) -> None:
         assert self._saved is not None

@@ -92,6 +92,8 @@ def load_recipe(path: Path, tell: Tell | None = None) -> Project:
         project = _validated(Project.model_validate, {**recipe, "analyses": analyses}, recipe, ())
         for key, entries in spanning.items():
             project = _with_spanning(project, KINDS[key], entries, folder)
+        if unknown := project.group_names().absent(project.groups):
+            folder.note(f'"groups" names what no student or response file has: {listed(unknown)}.')
         return with_report(project, report, path.parent)
 
 

@@ -18,12 +18,16 @@ _LOGO_BOX = (180, 48)
 
 @dataclass(frozen=True)
 class Paper:
-    """The size of a sheet of paper, and the room that its margins take `across` and `down` it."""
+    """The size of a sheet of paper, and the room that its margins take `across` and `down` it.
+
+    Tables allow for type that is `stretch` times as wide as Arial.
+    """
 
     width: float
     height: float
     across: float = 2 * MARGIN
     down: float = 2 * MARGIN
+    stretch: float = 1
 
     @property
     def text_width(self) -> float:

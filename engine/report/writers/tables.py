@@ -22,7 +22,7 @@ PAD_X, PAD_Y = 4, 1.5
 END_ROWS = 3  # at each end of a long table, this many rows stay together
 RUN_GAP = 3  # above the heading of a run of rows
 _SLACK = 1  # programs round widths differently, and a number must never wrap
-_SHORT = 0.42  # rows that take up to this share of a page stay together
+_SHORT_RUN = 8  # this many rows under one heading stay on one page
 _SHORT_TEXT = 80  # a name this short is kept on one line
 _LONG_WORD = 130  # a word longer than this may be broken to make a table fit
 _SLASH = re.compile(r"(?<=\w/)(?=\w)")  # the place after a slash between words
@@ -73,7 +73,7 @@ class Part:
     @cached_property
     def short(self) -> bool:
         """Whether to keep the part on one page. A longer one would leave too much of the page before it empty."""
-        return self.header_height + sum(self.row_heights) <= _SHORT * self.paper.text_height
+        return self.header_height + sum(self.row_heights) <= 0.42 * self.paper.text_height
 
     @cached_property
     def whole_rows(self) -> bool:
@@ -89,8 +89,7 @@ class Part:
         """Say whether each row stays on a page with what follows it. `note` says that a note follows the last row."""
         kept = []
         for start, stop in pairwise(sorted({0, *self.headings, len(self.rows)})):
-            # A run is kept whole where it can be, because Word cannot repeat its heading on the next page.
-            whole = bool(self.headings) and sum(self.row_heights[start:stop]) <= _SHORT * self.paper.text_height
+            whole = bool(self.headings) and stop - start <= _SHORT_RUN
             kept += [whole or r < start + END_ROWS - 1 or r >= stop - END_ROWS for r in range(start, stop - 1)]
             kept.append(False)
         last = len(self.rows) - 1
@@ -117,7 +116,7 @@ def fit(table: Table, style: NumberStyle, paper: Paper, prepare: Callable[[str],
         (SMALL, room, True),
         (SMALL, _LONG_WORD, True),
     ):
-        least, snug, most = measured(type_.size, longest_word)
+        least, snug, most = measured(type_.size * paper.stretch, longest_word)
         if sum(least if wraps else snug) <= room:
             break
     parts = []
@@ -126,7 +125,7 @@ def fit(table: Table, style: NumberStyle, paper: Paper, prepare: Callable[[str],
         widths = _share([least[c] for c in chosen], [snug[c] for c in chosen], [most[c] for c in chosen], room)
         parts.append(
             Part(
-                _broken_at_slashes([columns[c] for c in chosen], widths, type_.size),
+                _broken_at_slashes([columns[c] for c in chosen], widths, type_.size * paper.stretch),
                 widths,
                 [[row[c] for c in chosen] for row in rows],
                 frozenset((r, places[c]) for r, c in emphasis if c in places),

@@ -10,7 +10,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Pt
 
 from engine.blocks.content import NO_VALUE, Figure, Paragraph, Report
-from engine.importing.word_template import open_template, page_of
+from engine.importing.word_template import open_template
 from engine.progress import Progress
 from engine.report.writers import page
 from engine.report.writers import word_xml as xml
@@ -20,7 +20,7 @@ from engine.report.writers.page import Picture
 from engine.report.writers.tables import Part
 from engine.report.writers.text import clean, first_visible, one_line
 from engine.report.writers.word_styles import PARAGRAPH_STYLES, right_tab, style_id
-from engine.report.writers.word_template import Styles
+from engine.report.writers.word_template import Styles, paper_of
 
 _LONGEST_PROPERTY = 255
 _UNNUMBERED = '<w:numPr><w:numId w:val="0"/></w:numPr>'
@@ -66,7 +66,7 @@ class _Writer:
         self.report = report
         if report.word_template:
             self.document = open_template(report.word_template)
-            self.paper = page.Paper(*page_of(self.document.element.body[-1]))
+            self.paper = paper_of(self.document)
         else:
             self.paper = page.PAPERS[report.paper]
             self.document = _blank(self.paper)
@@ -145,12 +145,8 @@ class _Writer:
     def finish(self) -> bytes:
         """Add the footer, settings and properties, and give the file's content."""
         document, report = self.document, self.report
-        footer = document.sections[0].footer
-        if footer.is_linked_to_previous and not self._numbers_its_pages():
-            line = xml.run(page.running_title(title_of(report), self.paper)) + xml.TAB + xml.field("PAGE", 1)
-            footer.is_linked_to_previous = False
-            footer.part.element[:] = xml.elements(xml.paragraph("Footer", line, right_tab(self.paper, "none")))
-            self._styles.adapt(footer.part.element)
+        if document.sections[0].footer.is_linked_to_previous and not self._numbers_its_pages():
+            self._add_footer()
         # The pages of an agency's styles cannot be foreseen, so Word is asked to number the contents on opening.
         update = '<w:updateFields w:val="true"/>' if report.word_template and report.contents else ""
         for setting in xml.elements(update + _COMPATIBILITY):
@@ -167,6 +163,18 @@ class _Writer:
         for element in document.element.body:
             element.clear()
         return output.getvalue()
+
+    def _add_footer(self) -> None:
+        """Add the title and the page's number. An agency's footer style has its own tab stops, so it gets no title."""
+        line, look = xml.field("PAGE", 1), '<w:jc w:val="right"/>'
+        if not self.report.word_template:
+            line = xml.run(page.running_title(title_of(self.report), self.paper)) + xml.TAB + line
+            look = right_tab(self.paper, "none")
+        section = self.document.sections[0]
+        section.footer_distance = section.footer_distance or Pt(page.MARGIN / 2)
+        section.footer.is_linked_to_previous = False
+        section.footer.part.element[:] = xml.elements(xml.paragraph("Footer", line, look))
+        self._styles.adapt(section.footer.part.element)
 
     def _numbers_its_pages(self) -> bool:
         """Whether the document has a header that shows the page's number."""

@@ -12,6 +12,7 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.parts.numbering import NumberingPart
 from lxml import etree
 
+from engine.importing.word_template import page_of
 from engine.report.writers import word_styles
 from engine.report.writers.page import Paper
 from engine.report.writers.word_xml import TableLook, elements
@@ -24,6 +25,30 @@ _BUILT_IN = re.compile(
     r"normal|(sub)?title|heading \d|toc .*|caption|body text|list bullet|bibliography|footer|strong|emphasis"
 )
 _OWN_TABLE = "report table"
+# An agency's font is not here to be measured. These are no wider than Arial, and those up to a quarter wider.
+_NARROW_FONTS = re.compile("arial(?! black)|helvetica|liberation (sans|serif)|times|calibri|cambria|garamond|aptos")
+_WIDE_FONTS = re.compile("verdana|dejavu|lucida|montserrat|bookman|courier|century|arial black|mono")
+
+
+def paper_of(document: Document) -> Paper:
+    """Give the page of an agency's document, with an allowance for the width of its font."""
+    font = _body_font(document).casefold()
+    stretch = 1.25 if _WIDE_FONTS.search(font) else 1 if _NARROW_FONTS.match(font) else 1.12
+    return Paper(*page_of(document.element.body[-1]), stretch)
+
+
+def _body_font(document: Document) -> str:
+    """Name the font of the default style, which may be the theme's. Word falls back on Times New Roman."""
+    named = "w:rPr/w:rFonts[@w:ascii or @w:asciiTheme]"
+    places = ("w:style[@w:type='paragraph'][@w:default or @w:styleId='Normal']", "w:docDefaults/w:rPrDefault")
+    if not (fonts := [each for place in places for each in document.styles.element.xpath(f"{place}/{named}")]):
+        return "Times New Roman"
+    if not (role := fonts[0].get(qn("w:asciiTheme"))):
+        return str(fonts[0].get(qn("w:ascii")))
+    theme = b"".join(r.target_part.blob for r in document.part.rels.values() if r.reltype == RELATIONSHIP_TYPE.THEME)
+    use = "major" if role.startswith("major") else "minor"
+    found = re.search(rf'<a:{use}Font>\s*<a:latin typeface="([^"]*)"', theme.decode(errors="replace"))
+    return found[1] if found else ""
 
 
 class Styles:

@@ -7,6 +7,7 @@ from engine.errors import InputError
 from engine.irt.people import Grouping
 from engine.irt.students import Students
 from engine.model.group_codes import proposed_labels
+from engine.model.groups import with_choices
 from engine.project.model import Project
 
 
@@ -26,6 +27,8 @@ def project_with(*files, groups=()):
         ("IEP", "no yes", {"yes": "Students with an IEP", "no": "Students without an IEP"}),
         ("Gender", "F M X", {"F": "Female", "M": "Male"}),
         ("Race/Ethnicity", "Asian Other white", {"Asian": "Asian", "white": "White"}),
+        ("Ethnicity", "WH7 AS7", {"AS7": "Asian", "WH7": "White"}),
+        ("Ethnicity", "AM AS HI HW", {}),
         ("EL", "0 1 2", {}),
         ("EL", "F L N", {}),
         ("ED", "N Y", {}),
@@ -84,3 +87,11 @@ def test_a_group_that_no_file_holds_any_longer_is_listed_last_by_its_codes():
 def test_a_group_cannot_be_listed_twice():
     with pytest.raises(InputError, match='The value "y" is listed twice'):
         project_with(groups=[{"column": "EL", "values": [{"value": "Y"}, {"value": "y"}]}])
+
+
+def test_labels_of_groups_that_no_file_holds_are_named_and_kept():
+    former = [{"column": "region", "label": "Area"}, {"column": "el", "values": [{"value": "U", "label": "Unknown"}]}]
+    project = project_with({"EL": "NY"}, groups=former)
+    assert project.group_names().absent(project.groups) == ["region", "el=U"]
+    learners, region = with_choices(project.groups, project.group_names().columns)
+    assert (region.label, [each.label for each in learners.values]) == ("Area", ["", "", "Unknown"])

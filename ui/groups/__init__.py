@@ -1,0 +1,1 @@
+"""Labelling, ordering and hiding student groups."""
