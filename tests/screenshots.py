@@ -210,8 +210,6 @@ def reliability_chapter(reader):
     reader.pick("Grade 5 Mathematics")
     reader.go("Report")
     reader.choose("Classification chapter")
-    reader.type("Title", "Chapter 7. Reliability")
-    reader.take("report")
     reader.press("Privacy")
     reader.scroll_to(reader.button("Privacy"))
     reader.take("privacy")
@@ -239,6 +237,13 @@ def reliability_chapter(reader):
     reader.take("methods")
 
 
+def state_chapter(reader):
+    open_example(reader.window, "state")
+    reader.go("Report")
+    reader.choose("Classification chapter")
+    reader.take("report")
+
+
 def checking_a_table(reader):
     open_example(reader.window, "state")
     reader.go("Checks", "Conversion table")
@@ -249,7 +254,14 @@ def checking_a_table(reader):
 def main(folder):
     with tempfile.TemporaryDirectory() as scratch:
         window = started_window(scratch)
-        for steps in (first_steps, adaptive_mathematics, adaptive_reading, reliability_chapter, checking_a_table):
+        for steps in (
+            first_steps,
+            adaptive_mathematics,
+            adaptive_reading,
+            reliability_chapter,
+            state_chapter,
+            checking_a_table,
+        ):
             steps(Reader(window, folder))
         window.document.mark_saved(None, "")
         window.close()
