@@ -142,7 +142,7 @@
     spaced(type, list(marker: box(width: type.indent * 1pt, align(left)[•]), body-indent: 0pt, entry.text))
   } else if entry.kind in ("body", "reference", "small") {
     let type = types.at(entry.kind)
-    spaced(type, par(hanging-indent: type.indent * 1pt, entry.text))
+    spaced(type, par(hanging-indent: type.indent * 1pt, entry.text), sticky: entry.leads, breakable: not entry.leads)
   } else if entry.kind == "table" {
     part(entry)
   } else {

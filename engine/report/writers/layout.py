@@ -13,6 +13,7 @@ from engine.report.writers.outline import Entry, Heading, Numbered, contents_dep
 from engine.report.writers.page import Picture
 from engine.report.writers.tables import Part, fit
 
+_LONGEST_LEAD = 4  # lines; a longer paragraph is enough to stand under its heading alone
 _BESIDE_FIGURE = 83  # room on its page for a heading, the caption and a note
 
 
@@ -20,13 +21,15 @@ _BESIDE_FIGURE = 83  # room on its page for a heading, the caption and a note
 class Placed:
     """An entry of a report, with its table's `parts` or its figure's `picture`.
 
-    `page` is an estimate of the page on which it starts in Word, counting from 1.
+    `page` is an estimate of the page on which it starts in Word, counting from 1. A paragraph that `leads` from a
+    heading to a table or figure stays on a page with them.
     """
 
     entry: Entry
     parts: Sequence[Part] = ()
     picture: Picture | None = None
     page: int = 0
+    leads: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,9 @@ def lay_out(
         parts = fit(block, report.numbers, paper, prepare) if isinstance(block, Table) else ()
         picture = _picture(block, format, paper) if isinstance(block, Figure) else None
         measured.append(Placed(entry, parts, picture))
+    for k, (before, entry, after) in enumerate(zip(entries, entries[1:], entries[2:], strict=False), 1):
+        if isinstance(before, Heading) and isinstance(entry, Paragraph) and isinstance(after, Numbered):
+            measured[k] = Placed(entry, leads=page.BODY.lines(entry.text, paper.text_width) <= _LONGEST_LEAD)
 
     logo, depth = page.logo_picture(report.logo) if report.logo else None, contents_depth(report, entries)
     flow = Flow(paper)
@@ -96,7 +102,7 @@ def _add(flow: Flow, placed: Placed) -> None:
         flow.add_text(entry.text, page.heading_type(entry.level), keep=True)
         return
     if isinstance(entry, Paragraph):
-        flow.add_text(entry.text, page.PARAGRAPHS[entry.kind])
+        flow.add_text(entry.text, page.PARAGRAPHS[entry.kind], keep=placed.leads)
         return
     note = entry.block.note
     if not placed.parts:

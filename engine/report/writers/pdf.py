@@ -135,7 +135,8 @@ class _Source:
                 title = self._text(entry.text, page.heading_type(entry.level))
                 yield {"kind": "heading", "level": entry.level, "title": title}
             elif isinstance(entry, Paragraph):
-                yield {"kind": entry.kind, "text": self._text(entry.text, page.PARAGRAPHS[entry.kind])}
+                text = self._text(entry.text, page.PARAGRAPHS[entry.kind])
+                yield {"kind": entry.kind, "text": text, "leads": placed.leads}
             elif isinstance(entry.block, Table):
                 yield from self._parts(entry, placed.parts)
             elif picture:

@@ -42,7 +42,8 @@ def render(report: Report, progress: Progress) -> bytes:
         if isinstance(entry, Heading):
             writer.append(writer.heading(entry, index))
         elif isinstance(entry, Paragraph):
-            writer.append(xml.paragraph(style_id(PARAGRAPH_STYLES[entry.kind]), xml.run(entry.text)))
+            keep = f"{xml.KEEP_NEXT}<w:keepLines/>" if placed.leads else ""
+            writer.append(xml.paragraph(style_id(PARAGRAPH_STYLES[entry.kind]), xml.run(entry.text), keep))
         elif isinstance(entry.block, Figure) and placed.picture:
             writer.append(writer.figure(entry, entry.block, placed.picture))
         else:
