@@ -20,6 +20,10 @@ AGREEMENT = {
     "false_positive": Column("False positive", "proportion"),
     "false_negative": Column("False negative", "proportion"),
 }
+# For tables that have many other columns, since headings do not wrap on screen.
+NARROW_AGREEMENT = AGREEMENT | {
+    f"false_{name.lower()}": Column(name, "proportion", group="False") for name in ("Positive", "Negative")
+}
 
 
 class Indices:

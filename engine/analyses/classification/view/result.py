@@ -14,7 +14,16 @@ from engine.analyses.classification.settings import (
     Rudner,
 )
 from engine.analyses.classification.view.groups import blanks_text, group_tables
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE, ERRORS, SHARE, Indices
+from engine.analyses.classification.view.indices import (
+    AGREEMENT,
+    ALL,
+    CUT,
+    CUT_SCORE,
+    ERRORS,
+    NARROW_AGREEMENT,
+    SHARE,
+    Indices,
+)
 from engine.analyses.classification.view.text import (
     basis,
     curve_note,
@@ -178,7 +187,7 @@ class ClassificationView:
         ]
         if len(rows) > 1:
             rows.append(["All cuts", *[None] * len(shown), *rates(ALL)])
-        columns = [CUT, *(column for column, _ in shown), *AGREEMENT.values()]
+        columns = [CUT, *(column for column, _ in shown), *NARROW_AGREEMENT.values()]
         return Table(self._title("Accuracy and consistency at each cut", group, prefix), columns, rows, _ERRORS_NOTE)
 
     def level_table(self, group: str = ALL) -> Table:

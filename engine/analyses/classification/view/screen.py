@@ -73,7 +73,7 @@ def groups_output(sources: Sources, chosen: Classification, results: Results, ru
     """Give one analysis's tables by group. Raises InputError if its students have no groups."""
     exact, copied = _views(sources, chosen, results, rules)
     if len(exact.indices.details.groups) > 1 and not exact.grouped:
-        raise InputError("Every group is hidden.")
+        raise InputError("Every group is hidden. To show some, press Group Labels.")
     if not exact.grouped:
         raise InputError("For results by group, import students under Population and tick their group columns.")
     tables = for_screen(exact.group_tables(), copied.group_tables())
