@@ -15,10 +15,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
+    QAbstractScrollArea,
     QApplication,
     QComboBox,
     QLabel,
     QLineEdit,
+    QPlainTextEdit,
     QScrollArea,
     QTabBar,
 )
@@ -242,6 +244,16 @@ def state_chapter(reader):
     reader.go("Report")
     reader.choose("Classification chapter")
     reader.take("report")
+    reader.press("Group Labels…")
+    reader.take("group-labels")
+    reader.press("Cancel")
+    reader.type("The chapter's number", "7")
+    reader.press("Add…")
+    reader.named(QPlainTextEdit, "Text").setPlainText("This chapter gives the evidence for the spring administration.")
+    reader.press("OK")
+    reader.named(QAbstractScrollArea, "Preview of the report's pages").verticalScrollBar().setValue(330)
+    reader.scroll_to(next(each for each in reader.showing(QLabel) if each.text() == "Title and styles"))
+    reader.take("own-text")
 
 
 def checking_a_table(reader):

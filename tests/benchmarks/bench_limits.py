@@ -68,6 +68,15 @@ def _kept_logo(size):
     return make.manifest(report={"logo": base64.b64encode(b"\x89PNG".ljust(size)).decode()})
 
 
+def _own_texts(count, length):
+    return recipe(report={"paragraphs": [{"section": "Methods", "text": "x" * length}] * count})
+
+
+def _labels(columns, values):
+    groups = [{"column": c, "values": [{"value": v} for v in range(values)]} for c in range(columns)]
+    return make.manifest(groups=groups)
+
+
 def _parameter(size):
     return recipe(bank={"file": make.write("items.csv", "id,a,b", [f"i,1,{size}"]), "D": 1})
 
@@ -99,6 +108,14 @@ CASES = [
     Case("A logo's file", lambda n: make.logo(size=n)),
     _handled("Pixels", make.logo, cause="50 million"),
     Case("A logo as", _kept_logo, cause="4000000 characters"),
+    _handled("A Word file for its styles", lambda n: make.word_file(unused=n), margin=0.01),
+    _handled("Text of that Word file, unpacked", lambda n: make.word_file(text=n), margin=0.02),
+    _handled("Word styles as they are kept in the project", lambda n: make.word_file(header=n), margin=0.05),
+    Case("A chapter's number", lambda n: recipe(report={"chapter": n})),
+    Case("Texts of your own in a report", lambda n: _own_texts(n, 1)),
+    Case("Characters in a text of your own", partial(_own_texts, 1), cause="20000 characters"),
+    Case("Labelled group columns", lambda n: _labels(n, 1)),
+    Case("Labelled values in a group column", partial(_labels, 1)),
     _handled(
         "Items in a bank",
         lambda n: recipe(bank=bank(n), classifications=[{"name": "r", "method": "rudner"}]),

@@ -1,10 +1,12 @@
 """Inputs of any size for bench_limits. Each writes its files to the current folder, and returns the one to run."""
 
 import json
+import os
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import docx
 import numpy as np
 from PIL import Image
 
@@ -139,6 +141,22 @@ def logo(pixels=100, size=0):
     Image.new("L", (-(-pixels // 5000), 5000)).save("logo.png")
     Path("logo.png").write_bytes(Path("logo.png").read_bytes().ljust(size, b"\0"))
     return recipe(report={"logo": "logo.png"})
+
+
+def word_file(unused=0, text=0, header=0):
+    """A document with so many bytes in a part that nothing uses, in its body's markup, and in its header's picture."""
+    document, paragraph = docx.Document(), b"<w:p><w:r><w:t>A sentence of a report.</w:t></w:r></w:p>"
+    Image.new("L", (9, 9)).save("header.png")
+    Path("header.png").write_bytes(Path("header.png").read_bytes() + os.urandom(header))
+    document.sections[0].header.paragraphs[0].add_run().add_picture("header.png")
+    document.save("plain.docx")
+    with zipfile.ZipFile("plain.docx") as plain, zipfile.ZipFile("agency.docx", "w", zipfile.ZIP_DEFLATED) as file:
+        for name in plain.namelist():
+            file.writestr(
+                name, plain.read(name).replace(b"<w:body>", b"<w:body>" + paragraph * (text // len(paragraph)))
+            )
+        file.writestr("unused.bin", bytes(unused), zipfile.ZIP_STORED)
+    return recipe(report={"word_template": "agency.docx"})
 
 
 def manifest(size=0, **settings):

@@ -8,9 +8,8 @@ from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
-from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.oxml.xmlchemy import BaseOxmlElement, serialize_for_reading
 from docx.parts.numbering import NumberingPart
-from lxml import etree
 
 from engine.importing.word_template import page_of
 from engine.report.writers import word_styles
@@ -150,7 +149,7 @@ class Styles:
 
         def markup(*paths: str) -> str:
             found = [each for path in paths for each in self._inherited(style, path)]
-            return etree.tostring(found[0], encoding="unicode", with_tail=False) if found else ""
+            return serialize_for_reading(found[0]) if found else ""
 
         return TableLook(
             top=markup(f"{first_row}/w:tcBorders/w:top", "w:tblPr/w:tblBorders/w:top"),

@@ -1,10 +1,10 @@
 import shutil
-import subprocess
 
 import docx
 import pytest
 from docx.text.paragraph import Paragraph
-from pypdf import PdfReader
+
+from tests.documents import contents, contents_and_pages
 
 
 def cells(table):
@@ -14,10 +14,6 @@ def cells(table):
 def paragraphs(document):
     """Those within tables too, since a long table's caption is its first row."""
     return [Paragraph(each, document) for each in document.element.xpath("//w:p")]
-
-
-def contents(document):
-    return [link.xpath(".//w:t/text()") for link in document.element.xpath("//w:sdt//w:hyperlink")]
 
 
 def test_numbers_read_back(samples, written):
@@ -55,12 +51,8 @@ def test_names_stay_text(samples, written):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_contents_give_the_pages_that_libreoffice_finds(samples, written, tmp_path):
-    path = written(samples.chapter(), ".docx")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", path.name], cwd=tmp_path, check=True)
-    pages = [[*map(str.strip, page.extract_text().splitlines())] for page in PdfReader(path.with_suffix(".pdf")).pages]
-    listed = contents(docx.Document(path))
+def test_contents_give_the_pages_that_libreoffice_finds(samples, written):
+    listed, pages = contents_and_pages(written(samples.chapter(), ".docx"))
     assert len(listed) == 6
     for title, page in listed:
         assert title in pages[int(page) - 1]
