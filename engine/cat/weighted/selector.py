@@ -6,6 +6,7 @@ passages' sizes and to enemies, and has no excluded item. It has an ineligible i
 """
 
 import numpy as np
+import scipy
 
 from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
@@ -167,8 +168,9 @@ class WeightedSelector(ItemSelector):
             best = np.where(candidates.usable, self._plan.rule.merit(candidates), -np.inf).argmax(axis=1)
             self._add(tests[going], members[going, best])
 
-        self._counts[tests] += goals.of_passages[passage].toarray()
-        test, item = goals.closed_by_passage[passage].nonzero()
+        test, goal, adds = _entries(goals.of_passages, passage)
+        self._counts[tests[test], goal] += adds
+        test, item, _ = _entries(goals.closed_by_passage, passage)
         self._left[tests[test], item] = False
         if self._plan.ranks.any():
             chosen = self._chosen[tests, given:]
@@ -182,7 +184,20 @@ class WeightedSelector(ItemSelector):
         self._chosen[tests, self._length[tests]] = item
         self._length[tests] += 1
         self._left[tests, item] = False
-        self._counts[tests] += goals.of_items[item].toarray()
+        test, goal, adds = _entries(goals.of_items, item)
+        self._counts[tests[test], goal] += adds
         if goals.enemies.nnz:
-            test, enemy = (goals.enemy_sets[item] @ goals.enemies).nonzero()
-            self._left[tests[test], enemy] = False
+            test, enemy_set, _ = _entries(goals.enemy_sets, item)
+            place, enemy, _ = _entries(goals.enemies, enemy_set)
+            self._left[tests[test[place]], enemy] = False
+
+
+def _entries(matrix: scipy.sparse.csr_array, rows: Ints) -> tuple[Ints, Ints, Ints]:
+    """List the entries in some rows of a matrix: their places in `rows`, their columns and their values.
+
+    It is several times quicker than SciPy's indexing, which builds and checks a new matrix.
+    """
+    starts, sizes = matrix.indptr[rows], matrix.indptr[rows + 1] - matrix.indptr[rows]
+    place = np.repeat(np.arange(len(rows)), sizes)
+    entry = np.arange(len(place)) + (starts - sizes.cumsum() + sizes)[place]
+    return place, matrix.indices[entry], matrix.data[entry]

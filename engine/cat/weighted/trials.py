@@ -84,6 +84,8 @@ class PassageGroup:
 
 
 def passage_groups(goals: Goals) -> list[PassageGroup]:
-    """Group the passages by size, so that padding at most doubles the work."""
-    size_class = np.ceil(np.log2(np.maximum(np.count_nonzero(goals.members >= 0, axis=1), 3) / 3))
-    return [PassageGroup(goals, np.flatnonzero(size_class == each)) for each in np.unique(size_class)]
+    """Group the passages by their numbers of items and of goals, so that padding at most doubles either."""
+    items, served = goals.in_passage.sum(axis=0), np.diff((goals.in_passage.T @ goals.of_items).tocsr().indptr)
+    classes = np.ceil(np.log2(np.maximum([items / 3, served / 5], 1)))
+    group = np.unique(classes, axis=1, return_inverse=True)[1].ravel()
+    return [PassageGroup(goals, np.flatnonzero(group == each)) for each in np.unique(group)]
