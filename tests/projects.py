@@ -77,6 +77,7 @@ def every_kind():
                 {"name": "Lee", "method": "lee", "form": "base"},
             ],
             "responses": {"recorded": responses},
+            "reliabilities": [{"name": "Mixed", "form": "mixed", "responses": "recorded"}],
             "reporting_categories": "Strand",
             "category_rules": {"combined": [{"name": "Algebra", "values": ["A"]}], "k": 1.25},
             "simulations": _simulations(),

@@ -6,6 +6,7 @@ from typing import Any
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.kind import Kind
+from engine.analyses.reliability.kind import RELIABILITIES
 from engine.analyses.search.kind import SEARCHES
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.table_check.kind import TABLE_CHECKS
@@ -15,6 +16,7 @@ from engine.model.analysis import Analysis
 # In the order of the Results tab and of the report.
 _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     CLASSIFICATIONS,
+    RELIABILITIES,
     SIMULATIONS,
     COMPARISONS,
     SEARCHES,

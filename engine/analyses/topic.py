@@ -1,6 +1,6 @@
 """Topics: the sections of a report, each of which adds to its findings, results and methods."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -24,7 +24,8 @@ class Material:
     """The project, results and style from which a topic is written.
 
     Of the analyses in `sources`, only `analyses` are reported. `brief` is true in the summary report. `detailed` says
-    whether each test's own sections are printed, in the body or in appendices.
+    whether each test's own sections are printed, in the body or in appendices. `topics` are the keys of the sections
+    that are switched on.
     """
 
     sources: Sources
@@ -34,6 +35,7 @@ class Material:
     brief: bool
     ranges: RangeRules
     detailed: bool = True
+    topics: Collection[str] = ()
 
     @cached_property
     def tests(self) -> list[Test]:

@@ -17,9 +17,13 @@ REFERENCES = {
     "Measurement, 20, 37–46.",
     ("Cronbach", 1951): "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. Psychometrika, "
     "16, 297–334.",
+    ("Cronbach, Schönemann and McKie", 1965): "Cronbach, L. J., Schönemann, P., & McKie, D. (1965). Alpha coefficients "
+    "for stratified-parallel tests. Educational and Psychological Measurement, 25, 291–312.",
     ("Efron", 2016): "Efron, B. (2016). Empirical Bayes deconvolution estimates. Biometrika, 103, 1–20.",
     ("Guo", 2006): "Guo, F. (2006). Expected classification accuracy using the latent distribution. Practical "
     "Assessment, Research & Evaluation, 11(6).",
+    ("Haberman", 2008): "Haberman, S. J. (2008). When can subscores have value? Journal of Educational and Behavioral "
+    "Statistics, 33, 204–229.",
     ("Hanson and Brennan", 1990): "Hanson, B. A., & Brennan, R. L. (1990). An investigation of classification "
     "consistency indexes estimated under alternative strong true score models. Journal of Educational Measurement, 27, "
     "345–359.",

@@ -47,7 +47,7 @@ def compose(
     material = Material(project, analyses, results, style, settings.preset == "summary", settings.ranges)
     in_body = len(material.tests) == 1 and not material.brief
     appended = not in_body and (AppendicesTopic in topics or (workbook and not material.brief))
-    material = replace(material, detailed=in_body or appended)
+    material = replace(material, detailed=in_body or appended, topics=[topic.key for topic in topics])
     draft = _Draft(material, [topic(material) for topic in topics], workbook, settings.chapter)
     today = date.today()
     sections = [_trimmed(section, style) for section in draft.sections(appended and appendices) if section.blocks]

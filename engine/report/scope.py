@@ -83,7 +83,7 @@ def needed_for(project: Project, analyses: Sequence[Analysis]) -> list[Analysis]
         case
         for analysis in analyses
         for topic in topics
-        if topic.kind is kind_of(analysis)
+        if topic.reports(analysis)
         for case in topic.needs(project, analysis)
     )
     return list({case.id: case for case in needed}.values())

@@ -34,6 +34,7 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
         KindPanel("Cut Scores", ClassificationPage, "classification.md"),
         KindPanel("Explore", WhatIfPage, "exploring-cuts.md", "What if the cut were here?"),
     ],
+    "reliabilities": [KindPanel("Cut Scores", ClassificationPage, "classification.md")],
     "simulations": [KindPanel("CAT Simulation", SimulationPage, "simulations.md", results=SimulationResults)],
     "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?")],
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?")],

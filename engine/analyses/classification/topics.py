@@ -15,6 +15,7 @@ from engine.analyses.classification.view.groups import suppressed_throughout
 from engine.analyses.classification.view.indices import SHARE
 from engine.analyses.classification.view.privacy import ranges_paragraphs, suppression_paragraphs
 from engine.analyses.classification.view.result import ClassificationView, by_form, comparison
+from engine.analyses.reliability.topics import has_reliability
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Paragraph, Section, Table, Value
@@ -89,6 +90,7 @@ class _OfClassifications(Topic):
         # Where a test has no reliability analysis, its classification supplies the reliability and standard errors.
         with_own = {each.test for each in material.analyses if each.kind == "reliabilities"}
         self._for_reliability = [view for view in self._rows if view.test.id not in with_own]
+        self._for_reliability = [view for view in self._first if not has_reliability(material, view.test)]
 
     def yields_headline(self, test: Test) -> bool:
         return all(view.supposes_whole_pool for view in self._views[test.id][:1])

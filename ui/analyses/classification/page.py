@@ -16,10 +16,15 @@ from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.scores import score_blocks
 from engine.analyses.classification.view.screen import Output, classification_output, groups_output, summary_output
+from engine.analyses.reliability.kind import RELIABILITIES
+from engine.analyses.reliability.view.screen import categories_page, scores_page, shown
+from engine.irt.population import StudentPopulation
+from engine.model.analysis import Analysis
 from engine.model.parts import main_form
 from engine.model.test import Test
 from engine.progress import Progress
 from ui.analyses.classification.method import BetaSection, DefaultSection, GuoSection, MethodSection
+from ui.analyses.reliability.section import ReliabilitySection, chosen_reliability
 from ui.batch.commands import ProjectCommands
 from ui.cuts.categories import CategoriesSection
 from ui.cuts.cut_scores import CutsSection
@@ -31,7 +36,9 @@ from ui.widgets.basics import add_action, button, explaining_refusal, row
 from ui.widgets.fields import Choice, form_options
 from ui.widgets.tab import FormTab
 
-PAGES = CLASSIFICATION, GROUPS, SCORES, SUMMARY = ("Classification", "By group", "Score table", "All tests")
+PAGES = ("Classification", "By group", "Reliability", "Categories", "Score table", "All tests")
+CLASSIFICATION, GROUPS, RELIABILITY, CATEGORIES, SCORES, SUMMARY = PAGES
+_OF_RELIABILITY = {RELIABILITY: scores_page, CATEGORIES: categories_page}
 
 
 class ClassificationPage(FormTab):
@@ -50,15 +57,16 @@ class ClassificationPage(FormTab):
         self.methods = QMenu(self)
         self.methods.aboutToShow.connect(self._offer_methods)
         self.picker.add_button.setMenu(self.methods)
-        analysis = QWidget()  # the list and the chosen method's fields stand close together, as one section
-        column = QVBoxLayout(analysis)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.picker)
-        self.add_input(analysis)
+        self._of_classification, column = self._add_analysis(self.picker)
         self.default = self.add_section(DefaultSection(document), column)
         self.method = self.add_section(MethodSection(document), column)
         self.guo = self.add_section(GuoSection(document), column)
         self.beta = self.add_section(BetaSection(document), column)
+        self.reliability_picker = AnalysisPicker(document, "Reliability", RELIABILITIES)
+        self.reliability_picker.choice.setPlaceholderText("Default")
+        self._of_reliability, column = self._add_analysis(self.reliability_picker)
+        self.reliability = self.add_section(ReliabilitySection(document), column)
+        self._followed = ""
         self.categories = self.add_section(CategoriesSection(document))
 
         self.pages = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
@@ -93,6 +101,20 @@ class ClassificationPage(FormTab):
         assert isinstance(layout, QVBoxLayout)
         layout.insertWidget(0, bar)
 
+    def _add_analysis(self, picker: AnalysisPicker) -> tuple[QWidget, QVBoxLayout]:
+        """Add a list of analyses, with a column in which the chosen one's fields stand close under it."""
+        holder = QWidget()
+        column = QVBoxLayout(holder)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(picker)
+        self.add_input(holder)
+        return holder, column
+
+    @property
+    def page(self) -> str:
+        """The one of PAGES that is showing."""
+        return PAGES[self.pages.currentIndex()]
+
     def show_page(self, title: str) -> None:
         """Show one of the PAGES of results."""
         self.pages.setCurrentIndex(PAGES.index(title))
@@ -100,12 +122,13 @@ class ClassificationPage(FormTab):
     def refresh(self) -> None:
         super().refresh()
         self.picker.refresh()
+        self.reliability_picker.refresh()
+        self._follow_selection()
         project, test, results = self.document.project, self.document.test, self.document.results
-        analysis, page = (
-            self.document.selected(self.document.analyses(CLASSIFICATIONS)),
-            PAGES[self.pages.currentIndex()],
-        )
+        analysis, page = self.document.selected(self.document.analyses(CLASSIFICATIONS)), self.page
         rules = project.report.ranges
+        self._of_classification.setVisible(page not in _OF_RELIABILITY)
+        self._of_reliability.setVisible(page in _OF_RELIABILITY)
         self._for_all.setVisible(page == SUMMARY)
         self.scored.setVisible(page == SCORES and bool(test.forms))
         if page != CLASSIFICATION:
@@ -118,6 +141,11 @@ class ClassificationPage(FormTab):
             self.scored.offer(form_options(test.forms))
             self.scored.put(form)
             self._show(lambda _: Output(score_blocks(test, form)))
+        elif page in _OF_RELIABILITY and not (test.bank.items or isinstance(test.population, StudentPopulation)):
+            self._hint("For reliability, add the items in Item Bank, or import students with their SEs.")
+        elif page in _OF_RELIABILITY:
+            blocks = partial(shown, _OF_RELIABILITY[page], project, chosen_reliability(self.document), results, rules)
+            self._show(lambda progress: Output(blocks(progress)))
         elif not test.cuts.values:
             self._hint('Type the first cut score under "Starts at". The classification table will appear here.')
         elif analysis is None:
@@ -156,6 +184,18 @@ class ClassificationPage(FormTab):
         usual = form_of(test, analysis) if analysis else main_form(test)
         form = self._scored.get(test.id, usual)
         return form if form is None or form in test.forms else usual
+
+    def _follow_selection(self) -> None:
+        """Turn to a page of the analysis that has just been selected, as it is by Settings on the Results tab."""
+        document = self.document
+        chosen = document.selected(
+            [document.test, *document.analyses(CLASSIFICATIONS), *document.analyses(RELIABILITIES)]
+        )
+        if chosen is None or chosen.id == self._followed:
+            return
+        self._followed = chosen.id
+        if isinstance(chosen, Analysis) and (chosen.kind == RELIABILITIES.key) != (self.page in _OF_RELIABILITY):
+            self.show_page(CLASSIFICATION if self.page in _OF_RELIABILITY else RELIABILITY)
 
     def _turn_page(self) -> None:
         self.output.scroller.verticalScrollBar().setValue(0)

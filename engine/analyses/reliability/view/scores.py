@@ -1,0 +1,173 @@
+"""The tables of a test's total scores: reliability, conditional standard errors and frequencies."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from engine.analyses.classification.view.groups import SUPPRESSED
+from engine.analyses.reliability.view.figures import (
+    RELIABILITY,
+    Figures,
+    Rows,
+    score_column,
+    score_columns,
+    sentences,
+)
+from engine.blocks.content import Column, Table, Value
+from engine.blocks.phrases import SCALE_NAMES, cut_names
+from engine.classification.groups import ALL
+from engine.classification.ranges import WITHHELD, figures_in
+from engine.errors import counted, listed
+from engine.irt.population import StudentPopulation
+from engine.irt.scales import Metric
+
+MARGINAL = Column("Marginal reliability")
+MARGINAL_NOTE = (
+    "Marginal reliability is the figure that is usually published, from the mean squared standard error. It is too low "
+    "where many students have the lowest or highest score."
+)
+_DECILES = range(1, 11)
+_AT_DECILES = "Each decile of true ability, from the lowest, is taken at its median."
+
+
+def reliability_table(
+    figures: Figures, *, groups: bool = False, marginal: bool = False, without: Collection[str] = ()
+) -> Table:
+    """Make the table of N, mean, SD, SEM and reliability: one row for all students, or a row for each of the `groups`.
+
+    `marginal` adds the published coefficient. `without` holds the labels of groups that the note names in place of
+    their rows.
+    """
+    details, title = figures.details, figures.names.title
+    columns = {"n": Column("Students", "count")} if figures.has(details.source, ALL, "n", details.metric) else {}
+    columns |= {**score_columns(details.metric), "reliability": RELIABILITY}
+    if marginal := marginal and details.source == "students":
+        columns["marginal_reliability"] = MARGINAL
+    note = sentences(whose_scores(figures), MARGINAL_NOTE if marginal else "")
+    if not groups:
+        row = [figures.total(stat) for stat in columns]
+        return Table("Reliability and standard error of measurement", list(columns.values()), [row], note)
+    listed_groups = [group for group in figures.groups if title(group) not in without]
+    rows: Rows = [
+        [title(group), *(figures.total(stat, group) if group in figures.shown else SUPPRESSED for stat in columns)]
+        for group in listed_groups
+    ]
+    if without:
+        note = sentences(note, f"Groups suppressed in every test have no rows: {listed(list(without), 8)}.")
+    if set(listed_groups) - set(figures.shown):
+        note = sentences(
+            note,
+            f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {figures.test.smallest_group} students, or its "
+            "figures would give away individual students' results.",
+        )
+    caption = "Reliability and standard error of measurement by group"
+    return Table(caption, [Column("Group", "text"), *columns.values()], rows, note)
+
+
+def whose_scores(figures: Figures) -> str:
+    """Say whom the test's figures describe, unless that is simply the students of its file."""
+    details, population = figures.details, figures.test.population
+    on_form = f" on form “{details.form}”" if details.form and len(figures.test.forms) > 1 and details.on_form else ""
+    if normal := details.population:
+        truncated = ", truncated to {:g} to {:g}".format(*normal.range) if normal.range else ""
+        return (
+            f"Figures are those expected{on_form} where ability (θ) is normal, with mean {normal.mean:.4g} and SD "
+            f"{normal.sd:.4g}{truncated}."
+        )
+    if details.source == "model" or not isinstance(population, StudentPopulation):
+        return f"Figures are those expected{on_form} from the students' distribution of true ability."
+    students = population.students
+    return sentences(
+        "All figures but the number of students are weighted." if students.weight is not None else "",
+        f"The figures leave out {counted(students.missing, 'student')} with no score." if students.missing else "",
+    )
+
+
+def csem_metric(figures: Figures) -> Metric:
+    """Give the metric in which a report states the conditional SEMs: the reporting scale, where there is one."""
+    metrics: list[Metric] = list(dict.fromkeys(figures.tables["csem"]["metric"].tolist()))
+    return next(each for each in ("scale", figures.details.metric, *metrics) if each in metrics or not metrics)
+
+
+def errors_at(figures: Figures, at: str, metric: Metric, column: str = "csem") -> list[float]:
+    """List the conditional SEMs, or their true scores, at each "cut" or "decile"."""
+    table = figures.tables["csem"]
+    rows = zip(table["at"].tolist(), table["metric"].tolist(), table[column].tolist(), strict=True)
+    found = [value for place, own, value in rows if (place, own) == (at, metric)]
+    return found or ([WITHHELD] * len(_DECILES) if at == "decile" else [])
+
+
+def cuts_row(figures: Figures) -> Table:
+    """Make a test's row of the table across tests that has each cut score and the conditional SEM there."""
+    cuts, metric = figures.test.cuts, csem_metric(figures)
+    errors = errors_at(figures, "cut", metric)
+    exact = cuts.metric == metric
+    scores = cuts.values if exact else errors_at(figures, "cut", metric, "score")
+    columns: list[Column] = []
+    for name in cut_names(cuts.level_names):
+        cut = Column("Cut score", "exact", group=name) if exact else score_column("Cut score", metric, name)
+        columns += [cut, score_column("CSEM", metric, name)]
+    row = [value for pair in zip(scores, errors, strict=True) for value in pair]
+    return Table("Conditional standard error of measurement at each cut", columns, [row], _units(metric))
+
+
+def deciles_row(figures: Figures) -> Table:
+    """Make a test's row of the table across tests that has the conditional SEM in each decile."""
+    metric = csem_metric(figures)
+    columns = [Column(str(k), decimals=2 if metric == "theta" else 1, group="CSEM in decile") for k in _DECILES]
+    title, note = "Conditional standard error of measurement by decile", sentences(_units(metric), _AT_DECILES)
+    return Table(title, columns, [errors_at(figures, "decile", metric)], note)
+
+
+def _units(metric: Metric) -> str:
+    return f"Values are {'on the θ scale' if metric == 'theta' else f'in {metric} score points'}."
+
+
+def csem_table(figures: Figures) -> Table:
+    """Make one test's table of true scores and conditional SEMs, in every metric, at each cut and in each decile."""
+    metrics: list[Metric] = list(dict.fromkeys(figures.tables["csem"]["metric"].tolist()))
+    cuts = [f"{name} cut" for name in cut_names(figures.test.cuts.level_names)]
+    columns = [Column("At", "text")]
+    numbers: list[Sequence[Value]] = [[*cuts, *(f"Decile {k}" for k in _DECILES)]]
+    for metric in reversed(metrics):
+        for name, column in (("Score", "score"), ("CSEM", "csem")):
+            columns.append(score_column(name, metric, SCALE_NAMES[metric]))
+            numbers.append([*errors_at(figures, "cut", metric, column), *errors_at(figures, "decile", metric, column)])
+    note = sentences("Scores are true scores, before any rounding.", _AT_DECILES)
+    return Table("Conditional standard error of measurement", columns, list(zip(*numbers, strict=True)), note)
+
+
+def frequency_table(figures: Figures) -> Table | None:
+    """Make the score frequency table, if the result has one."""
+    if (table := figures.tables.get("frequencies")) is None:
+        return None
+    actual = figures.details.source == "students" and figures.has("students", ALL, "n", figures.details.metric)
+    title = "Score frequencies" if actual else "Expected raw score frequencies"
+    names = {"n": Column("Students", "count")} if actual else {}
+    names |= {"share": Column("Percent", "proportion"), "cumulative": Column("Cumulative percent", "proportion")}
+    columns = [Column(SCALE_NAMES[figures.details.metric if actual else "raw"], "text"), *names.values()]
+    if table.empty:
+        return Table(title, columns, [], "This table is withheld, because it could give away a few students' results.")
+    by_stat = {stat: figures_in(table[table["stat"] == stat]) for stat in names}
+    ends = table[table["stat"] == "share"]
+    cells = [by_stat[stat] or [WITHHELD] * len(ends) for stat in names]
+    note = whose_scores(figures)
+    if actual:
+        note = sentences(f"Scores are joined until each row has {figures.test.smallest_group} students or more.", note)
+    return Table(title, columns, list(zip(_score_ranges(ends), *cells, strict=True)), note)
+
+
+def _score_ranges(rows: pd.DataFrame) -> list[str]:
+    """Put each row's scores into words. Where a row ends on the next one's lowest score, it stops short of that."""
+    lowest, highest = rows["lowest"].tolist(), rows["highest"].tolist()
+    touching = len(lowest) > 1 and highest[0] == lowest[1]
+    texts = []
+    for low, high in zip(lowest, highest, strict=True):
+        if math.isnan(low):
+            texts.append("All" if math.isnan(high) else f"Under {high:g}" if touching else f"{high:g} or lower")
+        elif math.isnan(high):
+            texts.append(f"{low:g} or higher")
+        else:
+            texts.append(f"{low:g}" if low == high else f"{low:g} to {'under ' if touching else ''}{high:g}")
+    return texts
