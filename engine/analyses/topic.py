@@ -74,6 +74,11 @@ def about(subject: str, block: Block) -> Block:
     return block if isinstance(block, Paragraph) else replace(block, title=f"{block.title} – {subject}")
 
 
+def question(title: str, key: str, lead: str, blocks: Sequence[Block]) -> list[Section]:
+    """Give the section on one question, which opens with any `lead` paragraph. With no blocks there is no section."""
+    return [Section(title, [*([Paragraph(lead)] if lead else []), *blocks], key)] if blocks else []
+
+
 def section_key(key: str, subject: Test | Analysis) -> str:
     """Give the key of a section that is about one test or one analysis."""
     return f"{key}/{subject.id}"

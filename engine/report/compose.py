@@ -146,7 +146,9 @@ class _Draft:
         return self._gather(own)
 
     def _methods(self) -> list[Section]:
-        methods = self._gather(lambda topic: topic.methods())
+        every = self._gather(lambda topic: list(dict.fromkeys(topic.methods())))
+        # A paragraph that several topics share, such as the one on privacy, follows the methods of them all.
+        methods = list(dict.fromkeys(reversed(every)))[::-1]
         conventions = [*self._gather(lambda topic: topic.conventions()), *shared_conventions(self._material)]
         references = cited_in(" ".join([*methods, *conventions]))
         if self._material.brief:

@@ -27,11 +27,11 @@ def reproduction(material: Material) -> list[Block]:
     tests = material.tests
     version = f"Made with Cutline {__version__}. The same inputs, settings and seeds give the same results."
     note = (
-        f"Checksums are the first {_DIGITS} digits of a SHA-256 digest. For a file it is of the file as imported; "
-        "for an analysis it is of the settings and data as analyzed."
+        f"Checksums are the first {_DIGITS} digits of a SHA-256 digest. A file's is of the file as imported, "
+        "and an analysis's is of its settings and data."
     )
     if not material.detailed:
-        return [Paragraph(f"{version} {note}", "small"), *(_in_brief(material, test) for test in tests)]
+        return [Paragraph(line, "small") for line in (f"{version} {note}", *_in_brief(material))]
     columns = [Column(name, "text") for name in ("Test", "Input", "Details", "Checksum")]
     rows = [("" if k else test.name, *row) for test in tests for k, row in enumerate(_rows(material, test))]
     first = 1 if len(tests) == 1 else 0  # a single test needs no column
@@ -57,14 +57,25 @@ def _rows(material: Material, test: Test) -> Iterator[tuple[str, str, str]]:
         yield f"Analysis: {analysis.name}", details, material.result(analysis).fingerprint[:_DIGITS]
 
 
-def _in_brief(material: Material, test: Test) -> Paragraph:
-    """Describe a test's inputs in one line, with a single checksum for all of its reported analyses."""
-    parts = [f"{s.file} {s.checksum[:_DIGITS]}" for table in _tables(material, test) for s in _sources(table)]
-    parts = list(dict.fromkeys(parts))
-    parts.append(f"analyses {_digest([material.result(each).fingerprint for each in _reported(material, test)])}")
-    seeds = (getattr(analysis, "seed", None) for analysis in _reported(material, test))
-    parts += [f"seed {seed}" for seed in dict.fromkeys(seeds) if seed is not None]
-    return Paragraph(f"{test.name}: {'; '.join(parts)}.", "small")
+def _in_brief(material: Material) -> Iterator[str]:
+    """Describe each test's inputs in one line, with a single checksum for all of its reported analyses.
+
+    Files that all of several tests share, such as a vendor's workbooks, come first and once.
+    """
+    files = [
+        dict.fromkeys(f"{s.file} {s.checksum[:_DIGITS]}" for table in _tables(material, test) for s in _sources(table))
+        for test in material.tests
+    ]
+    shared = [file for file in files[0] if all(file in own for own in files)] if len(files) > 1 else []
+    if shared:
+        yield f"All tests: {'; '.join(shared)}."
+    for test, own in zip(material.tests, files, strict=True):
+        analyses = _reported(material, test)
+        parts = [file for file in own if file not in shared]
+        parts.append(f"analyses {_digest([material.result(each).fingerprint for each in analyses])}")
+        seeds = dict.fromkeys(getattr(analysis, "seed", None) for analysis in analyses)
+        parts += [f"seed {seed}" for seed in seeds if seed is not None]
+        yield f"{test.name}: {'; '.join(parts)}."
 
 
 def _reported(material: Material, test: Test) -> list[Analysis]:

@@ -17,7 +17,7 @@ from engine.analyses.classification.view.privacy import ranges_paragraphs, suppr
 from engine.analyses.classification.view.result import ClassificationView, by_form, comparison
 from engine.analyses.reliability.topics import has_reliability
 from engine.analyses.simulation.kind import SIMULATIONS
-from engine.analyses.topic import Material, Topic, about, section_key
+from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.blocks.content import Block, Paragraph, Section, Table, Value
 from engine.blocks.phrases import joined
 from engine.blocks.stacking import stacked
@@ -63,11 +63,6 @@ def published_views(material: Material, test: Test) -> list[ClassificationView]:
 
 def _across(views: Iterable[ClassificationView], table: Callable[[ClassificationView], Table]) -> list[Table]:
     return stacked((view.name, table(view)) for view in views)
-
-
-def _question(title: str, key: str, lead: str, tables: Sequence[Block]) -> list[Section]:
-    """Give the section on one question, if it has any tables."""
-    return [Section(title, [*([Paragraph(lead)] if lead else []), *tables], key)] if tables else []
 
 
 def _cases(views: Iterable[ClassificationView]) -> list[text.Case]:
@@ -151,20 +146,20 @@ class _OfClassifications(Topic):
             return []
         found = ["A score on a cut is in the higher level.", "The lowest and highest levels are open-ended."]
         if any(view.test.cuts.metric == "scale" for view in self._first):
-            found.append("A cut on a rounded scale acts at the lowest ability that reports at or above it.")
+            found.append("A cut on scale scores corresponds to the lowest ability whose rounded score reaches it.")
         if any(view.test.cuts.metric == "raw" and view.test.bank.items for view in self._first):
-            found.append("In IRT methods, a raw cut's true cut is where the test characteristic curve meets it.")
+            found.append("In IRT methods, a cut on raw scores corresponds to the ability that is expected to score it.")
         if self.material.brief:
             return found
         views = [view for views in self._views.values() for view in views]
         if any(view.test.cuts.metric == "scale" and isinstance(view.test.scale, TableScale) for view in views):
-            found.append("With a conversion table, a cut's raw cut is read straight from the table.")
+            found.append("Where there is a conversion table, the raw score that reaches a cut is read from it.")
         if any(view.result.details.population and not view.indices.has("n") for view in views):
             found.append("A normal population is integrated between the cuts; given a range, it is truncated to it.")
         if any(isinstance(view.analysis, Rudner) and isinstance(view.analysis.se, tuple) for view in views):
             found.append("Standard errors that were entered are linear between their points, and constant beyond them.")
         if any(view.indices.has("observed_share") for view in views):
-            found.append("The actual percentage in each level comes from students' scores, and not from a model.")
+            found.append("The share of students in each level comes from students' scores, and not from a model.")
         return found
 
 
@@ -190,8 +185,8 @@ class ClassificationTopic(_OfClassifications):
             *_across(self._for_reliability, chapter.errors_at_cuts),
         ]
         return [
-            *_question(title, "classification-reliability", _RELIABILITY, errors),
-            *_question("Performance levels", "classification-shares", "", _across(self._rows, chapter.in_levels)),
+            *question(title, "classification-reliability", _RELIABILITY, errors),
+            *question("Performance levels", "classification-shares", "", _across(self._rows, chapter.in_levels)),
             *self._agreement(),
         ]
 
@@ -207,11 +202,11 @@ class ClassificationTopic(_OfClassifications):
         by_method = stacked((views[0].name, chapter.by_method(views)) for views in self._forms if len(views) > 1)
         blocks = [
             *_across(self._rows, partial(chapter.overall, method=len(methods) > 1)),
-            *_question("At each cut", "classification-cuts", _AT_CUTS, at_cuts),
-            *_question("By performance level", "classification-levels", _BY_LEVEL, by_level),
-            *_question("By method", "classification-methods", _BY_METHOD, by_method),
+            *question("At each cut", "classification-cuts", _AT_CUTS, at_cuts),
+            *question("By performance level", "classification-levels", _BY_LEVEL, by_level),
+            *question("By method", "classification-methods", _BY_METHOD, by_method),
         ]
-        return _question(_TITLE, self.key, lead, blocks)
+        return question(_TITLE, self.key, lead, blocks)
 
     def highlights(self, test: Test) -> list[Block]:
         blocks: list[Block] = []
@@ -256,11 +251,11 @@ class GroupsTopic(_OfClassifications):
         ]
         shares = _across(views, partial(chapter.groups_in_levels, without=without))
         blocks = [
-            *_question("Reliability by group", "groups-reliability", "", errors),
-            *_question("Performance levels by group", "groups-shares", "", shares),
-            *_question("Accuracy and consistency by group", "groups-accuracy", _GROUPS, agreement),
+            *question("Reliability by group", "groups-reliability", "", errors),
+            *question("Performance levels by group", "groups-shares", "", shares),
+            *question("Accuracy and consistency by group", "groups-accuracy", _GROUPS, agreement),
         ]
-        return _question(self.title, self.key, "", blocks)
+        return question(self.title, self.key, "", blocks)
 
     def sections(self, test: Test) -> list[Section]:
         """Give each analysis's tables. Analyses of the same students describe them alike, and such a table is printed

@@ -33,9 +33,9 @@ _METHODS = {
     "rudner": "By the method of Rudner (2005), a student's observed score is normally distributed around the true "
     "score, with the conditional standard error as its SD. The chance of each observed level is summed over the "
     "population.",
-    "lee": "By the method of Lee (2010), the distribution of the summed score at each ability is found from the item "
+    "lee": "By the method of Lee (2010), the distribution of the raw score at each ability is found from the item "
     "parameters by the recursion of Lord and Wingersky (1984). The chance of each observed level is summed over the "
-    "population. A true level is that of the expected summed score.",
+    "population. A true level is that of the expected raw score.",
     "guo": "By the method of Guo (2006), each student's likelihood is normalized over an even grid of ability and "
     "summed within each level. That gives the chance of each true level, which is crossed with the student's "
     "observed level. Consistency is the chance that two draws from it agree (Wyse and Hao, 2012). Coefficient alpha "
@@ -103,7 +103,8 @@ _MARGINAL = (
     "their variance over that variance plus the mean posterior variance. It is too low where many students have the "
     "lowest score."
 )
-_WEIGHTS = "Each item's score is multiplied by its weight in the raw score. Pattern scores ignore the weights."
+_WEIGHTS = "In the raw score, each item's score is multiplied by its weight."
+_WEIGHTS_IGNORED = "Scores that are estimated from response patterns ignore the items' weights."
 _OWN_SES = (
     "Figures from students' own standard errors tend to overstate the reliability of a group with many at the lowest "
     "score, and more so if the errors were capped. Standard errors from the test's information are too small for "
@@ -127,7 +128,7 @@ _DEFAULTS_IN_BRIEF = {
     "normal": "own SEs",
 }
 _ERRORS = {
-    "summed": "the exact distribution of the summed score",
+    "summed": "the exact distribution of the raw score",
     "own": "the students' own SEs",
     "items": "the items",
     "points": "the SEs entered",
@@ -143,15 +144,15 @@ def method_paragraphs(cases: Iterable[Case]) -> list[str]:
         if details.scoring == "own":
             used.add(_OWN_SES)
         if details.weighted:
-            used.add(_WEIGHTS)
+            used.add(_WEIGHTS_IGNORED if details.scoring in ("pattern", "normal") else _WEIGHTS)
         if isinstance(analysis, BetaBinomial):
             used.add(_BETA)
             if analysis.method == "livingston-lewis" and (details.as_raw or details.axis != "raw"):
                 used.add(_AS_RAW if details.as_raw else _NOT_RAW)
         elif details.latent is not None and _has_estimates(test):
             used.add(_LATENT if details.latent else _ESTIMATES)
-    methods = (*_SCORINGS.values(), _OWN_SES, *_METHODS.values(), _WEIGHTS, _BETA, _AS_RAW, _NOT_RAW)
-    return [text for text in (*methods, _LATENT, _ESTIMATES) if text in used]
+    methods = (*_SCORINGS.values(), _OWN_SES, *_METHODS.values(), _WEIGHTS, _WEIGHTS_IGNORED)
+    return [text for text in (*methods, _BETA, _AS_RAW, _NOT_RAW, _LATENT, _ESTIMATES) if text in used]
 
 
 def reliability_paragraphs(cases: Iterable[Case]) -> list[str]:
@@ -289,7 +290,7 @@ def settings_rows(indices: Indices, analysis: Classification, result: Classifica
     if isinstance(analysis, Guo):
         assert analysis.responses and details.range
         rows.append(("Responses", people_text(test.responses_named(analysis.responses))))
-        rows.append(("Observed level", "From the summed score" if details.by_raw else "From the MLE"))
+        rows.append(("Observed level", "From the raw score" if details.by_raw else "From the MLE"))
         rows.append(("Range of ability (θ)", "{:.4g} to {:.4g}".format(*details.range)))
     elif isinstance(population, StudentPopulation):
         rows.append(("Population", people_text(population.students)))
