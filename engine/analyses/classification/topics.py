@@ -18,7 +18,7 @@ from engine.analyses.classification.view.result import ClassificationView, by_fo
 from engine.analyses.reliability.topics import has_reliability
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Material, Topic, about, question, section_key
-from engine.blocks.content import Block, Paragraph, Section, Table, Value
+from engine.blocks.content import Block, Section, Table, Value
 from engine.blocks.phrases import joined
 from engine.blocks.stacking import stacked
 from engine.classification.ranges import Range
