@@ -118,6 +118,12 @@ def ask_open_path(parent: QWidget, title: str, filters: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)[0])
 
 
+def ask_open_paths(parent: QWidget, title: str, filters: str) -> list[Path]:
+    """Ask for any number of files to open. The list is empty if the user cancels."""
+    names = QFileDialog.getOpenFileNames(parent, title, str(_folder()), filters)[0]
+    return [path for name in names if (path := _remembered(name))]
+
+
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     """Ask for an existing folder. Returns None if the user cancels."""
     name = QFileDialog.getExistingDirectory(parent, title, str(_folder()))

@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self._need_project: list[QAction] = []
         self._ended = False
         self._pages = QStackedWidget()
-        self._pages.addWidget(StartScreen(self.files))
+        self._pages.addWidget(StartScreen(self.files, self.drop.choose_delivery))
         self.setCentralWidget(self._pages)
         self.progress = ProgressStrip()
         self.statusBar().addPermanentWidget(self.progress)
@@ -124,6 +124,7 @@ class MainWindow(QMainWindow):
         add_action(examples, "Copy the Examples' Files…", partial(copy_examples, self))
         add_action(menu, "Recover &Unsaved Changes…", files.recover)
         add_action(menu, "&Import Items…", self.drop.choose_and_import, "Ctrl+I")
+        add_action(menu, "Import a &Vendor's Files…", self.drop.choose_delivery, "Ctrl+Shift+I")
         menu.addSeparator()
         self._add_project_action(menu, "&Save", files.save, _Key.Save)
         self._add_project_action(menu, "Save &As…", files.save_as, "Ctrl+Shift+S")

@@ -22,9 +22,9 @@ from ui.widgets.basics import button, label, plain_tip
 
 
 class StartScreen(QScrollArea):
-    """Offers a new project, the examples and the recent projects."""
+    """Offers a new project, one from a vendor's files, the examples and the recent projects."""
 
-    def __init__(self, files: ProjectFiles) -> None:
+    def __init__(self, files: ProjectFiles, import_files: Callable[[], object]) -> None:
         super().__init__()
         self._recent = QListWidget()
         self._recent.setAccessibleName("Recent projects")
@@ -39,6 +39,8 @@ class StartScreen(QScrollArea):
         actions.setSpacing(10)
         actions.addWidget(button("&New Project", files.new, "Start with an empty test", "primary"))
         actions.addWidget(button("&Open…", files.choose_and_open, "Open a project or a recipe"))
+        tip = "Start a project from workbooks of items, cuts, conversion tables and students, for any number of tests"
+        actions.addWidget(button("Import a &Vendor's Files…", import_files, tip))
         actions.addStretch()
 
         examples = QVBoxLayout()

@@ -119,7 +119,7 @@ class Answers(Settings):
     hidden_rows: HiddenRows | None = None
     group: str | None = None
     uscale: Positive | None = None
-    split_by: str | tuple[str, str] | None = None
+    split_by: str | Annotated[tuple[str, ...], Field(min_length=2, max_length=3)] | None = None
     split_value: str | None = None
     bad_rows: Literal["leave out", "switch off"] | None = None
     columns: Annotated[dict[str, Role], BeforeValidator(_roles_by_heading)] = Field(default_factory=dict)
@@ -143,7 +143,7 @@ class Answers(Settings):
 
     @property
     def split_columns(self) -> tuple[str, ...]:
-        """The headings of the columns, at most two, by which the file is split into tests."""
+        """The headings of the columns, at most three, by which the file is split into tests."""
         return (self.split_by,) if isinstance(self.split_by, str) else self.split_by or ()
 
     @property

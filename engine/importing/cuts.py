@@ -1,8 +1,9 @@
 """Reading the cut scores and linear scales of many tests from one table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,17 +12,23 @@ import numpy as np
 from engine.arrays import Floats
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
+from engine.importing.cut_ranges import LEVEL_HEADINGS, lower_bounds
 from engine.importing.document import InputFile
 from engine.importing.layout import key, words
-from engine.importing.naming import PART_HEADINGS, TEST_HEADINGS, named_test, naming_columns
+from engine.importing.naming import FORM_HEADINGS, PART_HEADINGS, TEST_HEADINGS, named_test, naming_columns
 from engine.importing.table import FileTable, read_table
 from engine.irt.scales import LinearScale, Metric
 
 MAX_CUT_ROWS = 5000
 
 _CUT = ("cut", "cut score", "score", "value")
-_LEVEL = ("level", "performance level", "achievement level", "level name")
-_LIMITS = {"loss", "hoss", "lowest", "highest", "min", "max", "minimum", "maximum", "year", "slope", "intercept"}
+SLOPE_HEADINGS = ("slope", "scale slope", "scaling slope", "multiplicative constant")
+_INTERCEPT = ("intercept", "scale intercept", "scaling intercept", "additive constant")
+_LOWEST, _HIGHEST = ("loss", "lowest", "min", "minimum"), ("hoss", "highest", "max", "maximum")
+_ABOUT_TEST = ("year", "n", "items", "max points", "total points", "points possible")
+_LIMITS = {key(name) for name in (*SLOPE_HEADINGS, *_INTERCEPT, *_LOWEST, *_HIGHEST, *_ABOUT_TEST)}
+_NAMING = (*TEST_HEADINGS, *PART_HEADINGS, *FORM_HEADINGS)
+CUT_TABLE_HEADINGS = (*TEST_HEADINGS, "name", *PART_HEADINGS, *_CUT, *LEVEL_HEADINGS, "metric")
 _NUMBERED = re.compile(r"(?:cut|cutscore|level|c|l|column)?(\d*)")
 _HEADED_CUT = re.compile(r"(cut|cutscore|level)\d+")
 _MISTYPED = re.compile(r"#.*|\W*\d+([.,]\d+)?\W*[a-z]?")  # #REF!, 350*, (0.5), 350+
@@ -35,6 +42,10 @@ _METRIC_WORD = re.compile(
     re.IGNORECASE,
 )
 _NOT_CUTS = frozenset({"se", "sem", "csem", "error", "percent", "percentage", "pct", "percentile"})
+
+
+class NoCuts(InputError):
+    """Raised for a table that holds no cuts, although it may hold scales."""
 
 
 class _Heading(NamedTuple):
@@ -77,9 +88,15 @@ def read_cuts(source: Path | InputFile, tests: Sequence[str], metric: Metric) ->
     columns on the chosen metric are read.
     """
     table, naming = _table(source)
-    metrics, level = table.find("metric"), table.find(*_LEVEL)
+    return cuts_in(table, naming, partial(_test_of, table, naming, tests), metric)
+
+
+def cuts_in(table: FileTable, naming: Sequence[str], test_of: Callable[[int], str], metric: Metric) -> dict[str, Cuts]:
+    """Read a table's cuts, by the name that `test_of` gives each row from the columns `naming`. Raises InputError."""
+    table, of_every_level = lower_bounds(table)
+    metrics, level = table.find("metric"), table.find(*LEVEL_HEADINGS)
     given = table.text(metrics) if metrics else [""] * len(table)
-    ignored = {*_LIMITS, *map(key, PART_HEADINGS)}
+    ignored = {*_LIMITS, *map(key, (*_NAMING, *LEVEL_HEADINGS))}
     others = [n for n in table.names if n not in (*naming, metrics) and key(n) not in ignored]
     headings = [_Heading.of(name) for name in others if _NOT_CUTS.isdisjoint(words(name))]
     headings = [heading for heading in headings if key(heading.label) not in _LIMITS]
@@ -87,7 +104,7 @@ def read_cuts(source: Path | InputFile, tests: Sequence[str], metric: Metric) ->
     found: dict[str, list[tuple[float, str]]] = {}
     units: dict[str, Metric] = {}
     for row in range(len(table)):
-        test = _test_of(table, row, naming, tests)
+        test = test_of(row)
         asked = _METRICS.get(key(given[row])) if given[row] else metric
         columns = columns_on(asked, bool(given[row])) if asked else None
         if columns is None or units.setdefault(test, columns.metric) != columns.metric:
@@ -101,15 +118,28 @@ def read_cuts(source: Path | InputFile, tests: Sequence[str], metric: Metric) ->
         if columns.row_per_cut and test in found:
             found[test].sort()
     if not found:
-        raise InputError(f"{table.source}: There are no cut scores.")
+        raise NoCuts(f"{table.source}: There are no cut scores.")
     cuts = {}
     for test, pairs in found.items():
         scores, labels = zip(*pairs, strict=True)
-        named = not any(_NUMBERED.fullmatch(key(label)) for label in labels)
         with located(f'{table.source}, "{test}"'):
-            levels = (f"Below {labels[0]}", *labels) if named else None
-            cuts[test] = Cuts.checked(metric=units[test], values=scores, levels=levels)
+            levels = _level_names(labels, of_every_level)
+            cuts[test] = Cuts.checked(
+                metric=units[test], values=scores[1:] if of_every_level else scores, levels=levels
+            )
     return cuts
+
+
+def _level_names(labels: Sequence[str], of_every_level: bool) -> tuple[str, ...] | None:
+    """Name the levels after their cuts' labels, such as "Basic cut" or "Basic/Proficient", unless those are numbers."""
+    names = [re.sub(r"(?i)[\s_]*cut[\s_]*(scores?|points?)?$", "", label) for label in labels]
+    if any(_NUMBERED.fullmatch(key(name)) for name in names):
+        return None
+    sides = [[side.strip() for side in name.split("/")] for name in names]
+    if all(len(pair) == 2 for pair in sides) and all(below[1] == above[0] for below, above in pairwise(sides)):
+        between = (sides[0][0], *(upper for _, upper in sides))
+        return None if any(_NUMBERED.fullmatch(key(name)) for name in between) else between
+    return tuple(names) if of_every_level else (f"Below {names[0]}", *names)
 
 
 def read_scales(source: Path | InputFile, tests: Sequence[str]) -> dict[str, LinearScale]:
@@ -118,20 +148,25 @@ def read_scales(source: Path | InputFile, tests: Sequence[str]) -> dict[str, Lin
     The table is one that `read_cuts` reads. Raises InputError.
     """
     table, naming = _table(source)
-    if not (table.find("slope") or table.find("intercept")):
+    return scales_in(table, partial(_test_of, table, naming, tests))
+
+
+def scales_in(table: FileTable, test_of: Callable[[int], str]) -> dict[str, LinearScale]:
+    """Read a table's linear scales, by the name that `test_of` gives each row. Raises InputError."""
+    if not (table.find(*SLOPE_HEADINGS) or table.find(*_INTERCEPT)):
         return {}
     headings = {
-        "slope": table.require("slope"),
-        "intercept": table.require("intercept"),
-        "lowest": table.find("loss", "lowest", "min", "minimum"),
-        "highest": table.find("hoss", "highest", "max", "maximum"),
+        "slope": table.require(*SLOPE_HEADINGS),
+        "intercept": table.require(*_INTERCEPT),
+        "lowest": table.find(*_LOWEST),
+        "highest": table.find(*_HIGHEST),
     }
     columns = {field: table.numbers(name, allow_empty=True) for field, name in headings.items() if name}
     scales: dict[str, LinearScale] = {}
     for row in range(len(table)):
         given = {field: float(column[row]) for field, column in columns.items() if not np.isnan(column[row])}
         if "slope" in given or "intercept" in given:
-            test = _test_of(table, row, naming, tests)
+            test = test_of(row)
             with located(table.place(row)):
                 if "slope" not in given or "intercept" not in given:
                     raise InputError("A scale needs both a slope and an intercept.")
@@ -143,8 +178,7 @@ def read_scales(source: Path | InputFile, tests: Sequence[str]) -> dict[str, Lin
 
 def _table(source: Path | InputFile) -> tuple[FileTable, list[str]]:
     """Read the table, and find the columns that name its rows' tests."""
-    expected = (*TEST_HEADINGS, "name", *PART_HEADINGS, *_CUT, *_LEVEL, "metric")
-    table = read_table(source, expected=expected, most_rows=MAX_CUT_ROWS)
+    table = read_table(source, expected=CUT_TABLE_HEADINGS, most_rows=MAX_CUT_ROWS)
     if not (naming := naming_columns(table.find, "name")):
         raise InputError(f'{table.source}: There is no column headed "test", nor "subject" and "grade".')
     return table, naming
@@ -208,7 +242,7 @@ def _cell(table: FileTable, name: str, row: int) -> str:
     return table.text(name, slice(row, row + 1))[0]
 
 
-def _test_of(table: FileTable, row: int, naming: Sequence[str], tests: Sequence[str]) -> str:
+def _test_of(table: FileTable, naming: Sequence[str], tests: Sequence[str], row: int) -> str:
     cells = [_cell(table, name, row) for name in naming]
     if test := named_test(cells, tests):
         return test

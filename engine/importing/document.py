@@ -39,7 +39,8 @@ class InputFile:
 
     def __init__(self, name: str, content: bytes, most_bytes: int = MAX_BYTES) -> None:
         self.name, self.content = name, content
-        _require_size(name, workbook.unpacked_size(name, content), most_bytes)
+        self.size = workbook.unpacked_size(name, content)
+        self.require_size(most_bytes)
         self.is_workbook = workbook.is_workbook(content)
         self.data_file = DataFile(name, content) if is_data_file(content) else None
         self.is_text = not (self.is_workbook or self.data_file)
@@ -63,6 +64,10 @@ class InputFile:
         """Treat text from the clipboard as a file. Raises InputError."""
         return cls("Clipboard", text.encode("utf-8-sig", errors="replace"), MAX_SMALL_BYTES)
 
+    def require_size(self, most_bytes: int) -> None:
+        """Raise InputError if the file holds more than this, which for a workbook is once it is unpacked."""
+        _require_size(self.name, self.size, most_bytes)
+
     @cached_property
     def checksum(self) -> str:
         """The SHA-256 digest of the content, in hexadecimal."""
@@ -80,7 +85,7 @@ class InputFile:
     def with_only(self, sheet: str) -> Self:
         """Make a copy that has no other sheet."""
         narrowed = copy.copy(self)
-        narrowed._sheets = {sheet: self._sheets[sheet]}
+        narrowed._sheets, narrowed.checksum = {sheet: self._sheets[sheet]}, self.checksum
         return narrowed
 
     def with_hidden_rows(self, choice: HiddenRows | None) -> Self:

@@ -69,6 +69,7 @@ class ImportPreview:
     attribute_names: tuple[str, ...] = ()  # what the file can be split by
     pools: str = ""  # an attribute that separates the rows that repeat an id
     row_count: int = 0
+    is_rasch: bool = False  # no item has a slope other than 1
     problems: list[RowProblem] = field(default_factory=list)
     # The banks by split value, or one under "". There are none while a question is open. Bad rows are left out, unless
     # they are switched off.
@@ -120,6 +121,7 @@ class Importer:
             group = _choose_group(reading, answers, preview)
             preview.questions += apply_answers(reading, answers)
         preview.equations, preview.row_count = equations(reading.items), len(reading.items)
+        preview.is_rasch = all(item.a in (None, 1) for item in reading.items)
         join_attributes(reading, file.companions)
         hold_unscored(reading)
         with located(document.name):
@@ -158,6 +160,14 @@ class Importer:
             preview.pools = _pools(reading)
         decided = answers.bad_rows is not None or not preview.problems
         preview.ready = decided and any(bank.items for bank in preview.banks.values())
+
+
+def is_program_output(file: ItemFile) -> bool:
+    """Whether a file has the layout of a calibration program's items, even if it cannot be read on its own."""
+    try:
+        return any(program.read(file) for program in _PROGRAMS)
+    except InputError:
+        return not winsteps.is_person_file(file)
 
 
 def _companion_source(file: InputFile) -> Source:

@@ -9,7 +9,7 @@ from engine.importing.layout import key
 from engine.importing.table import FileTable
 
 # The headings of item ids, with the most specific first.
-_ID_HEADINGS = (
+ID_HEADINGS = (
     *("item id", "id", "naep id", "item name", "item code", "uin", "item", "item label", "name", "label"),
     *("item number", "item no", "item num", "question id", "question"),
 )
@@ -98,10 +98,10 @@ def find_ids(table: FileTable) -> str | None:
     """Find the column of item ids by its heading, or else the unheaded column of row names that R writes."""
     unheaded = [name for name, heading in zip(table.names, table.headings, strict=True) if not heading]
     if len(unheaded) == len(table.names) or not unheaded:
-        return table.find(*_ID_HEADINGS)
+        return table.find(*ID_HEADINGS)
     words = len(unheaded) == 1 and all(isinstance(cell, str) for cell in table.cells(unheaded[0]))
     row_names = unheaded[0] == table.names[0] or (words and len(set(table.text(unheaded[0]))) == len(table))
-    return table.find(*_ID_HEADINGS) or (unheaded[0] if row_names else None)
+    return table.find(*ID_HEADINGS) or (unheaded[0] if row_names else None)
 
 
 def _role_of_d(table: FileTable, name: str, roles: dict[str, Role]) -> Role:

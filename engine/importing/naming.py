@@ -4,8 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-TEST_HEADINGS = ("test", "test name", "assessment")
-PART_HEADINGS = ("subject", "content area", "grade")
+from engine.importing.designation import designation
+
+TEST_HEADINGS = ("test", "test name", "assessment", "test code", "test id")
+_SUBJECT_HEADINGS = ("subject", "content area", "content", "subject area", "subject code", "test subject")
+_GRADE_HEADINGS = ("tested grade", "test grade", "grade", "grade level")
+PART_HEADINGS = (*_SUBJECT_HEADINGS, *_GRADE_HEADINGS)
+FORM_HEADINGS = ("form", "test form", "form id", "form name", "form code", "forms")
 
 
 def naming_columns(find: Callable[..., str | None], *more: str) -> list[str]:
@@ -13,16 +18,24 @@ def naming_columns(find: Callable[..., str | None], *more: str) -> list[str]:
 
     `find` gives the column that has one of some headings. `more` are further headings for the test's name.
     """
-    return [name] if (name := find(*TEST_HEADINGS, *more)) else [n for part in PART_HEADINGS if (n := find(part))]
+    parts = subject_and_grade(find)
+    name = find(*TEST_HEADINGS[:3], *more) or (None if parts else find(*TEST_HEADINGS))  # a code may be a mere number
+    return [name] if name else parts
+
+
+def subject_and_grade(find: Callable[..., str | None]) -> list[str]:
+    """List the columns of a row's subject and grade, as far as the table has them."""
+    return [name for headings in (_SUBJECT_HEADINGS, _GRADE_HEADINGS) if (name := find(*headings))]
 
 
 def named_test(cells: Sequence[str], tests: Sequence[str]) -> str | None:
-    """Find the one test that a row's `cells` name, whatever the order and case of their words, or else return None."""
+    """Find the one test that a row's `cells` name, however its grade and subject are spelt, or else return None."""
     text = " ".join(cells)
-    words = _words(text)
+    words, meant = _words(text), designation(text)
     for matches in (
         [test for test in tests if test == text],
         [test for test in tests if _words(test) - {"grade"} == words - {"grade"}],
+        [test for test in tests if meant and designation(test) == meant and designation(test).form == meant.form],
         [test for test in tests if len(cells) > 1 and words and words <= _words(test)],
     ):
         if len(matches) == 1:

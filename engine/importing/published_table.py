@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.importing.conversion import conversion_columns
 from engine.importing.document import InputFile
+from engine.importing.table import FileTable
 
 _CSEM = ("csem", "scale score csem", "ss csem", "scale csem", "csem ss", "conditional sem", "sem", "scale sem", "se")
 
@@ -17,12 +18,13 @@ class PublishedTable(NamedTuple):
     csems: tuple[tuple[float, float], ...]
 
 
-def read_published_table(file: InputFile) -> PublishedTable:
+def read_published_table(file: InputFile, rows: FileTable | None = None) -> PublishedTable:
     """Read a conversion table as it stands, even if its scores fall somewhere. Raises InputError.
 
-    A column headed just "SE" or "SEM" beside a theta is taken to be theta's, and is not read.
+    `rows` are one test's, from a file that has several. A column headed just "SE" or "SEM" beside a theta is taken
+    to be theta's, and is not read.
     """
-    table, raw, scale = conversion_columns(file)
+    table, raw, scale = conversion_columns(file if rows is None else rows)
     heading = table.find(*(_CSEM[:6] if table.find("theta", "θ", "measure") else _CSEM))
     csems = table.numbers(heading, allow_empty=True).tolist() if heading else []
     given = [(score, csem) for score, csem in zip(raw, csems, strict=False) if not math.isnan(csem)]

@@ -38,6 +38,12 @@ _STEP_SIGN = ImportQuestion(
         AnswerChoice("absolute", "They are the steps; b is not used"),
     ),
 )
+BAD_ROWS = ImportQuestion(
+    "bad_rows",
+    "What should become of the bad rows?",
+    "The preview lists them, each with its cause.",
+    (AnswerChoice("switch off", "Import them, switched off"), AnswerChoice("leave out", "Leave them out")),
+)
 
 
 def about_part(key: str, explanation: str, names: Sequence[str]) -> ImportQuestion:

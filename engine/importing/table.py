@@ -83,6 +83,10 @@ class FileTable:
             self, columns={name: column[chosen] for name, column in self.columns.items()}, lines=self.lines[chosen]
         )
 
+    def with_columns(self, columns: dict[str, Texts]) -> "FileTable":
+        """Make a table of the same rows with other columns, by their headings."""
+        return replace(self, headings=tuple(columns), columns=columns)
+
     def find(self, *synonyms: str) -> str | None:
         """Find the column headed by the earliest of `synonyms`, whatever its case, spaces and punctuation.
 

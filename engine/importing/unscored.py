@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from engine.errors import counted, listed
 from engine.importing.layout import key
@@ -10,6 +11,14 @@ from engine.irt.bank import Item
 
 _FIELD_TEST = re.compile(r"(is)?(embedded)?(e?ft|field(test\w*)?|pretest|pilot|tryout|unscored|experimental)(item)?")
 _NO = ("", "0", "no", "n", "false", "na")
+
+
+def is_field_test(item: Item, attribute_names: Sequence[str]) -> bool:
+    """Whether a word such as FT marks an item: as its model, an attribute, or the heading of a column of flags."""
+    return bool(_FIELD_TEST.fullmatch(key(item.model))) or any(
+        _FIELD_TEST.fullmatch(key(value)) or (_FIELD_TEST.fullmatch(key(name)) and key(value) not in _NO)
+        for name, value in zip(attribute_names, item.attributes, strict=False)
+    )
 
 
 def hold_unscored(reading: Reading) -> None:
@@ -25,11 +34,8 @@ def hold_unscored(reading: Reading) -> None:
     scored = {pair for item in reading.items if item.has_parameters for pair in enumerate(item.attributes)}
 
     def marked(item: Item) -> bool:
-        return bool(_FIELD_TEST.fullmatch(key(item.model))) or any(
-            _FIELD_TEST.fullmatch(key(value))
-            or (_FIELD_TEST.fullmatch(key(reading.attribute_names[place])) and key(value) not in _NO)
-            or (marks[place, value] > 1 and (place, value) not in scored)
-            for place, value in enumerate(item.attributes)
+        return is_field_test(item, reading.attribute_names) or any(
+            marks[pair] > 1 and pair not in scored for pair in enumerate(item.attributes)
         )
 
     held = [row for row in blank if reading.lines[row] not in reading.problems and marked(reading.items[row])]

@@ -80,5 +80,12 @@ def proposed_labels(heading: str, values: Collection[str]) -> dict[str, str]:
     return {codes[code]: label for code, label in labels.items() if code in codes}
 
 
+def is_usual_group(heading: str) -> bool:
+    """Whether a column is one that state reports break their results down by, such as gender or English learner."""
+    name = re.sub(r"[\W_]", "", heading.casefold())
+    flags = (f"(is|has)?({headings}){_FLAG_ENDING}" for headings in _FLAGS)
+    return any(re.fullmatch(pattern, name) for pattern in (_SEX, _RACE, *flags))
+
+
 def _as_label(value: str) -> str:
     return value[:1].upper() + value[1:]

@@ -18,7 +18,8 @@ class User:
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self.told, self._replies = qtbot, [], defaultdict(deque)
-        for name in ("confirm", "ask_to_save", "ask_text", "ask_item", "ask_open_path", "ask_save_path", "ask_folder"):
+        paths = ("ask_open_path", "ask_open_paths", "ask_save_path", "ask_folder")
+        for name in ("confirm", "ask_to_save", "ask_text", "ask_item", *paths):
             monkeypatch.setattr(dialogs, name, lambda *_, name=name: self._replies[name].popleft())
         for name in ("tell", "inform"):
             monkeypatch.setattr(dialogs, name, lambda _, *texts: self.told.append(" ".join(texts).strip()))

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from engine.analyses.classification.view.indices import column_title
 from engine.analyses.classification.view.text import people_text
 from engine.blocks.phrases import SCALE_NAMES
 from engine.errors import InputError
 from engine.irt.population import NormalPopulation, StudentPopulation
 from engine.irt.scales import LinearScale
+from engine.model.group_names import column_title
 from engine.model.people import people_in
 from engine.model.test import Test
 from ui.cuts.students import ESTIMATOR_TIP, ESTIMATORS, import_students, is_estimated

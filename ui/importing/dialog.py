@@ -5,19 +5,21 @@ from functools import partial
 from pathlib import PurePath
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
-from engine.analyses.results import Results
 from engine.errors import counted
-from engine.importing.answers import AnswerChoice, Answers, ColumnMapping, ImportQuestion
+from engine.importing.answers import Answers, ColumnMapping, ImportQuestion
 from engine.importing.document import MAX_SMALL_BYTES, InputFile
 from engine.importing.importer import SPLIT_SEPARATOR, Importer, ImportPreview
+from engine.importing.questions import BAD_ROWS
 from engine.irt.bank import Bank
 from engine.model.test import Test
 from engine.project.editing.bank_import import Destination, import_warnings, with_import
 from ui import dialogs
 from ui.document import Document
 from ui.help import offer_manual
+from ui.importing.delivery.start import import_delivery
+from ui.importing.frame import footer, put_in, side_panel
 from ui.importing.mapper import remember, remembered_for
 from ui.importing.preview import PreviewPages
 from ui.importing.questions import QuestionBox
@@ -25,14 +27,6 @@ from ui.widgets.basics import button, explaining_refusal, label, menu_text, show
 from ui.widgets.fields import Choice
 from ui.widgets.tab_order import focus_first, go_round
 from ui.worker import Latest, wait_for
-
-_BAD_ROWS = ImportQuestion(
-    "bad_rows",
-    "What should become of the bad rows?",
-    "They are listed under Bad Rows, each with its cause.",
-    (AnswerChoice("switch off", "Import them, switched off"), AnswerChoice("leave out", "Leave them out")),
-)
-_SIDE_WIDTH = 22  # in line heights
 
 
 class ImportDialog(QDialog):
@@ -57,6 +51,8 @@ class ImportDialog(QDialog):
         self.reuse = button(
             "", lambda: self._map(self._offered), "Give the columns the roles that they had in that file"
         )
+        tip = "Make a test for each sheet of items, with any cuts, conversion tables and students in the workbook"
+        self.all_sheets = button("Import the &Whole Workbook…", self._import_whole, tip)
         tip = "A Winsteps SFILE, or a table of item or passage attributes"
         self.add_file = button("&Add Steps or Attributes…", self._add_companion, tip)
         self.drop_files = button("Re&move the Added Files", lambda: self._start_over(Importer(self.importer.document)))
@@ -84,11 +80,7 @@ class ImportDialog(QDialog):
         project = document.project.with_test(test)
         with explaining_refusal(self, "Nothing was imported."):
             edited, shown = wait_for(self, "Importing", lambda _: with_import(project, test, banks, destination))
-            if not document.project.tests:
-                document.replace(project, Results(), None, "Untitled")
-            document.edit_project("import items", edited)
-            document.select(shown)
-            document.loaded.emit()
+            put_in(document, "import items", edited, shown)
             document.announced.emit(f"Imported {self._outcome()} from {self.importer.document.name}")
             if self.answers.mapping:
                 remember(self.importer.document.name, self.answers.mapping)
@@ -148,6 +140,12 @@ class ImportDialog(QDialog):
         self._forget_answers_except("sheet", "hidden_rows")
         self.answers = self.answers.edited(mapping=mapping)
         self._read()
+
+    def _import_whole(self) -> None:
+        window, document, files = self.parentWidget(), self._document, [self.importer.document]
+        assert window is not None
+        self.reject()
+        import_delivery(window, document, lambda _: files)
 
     def _add_companion(self) -> None:
         if path := dialogs.ask_open_path(self, "Add a File of Steps or Attributes", "All files (*)"):
@@ -225,10 +223,10 @@ class ImportDialog(QDialog):
 
     def _ask(self, preview: ImportPreview) -> None:
         """Show the preview's questions. One that has been answered stays, so that the user can change the answer."""
-        asked = [*preview.questions, _BAD_ROWS] if preview.problems else preview.questions
+        asked = [*preview.questions, BAD_ROWS] if preview.problems else preview.questions
         names = {question.name for question in asked}
         for question in [box.question for name, box in self.boxes.items() if name not in names]:
-            if question is _BAD_ROWS or self.answers.to(question) is None:
+            if question is BAD_ROWS or self.answers.to(question) is None:
                 self._remove_box(question.name)
                 self.answers = self.answers.with_answer(question, None)
         for question in asked:
@@ -258,11 +256,8 @@ class ImportDialog(QDialog):
             )
 
     def _lay_out(self) -> None:
-        page = QWidget()
-        side = QVBoxLayout(page)
-        side.setContentsMargins(0, 0, 8, 0)
-        side.setSpacing(10)
-        for part in (self.format, self.summary, self.refusal, self.notes, self.reuse):
+        body, side = side_panel(self)
+        for part in (self.format, self.summary, self.refusal, self.notes, self.reuse, self.all_sheets):
             side.addWidget(part)
         self._questions.setSpacing(14)
         side.addLayout(self._questions)
@@ -271,26 +266,15 @@ class ImportDialog(QDialog):
         side.addStretch()
         side.addWidget(self.add_file)
         side.addWidget(self.drop_files)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setFixedWidth(_SIDE_WIDTH * self.fontMetrics().height())
-        scroller.setWidget(page)
-        right, body, footer = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        right = QVBoxLayout()
         right.addWidget(self.equations)
         right.addWidget(self.pages, 1)
-        body.addWidget(scroller)
         body.addLayout(right, 1)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.go, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
-        footer.addWidget(self.status, 1)
-        footer.addWidget(buttons)
         layout = QVBoxLayout(self)
         layout.addLayout(body, 1)
         layout.addWidget(self.warnings)
-        layout.addLayout(footer)
-        self.go.setDefault(True)
+        layout.addLayout(footer(self, self.status, self.go))
+        self.all_sheets.setVisible(len(self.importer.document.sheets) > 1)
         for hidden in (self.summary, self.refusal, self.notes, self.reuse, self.drop_files, self.split, self.equations):
             hidden.hide()
         self.split_further.hide()

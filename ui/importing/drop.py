@@ -1,4 +1,4 @@
-"""Opening the files that are dropped on the main window, and the command File > Import Items.
+"""Opening the files that are dropped on the main window, and the File menu's commands that import.
 
 The importer is loaded only when it is first needed.
 """
@@ -10,13 +10,14 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from ui.document import Document
+from ui.importing.delivery.start import choose_delivery
 from ui.project_files import ProjectFiles
 
 _PROJECTS = (".cutline", ".json")
 
 
 class FileDrop(QObject):
-    """Opens a dropped project or recipe, and imports any other files as items. `imported` follows an import."""
+    """Opens a dropped project or recipe, and imports any other files. `imported` follows an import of items."""
 
     imported = Signal()
 
@@ -33,6 +34,10 @@ class FileDrop(QObject):
 
         if dialog := choose_and_import(self._window, self._document):
             dialog.accepted.connect(self._announce)
+
+    def choose_delivery(self) -> None:
+        """Ask for a vendor's files, and open the dialog that imports them whole."""
+        choose_delivery(self._window, self._document)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate and self._has_imported:
@@ -62,7 +67,8 @@ class FileDrop(QObject):
         if len(paths) == 1 and paths[0].suffix.lower() in _PROJECTS:
             self._files.open(paths[0])
         else:
-            from ui.importing.start import import_files
+            from ui.importing.dialog import ImportDialog
+            from ui.importing.start import import_dropped
 
-            if dialog := import_files(self._window, self._document, paths):
+            if isinstance(dialog := import_dropped(self._window, self._document, paths), ImportDialog):
                 dialog.accepted.connect(self._announce)

@@ -40,7 +40,7 @@ def read(file: ItemFile) -> Reading | None:
     """Read an IFILE, with any SFILE among its companions, or return None for any other file. Raises InputError."""
     found = _records(file)
     if found is None:
-        if _is_structure_heading(" ".join(" ".join(fields) for fields in file.first_records[:3])):
+        if is_structure_file(file):
             cause = "This is a Winsteps SFILE. Open the IFILE, and add this one (Add Steps or Attributes, or --with)."
             raise InputError(f"{file.document.name}: {cause}")
         return None
@@ -82,6 +82,16 @@ def read(file: ItemFile) -> Reading | None:
     if structure and (strays := structure.thresholds.keys() - {"", *(record["entry"] for _, record in records)}):
         raise InputError(f"{structure.name}: Entry {min(strays)} is not in {name}. Are both from the same run?")
     return reading
+
+
+def is_structure_file(file: ItemFile) -> bool:
+    """Whether a file starts as an SFILE does."""
+    return _is_structure_heading(" ".join(" ".join(fields) for fields in file.first_records[:3]))
+
+
+def is_person_file(file: ItemFile) -> bool:
+    """Whether a file's title is that of a PFILE, whose columns are those of an IFILE."""
+    return bool(file.first_records and _PERSONS.match(" ".join(file.first_records[0])))
 
 
 def _grouping(record: Record) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from engine.errors import counted, listed
+from engine.importing.layout import key
 from engine.irt.bank import Bank
 from engine.model.test import Test
 from engine.project.editing.bank_edits import joined, missing_members
@@ -12,6 +13,15 @@ from engine.project.model import Project
 from engine.settings import MAX_NAME_LENGTH, unused_name
 
 Destination = Literal["replace", "add", "new"]
+
+# The headings of reporting categories, with the surest first.
+_CATEGORIES = (
+    r"(score)?rep(ort(ing)?)?cat(egory|egories)?(name)?",
+    r"rc|subscore|(score)?rep(ort(ing)?)?cat(egory)?(code|id)",
+    r"claim",
+    r"(content)?(strand|domain|category)",
+)
+_MOST_CATEGORIES = 12  # an attribute with more values holds standards or targets
 
 
 def with_import(
@@ -22,20 +32,39 @@ def with_import(
     The keys of `banks` are the names that new tests would take. Several banks always become new tests. The first of
     them takes the place of `test` if nothing has been entered there.
     """
-    unnamed = re.fullmatch(r"New test( \d+)?", test.name) is not None and not test.bank.items
     if len(banks) == 1 and destination != "new":
         [(name, bank)] = banks.items()
-        test = test.edited(
-            bank=joined(test.bank, bank) if destination == "add" else bank,
-            name=_free_name(name, project) if unnamed and name else test.name,
-        )
+        test = test.edited(name=_free_name(name, project)) if _is_unnamed(test) and name else test
+        test = with_bank(test, joined(test.bank, bank) if destination == "add" else bank)
         return project.with_edited_test(test), test
-    if unnamed and test == Test(id=test.id, name=test.name) and not project.analyses_of(test):
+    if is_blank(project, test):
         project = project.without_test(test)
     first = len(project.tests)
     for name, bank in banks.items():
-        project = project.with_test(Test(name=_free_name(name, project), bank=bank))
+        project = project.with_test(with_bank(Test(name=_free_name(name, project)), bank))
     return project, project.tests[first]
+
+
+def with_bank(test: Test, bank: Bank) -> Test:
+    """Give a test its items. If it has no reporting categories, an attribute that is headed like them becomes them."""
+    usual = (name for pattern in _CATEGORIES for name in bank.attribute_names if re.fullmatch(pattern, key(name)))
+    fitting = (name for name in usual if 1 < len(_values(bank, name)) <= _MOST_CATEGORIES)
+    is_new = test.reporting_categories is None and not set(bank.attribute_names) <= set(test.bank.attribute_names)
+    return test.edited(bank=bank, reporting_categories=next(fitting, None) if is_new else test.reporting_categories)
+
+
+def is_blank(project: Project, test: Test) -> bool:
+    """Whether a test is as a new one starts, with nothing entered."""
+    return _is_unnamed(test) and test == Test(id=test.id, name=test.name) and not project.analyses_of(test)
+
+
+def _is_unnamed(test: Test) -> bool:
+    return re.fullmatch(r"New test( \d+)?", test.name) is not None and not test.bank.items
+
+
+def _values(bank: Bank, attribute: str) -> set[str]:
+    place = bank.attribute_names.index(attribute)
+    return {item.attributes[place] for item in bank.items} - {""}
 
 
 def _free_name(name: str, project: Project) -> str:

@@ -13,13 +13,13 @@ def with_scales(project: Project, scales: Mapping[str, LinearScale]) -> Project:
 
 
 def with_cuts(project: Project, cuts: Mapping[str, Cuts]) -> Project:
-    """Set the cuts of tests, by the tests' names.
-
-    Cuts that name no levels keep the test's level names, if the number of levels is the same.
-    """
-
+    """Set the cuts of tests, by the tests' names."""
     for test in project.tests:
         if new := cuts.get(test.name):
-            keep = new.levels is None and len(new.values) == len(test.cuts.values)
-            project = project.with_edited_test(test.edited(cuts=new.edited(levels=test.cuts.levels) if keep else new))
+            project = project.with_edited_test(test.edited(cuts=with_level_names_kept(new, test.cuts)))
     return project
+
+
+def with_level_names_kept(new: Cuts, old: Cuts) -> Cuts:
+    """Give cuts that name no levels the names of the cuts that they replace, if the number of levels is the same."""
+    return new.edited(levels=old.levels) if new.levels is None and len(new.values) == len(old.values) else new

@@ -1,0 +1,177 @@
+"""The sheets of a delivery, with what each holds and which test its name points to."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import PurePath
+
+from engine.errors import InputError
+from engine.importing.answers import Answers
+from engine.importing.conversion import RAW_HEADINGS, SCALE_HEADINGS, side_by_side
+from engine.importing.cut_ranges import LEVEL_HEADINGS, RANGE
+from engine.importing.cuts import CUT_TABLE_HEADINGS, SLOPE_HEADINGS
+from engine.importing.delivery.choices import Holds, SheetKey
+from engine.importing.designation import Designation, designation, designation_in
+from engine.importing.document import MAX_SMALL_BYTES, InputFile
+from engine.importing.formats import winsteps
+from engine.importing.headings import Top
+from engine.importing.importer import Importer, is_program_output
+from engine.importing.layout import key, words
+from engine.importing.mapper import ID_HEADINGS
+from engine.importing.naming import FORM_HEADINGS, naming_columns, subject_and_grade
+from engine.importing.people import names_people
+from engine.importing.reading import ItemFile
+from engine.importing.students import outline
+from engine.importing.table import read_top
+from engine.numbers import parse_number
+
+MAX_FILES = 200
+MAX_SHEETS = 1000
+
+_ITEM_IDS = tuple(heading for heading in ID_HEADINGS if heading not in ("id", "name", "label"))
+_PARAMETERS = ("a", "b", "difficulty")
+_EXPECTED = (*_ITEM_IDS, *_PARAMETERS, *RAW_HEADINGS, *SCALE_HEADINGS, *CUT_TABLE_HEADINGS, "theta", "se")
+_CUT_WORD = re.compile(r"cuts?|cutscores?|cutpoints?")
+_LEVEL_WORD = re.compile(r"basic|proficient|advanced|meets?|met|exceed(s|ed)|approach(es|ing|ed)|mastery|levels?")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One sheet of a workbook, or the whole of another file. `file` has no other sheet."""
+
+    key: SheetKey
+    file: InputFile
+
+    @property
+    def title(self) -> str:
+        """The sheet's own name, which is empty unless the file is a workbook."""
+        return self.key[1]
+
+    @property
+    def place(self) -> str:
+        """The file and the sheet, as a message names them."""
+        return f'{self.file.name}, sheet "{self.title}"' if self.title else self.file.name
+
+    @cached_property
+    def top(self) -> Top:
+        """The titles, headings and first rows. All are empty for a file that is no table."""
+        with suppress(InputError):
+            if top := read_top(self.file, self.title, _EXPECTED):
+                return top
+        return Top((), [], [], 1, 0)
+
+    def find(self, *synonyms: str) -> str | None:
+        """Find the heading that matches the earliest of `synonyms`, whatever its case, spaces and punctuation."""
+        by_key = {key(heading): heading for heading in self.top.headings}
+        return next((by_key[key(name)] for name in synonyms if key(name) in by_key), None)
+
+    def first_cells(self, heading: str) -> list[str]:
+        """List a column's cells in the first rows."""
+        j = self.top.headings.index(heading)
+        return [row[j] if j < len(row) else "" for row in self.top.body]
+
+    @cached_property
+    def named(self) -> Designation:
+        """The test that the sheet's name gives, with what it lacks taken from the file's name and from the titles."""
+        own = designation(self.title).completed_by(designation(PurePath(self.file.name).stem))
+        return own.completed_by(self.titled)
+
+    @cached_property
+    def titled(self) -> Designation:
+        """The grades and subjects in the titles above the headings."""
+        return designation_in(" ".join(self.top.titles))
+
+    @cached_property
+    def naming(self) -> list[str]:
+        """The columns that name each row's test. One such as "Assessment" counts only if it tells tests apart."""
+        parts = subject_and_grade(self.find)
+        whole = [name for name in naming_columns(self.find) if name not in parts]
+        named = [designation(cell) for name in whole for cell in self.first_cells(name) if cell]
+        if not parts or (named and all(each.is_complete for each in named)):
+            return whole
+        return (
+            parts if len(parts) > 1 or (len(set(named)) < 2 and not any(n.subjects for n in named)) else whole + parts
+        )
+
+    @cached_property
+    def holds(self) -> Holds:
+        """What the sheet appears to hold. A table of item ids with no parameters that can be read holds attributes."""
+        if self.has_steps:
+            return "attributes"
+        if self._is_program_output() or (self.find(*_ITEM_IDS, *_PARAMETERS) and self._has_items()):
+            return "items"
+        if self.find(*_ITEM_IDS):
+            return "attributes"
+        if not any(map(names_people, self.top.headings)):
+            if self._has_conversion():
+                return "conversion"
+            if self._has_cuts():
+                return "cuts"
+        with suppress(InputError):
+            if outline(self.file).usual_score("scale"):
+                return "students"
+        if self._has_items():
+            return "items"
+        if self._mentions(_CUT_WORD, [self.title or self.file.name, *self.top.titles]):
+            return "cuts"
+        return "attributes" if self.find("id") else "nothing"
+
+    @cached_property
+    def has_steps(self) -> bool:
+        """Whether it is a Winsteps SFILE, which has the steps of another file's items."""
+        with suppress(InputError):
+            return winsteps.is_structure_file(self._as_item_file())
+        return False
+
+    def _as_item_file(self) -> ItemFile:
+        return ItemFile(self.file, self.title or None, [], Answers())
+
+    def _is_program_output(self) -> bool:
+        return not self._is_too_large() and is_program_output(self._as_item_file())
+
+    def _is_too_large(self) -> bool:
+        """Whether it is a larger file than one of items can be. A workbook's size is not that of its sheets."""
+        return not self.file.is_workbook and self.file.size > MAX_SMALL_BYTES
+
+    def _has_items(self) -> bool:
+        return not self._is_too_large() and not Importer(self.file).preview(Answers(hidden_rows="read")).refusal
+
+    def _has_conversion(self) -> bool:
+        """Whether the raw scores run on by ones, as in no file of students."""
+        beside = side_by_side(self.top.headings)
+        raw = next(iter(beside.values()), None) or (self.find(*SCALE_HEADINGS) and self.find(*RAW_HEADINGS, "score"))
+        if not raw:
+            return False
+        ends = [found.groups() if (found := RANGE.fullmatch(cell)) else (cell,) for cell in self.first_cells(raw)]
+        scores = [score for each in ends for end in each if (score := parse_number(end)) is not None]
+        steps = [abs(second - first) for first, second in pairwise(scores)]
+        return len(steps) > 3 and 2 * steps.count(1) > len(steps)
+
+    def _has_cuts(self) -> bool:
+        """Whether the headings speak of cuts, and each row is another test or level, as in no file of students."""
+        level = self.find(*LEVEL_HEADINGS)
+        others = [heading for heading in self.top.headings if heading != level]
+        spoken = level or self.find(*SLOPE_HEADINGS) or self._mentions(_CUT_WORD, others)
+        if not (spoken or self._mentions(_LEVEL_WORD, others)):
+            return False
+        telling = [*self.naming, *filter(None, (level, self.find(*FORM_HEADINGS), self.find("name")))]
+        rows = list(zip(*map(self.first_cells, telling), strict=True)) or [()] * len(self.top.body)
+        return len(set(rows)) == len(rows) > 0
+
+    @staticmethod
+    def _mentions(word: re.Pattern[str], texts: Collection[str]) -> bool:
+        return any(word.fullmatch(each) for text in texts for each in words(text))
+
+
+def sheets_of(files: Sequence[InputFile]) -> list[Sheet]:
+    """List the sheets of some files, in order. Raises InputError if there are too many."""
+    if (count := sum(len(file.sheets) or 1 for file in files)) > MAX_SHEETS:
+        raise InputError(f"These files have {count:,} sheets, and at most {MAX_SHEETS:,} can be imported at once.")
+    return [
+        Sheet((number, title), file.with_only(title) if title else file)
+        for number, file in enumerate(files)
+        for title in file.sheets or ("",)
+    ]

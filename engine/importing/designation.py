@@ -1,0 +1,170 @@
+"""What the name of a file, sheet or row says about a test, however it is spelt.
+
+"Grade 3 Mathematics", "math_03" and "G3 Math RSSS" have one designation. "G3 Math Spanish" has another.
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Self
+
+from engine.importing.layout import words
+
+_GRADED_SUBJECTS = {
+    "ELA": "ela elal",
+    "Mathematics": "mathematics math maths mat mth ma",
+    "Reading": "reading read rdg rd",
+    "Writing": "writing wri wrt",
+    "Science": "science sci sc",
+    "Social Studies": "socialstudies soc",
+}
+# A number beside one of these counts the course, as in Algebra 1.
+_COURSES = {
+    "Algebra": "algebra alg",
+    "Geometry": "geometry geom",
+    "Biology": "biology bio",
+    "Chemistry": "chemistry chem",
+    "Physics": "physics",
+    "English": "english eng",
+    "History": "history hist",
+}
+_SUBJECT_OF = {word: subject for subject, own in (_GRADED_SUBJECTS | _COURSES).items() for word in own.split()}
+SUBJECTS = frozenset(_SUBJECT_OF.values())
+# One test may go by several of a family's names, but a state may also have a test of each.
+_FAMILIES = (
+    {"ELA", "Reading", "Writing", "English"},
+    {"Mathematics", "Algebra", "Geometry"},
+    {"Science", "Biology", "Chemistry", "Physics"},
+    {"Social Studies", "History"},
+)
+
+_NUMBER_WORDS = (
+    "one two three four five six seven eight nine ten eleven twelve",
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
+    "i ii iii iv",
+)
+_GRADE_OF = {
+    **{word: str(n) for each in _NUMBER_WORDS for n, word in enumerate(each.split(), 1)},
+    **{spelt: str(n) for n in range(1, 13) for spelt in (str(n), f"{n:02}")},
+    **dict.fromkeys(("k", "kg", "gk", "kindergarten"), "K"),
+}
+_GRADE_WORD = r"(?:grades?|grd|gr|g)"
+_FIRST_TESTED_GRADE = 3  # "Math 2" is a course, and "Math 3" a grade
+# Words that say what a table holds, and not which test it is about.
+_CONTENTS = re.compile(
+    rf"{_GRADE_WORD}|(item|param|parm|parameter|student|score|table|cut|cutscore|conversion|result|file|lookup)s?"
+    r"|rsss|rs|ss|rtos|raw|to|scaled?|scoring|scaling|constants|conv|lut|look|up|irt|ipar|calibration|bank|data|level"
+    r"|performance|achievement|operational|op|final|test|assessment|sheet|all|and|the|of|for|by|map|metadata|attributes"
+    r"|[isp]file|prm|par|ranges?|standards|appendix|extract|export|delivery|vendor|list|info|csem"
+)
+_NUMBERINGS = re.compile(
+    r"(?<![a-z])(?:(?:table|appendix) [a-z]?[.-]?\d+(?:[.-]\d+)?|(?:sheet|version|ver|rev|v) ?\d+(?:\.\d+)?)"
+    r"|\(\d\)$|(?<=\d)[.,]0+\b",  # a download's copy number, and grade 3.0 as SAS and pandas write it
+    re.IGNORECASE,
+)
+_RESPELLINGS = (
+    (r"\b(?:english )?language arts(?: and)?(?: literacy)?\b|\bela (?:literacy|l)\b", "ela"),
+    (r"\bsocial studies\b", "socialstudies"),
+    (rf"\b(math|ela|sci|read){_GRADE_WORD}\b", r"\1 grade"),
+    (r"\b(\d+) (?:st|nd|rd|th)\b", r"\1"),
+    (r"\b(?:rs|raw) 2 (?:ss|scale)\b|\b[123] pl\b", ""),
+)
+
+
+@dataclass(frozen=True)
+class Designation:
+    """The `grades` and other `words` that tell a test from others, with subjects in their usual spelling.
+
+    Two designations are equal if those are. `form` is the form that the name goes on to give, such as "A", and
+    `says_grade` tells that the name calls its number a grade.
+    """
+
+    grades: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
+    form: str = field(default="", compare=False)
+    says_grade: bool = field(default=False, compare=False)
+    spellings: tuple[str, ...] = field(default=(), compare=False)  # the `words` in order, as they are to be shown
+
+    def __bool__(self) -> bool:
+        return bool(self.grades or self.words)
+
+    @property
+    def subjects(self) -> frozenset[str]:
+        """The subjects among the words."""
+        return self.words & SUBJECTS
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it gives one grade and a subject, or else a course."""
+        return (len(self.grades) == 1 and bool(self.subjects)) or not self.subjects.isdisjoint(_COURSES)
+
+    @property
+    def title(self) -> str:
+        """A name for the test, such as "Grade 3 Mathematics" or "Algebra 1"."""
+        grades = "-".join(sorted(self.grades, key=lambda grade: grade.zfill(2)))
+        subjects = [word for word in self.spellings if word in SUBJECTS]
+        others = [word for word in self.spellings if word not in SUBJECTS]
+        early = grades.isdigit() and int(grades) < _FIRST_TESTED_GRADE
+        course = early or not self.subjects.isdisjoint(_COURSES)
+        if grades and (self.says_grade or not course):
+            return " ".join(["Grade", grades, *subjects, *others])
+        return " ".join(filter(None, [*(subjects or others), grades, *(others if subjects else ())]))
+
+    def completed_by(self, other: Self) -> Self:
+        """Add what the name around this one says, as a file's name is around a sheet's, if it supplies what is missing.
+
+        A name of several grades or subjects supplies none of them.
+        """
+        grades = other.grades if len(other.grades) == 1 and not (self.grades or self.is_complete) else frozenset()
+        subjects = other.subjects if len(other.subjects) == 1 and not self.subjects else frozenset()
+        if not (grades or subjects) and self.words:
+            return self
+        added = [word for word in other.spellings if word in subjects or word not in SUBJECTS]
+        return replace(
+            self,
+            grades=self.grades | grades,
+            words=self.words | {word if word in SUBJECTS else word.casefold() for word in added},
+            form=self.form or other.form,
+            says_grade=self.says_grade or (bool(grades) and other.says_grade),
+            spellings=tuple(dict.fromkeys((*self.spellings, *added))),
+        )
+
+    def contradicts(self, other: Self) -> bool:
+        """Whether the two cannot be one test, since they give different grades or unrelated subjects."""
+        related = any(self.subjects & family and other.subjects & family for family in _FAMILIES)
+        other_grade = bool(self.grades and other.grades) and self.grades.isdisjoint(other.grades)
+        return other_grade or (bool(self.subjects and other.subjects) and not related)
+
+
+@lru_cache(4000)  # each name is compared with every test's
+def designation(name: str) -> Designation:
+    """Read a name, such as that of a test or a sheet."""
+    text = _respelt(name)
+    form = re.search(r"\bform (\w+(?: \d+$)?)", text)
+    said = (text.replace(form[0], "") if form else text).split()
+    capitals = set(re.findall(r"[A-Z]{2,}", name))
+    kept = [word for word in said if word not in _GRADE_OF and not _CONTENTS.fullmatch(word)]
+    spellings = [_SUBJECT_OF.get(word) or (word.upper() if word.upper() in capitals else word.title()) for word in kept]
+    return Designation(
+        frozenset(_GRADE_OF[word] for word in said if word in _GRADE_OF),
+        frozenset(_SUBJECT_OF.get(word, word) for word in kept),
+        form[1].replace(" ", "").upper() if form else "",
+        any(re.fullmatch(_GRADE_WORD, word) for word in said),
+        tuple(dict.fromkeys(spellings)),
+    )
+
+
+def designation_in(prose: str) -> Designation:
+    """Find the subjects, and the numbers that are called grades, in a text that says much else, such as a title."""
+    text = _respelt(prose)
+    grades = [after for after in re.findall(r"\b(?:grade|gr|g) (\w+)", text) if after in _GRADE_OF]
+    grades = grades or [before for before in re.findall(r"(\w+) grade\b", text) if before in _GRADE_OF]
+    subjects = [word for word in text.split() if word in _SUBJECT_OF and word not in ("read", "ma", "sc", "rd")]
+    return designation(" ".join([*(f"grade {grade}" for grade in grades), *subjects]))
+
+
+def _respelt(name: str) -> str:
+    text = " ".join(words(_NUMBERINGS.sub(" ", name)))
+    for pattern, plain in _RESPELLINGS:
+        text = re.sub(pattern, plain, text)
+    return text

@@ -1,0 +1,234 @@
+"""Putting the parts of a delivery that go to one test into it: first its items, then its scale, cuts and students."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from engine.analyses.table_check.settings import TableCheck
+from engine.classification.settings import Cuts
+from engine.errors import InputError, counted, listed
+from engine.importing.conversion import raw_cuts_in
+from engine.importing.cuts import NoCuts, cuts_in, scales_in
+from engine.importing.delivery.choices import Asker, Choices, Holds
+from engine.importing.delivery.items import ItemReader, merged
+from engine.importing.delivery.parts import Part, form_code
+from engine.importing.delivery.sheets import Sheet
+from engine.importing.delivery.students import StudentReader
+from engine.importing.published_table import PublishedTable, read_published_table
+from engine.importing.unscored import is_field_test
+from engine.irt.bank import Bank
+from engine.irt.population import StudentPopulation
+from engine.irt.scales import FormTable, LinearScale, Metric, TableScale
+from engine.model.parts import main_form
+from engine.model.test import Test
+from engine.project.editing.bank_import import import_warnings, with_bank
+from engine.project.editing.batch import with_level_names_kept
+from engine.project.editing.delivery import wording
+from engine.project.editing.delivery.metrics import CUTS_METRIC, SCORES_METRIC, estimator_of, metric_of, without_floor
+from engine.project.model import Project
+from engine.settings import unused_name
+
+_OPERATIONAL = "Operational"
+_METRICS: tuple[Metric, ...] = ("scale", "theta", "raw")  # of cuts that a table has on several, the first is read
+
+
+class Readers(NamedTuple):
+    """The readers that the tests of one delivery share."""
+
+    items: ItemReader
+    students: StudentReader
+
+
+class Filling:
+    """One `test` as a delivery leaves it.
+
+    `remarks` say what each part gave, and `problems` why one could not be used. `sources` are the parts that gave the
+    items, the scale, the cuts and the students. `level_cuts` are the raw cuts that the conversion table's levels show.
+    """
+
+    def __init__(self, test: Test, readers: Readers, choices: Choices, asker: Asker) -> None:
+        self.before = self.test = test
+        self.is_new = False
+        self.remarks: dict[Part, str] = {}
+        self.problems: dict[Part, str] = {}
+        self.sources: dict[Holds, list[Part]] = {"items": [], "conversion": [], "cuts": [], "students": []}
+        self.warnings: list[str] = []
+        self.attribute_sheets: set[Sheet] = set()
+        self.level_cuts: Cuts | None = None
+        self._readers, self._choices, self._asker = readers, choices, asker
+        self._linear: tuple[Part, LinearScale] | None = None
+        self._tables: dict[str | None, tuple[Part, PublishedTable]] = {}
+
+    def fill(self, own: Sequence[Part], everything: Sequence[Part]) -> None:
+        """Put in the test's `own` parts, which are among `everything` that was delivered."""
+        self.problems = {part: part.problem for part in own if part.problem}
+        of = {holds: [part for part in own if part.holds == holds and not part.problem] for holds in self.sources}
+        self._take_items(of["items"], [part.sheet for part in everything if part.holds == "attributes"])
+        self._take_scale(of["conversion"], of["cuts"])
+        self._take_cuts(of["cuts"])
+        for part in of["students"]:
+            with self._reading(part):
+                _require_first(self.sources["students"], "students")
+                self._take_students(part, [other for other in everything if other.sheet is part.sheet])
+
+    def table_checks(self, project: Project) -> list[TableCheck]:
+        """Make a check of each conversion table against the slope and intercept that came with it."""
+        if not (self._linear and self.test.bank.items):
+            return []
+        scale = self._linear[1]
+        earlier = [each for each in project.analyses_of(self.test) if isinstance(each, TableCheck)]
+        checks: list[TableCheck] = []
+        for form, (_, published) in self._tables.items():
+            name = unused_name(f"Conversion table {form or ''}".strip(), [each.name for each in earlier])
+            check = next((each for each in earlier if each.form == form and not each.table), None)
+            check = check or TableCheck(test=self.test.id, name=name, form=form)
+            checks.append(check.edited(slope=scale.slope, intercept=scale.intercept, csems=published.csems))
+        return checks
+
+    @contextmanager
+    def _reading(self, part: Part) -> Iterator[None]:
+        """Record an InputError as the part's problem, without the name of the file, which is shown beside it."""
+        try:
+            yield
+        except InputError as error:
+            cause = re.sub(rf'^{re.escape(part.sheet.file.name)}(, "[^"]*")?[:,] ', "", str(error))
+            self.problems[part] = cause[0].upper() + cause[1:]
+
+    def _take_items(self, parts: Sequence[Part], attribute_sheets: Sequence[Sheet]) -> None:
+        reader, sources = self._readers.items, self.sources["items"]
+        banks: list[tuple[str, Bank]] = []
+        for part in parts:
+            with self._reading(part):
+                _require_first([other for other in sources if other.named.form == part.named.form], "items")
+                attributes = reader.attributes_for(part.sheet, attribute_sheets)
+                self.attribute_sheets.update(attributes)
+                found = reader.read(part, attributes, self._choices.mapping, self._asker)
+                bank = merged([bank for _, bank in (*banks, *found.banks)])
+                banks += found.banks
+                self.test = with_bank(self.before, bank)
+                self.test = self.test.edited(forms={**self.before.forms, **_forms(bank, banks)})
+                sources.append(part)
+                self.remarks[part] = ". ".join([wording.items(merged([own for _, own in found.banks])), *found.notes])
+                self.warnings += found.bad_rows
+        if sources:
+            self.warnings += import_warnings(self.test, self.test.bank, "replace")
+
+    def _take_scale(self, conversions: Sequence[Part], constants: Sequence[Part]) -> None:
+        """Take the conversion tables, which give the official scores, or else the slope and intercept."""
+        for part in constants:
+            with self._reading(part):
+                assert part.table is not None
+                for scale in scales_in(part.table, lambda _: self.test.name).values():
+                    _require_first([self._linear[0]] if self._linear and self._linear[1] != scale else [], "scale")
+                    self._linear, self.remarks[part] = (part, scale), wording.scale(scale)
+        for part in conversions:
+            with self._reading(part):
+                self._take_table(part)
+        if self._linear and not conversions:
+            if isinstance(self.test.scale, TableScale):  # one that the test has already is still the official one
+                return
+            self.test = self.test.edited(scale=self._linear[1])
+            self.sources["conversion"].append(self._linear[0])
+
+    def _take_table(self, part: Part) -> None:
+        assert part.table is not None
+        form = self._form_of(part)
+        _require_first([self._tables[form][0]] if form in self._tables else [], "conversion table")
+        tables = {**self._tables, form: (part, read_published_table(part.sheet.file, part.table))}
+        earlier = self.before.scale.tables if isinstance(self.before.scale, TableScale) else {}
+        rows = {**earlier, **{name: published.table for name, (_, published) in tables.items()}}
+        (main, table), *others = sorted(rows.items(), key=lambda pair: pair[0] is not None)
+        ends = {"lowest": self._linear[1].lowest, "highest": self._linear[1].highest} if self._linear else {}
+        other_forms = [FormTable.checked(form=name, table=own) for name, own in others]
+        self.test = self.test.edited(scale=TableScale.checked(form=main, table=table, other_forms=other_forms, **ends))
+        if form == main:
+            self.level_cuts = raw_cuts_in(part.table)
+        self._tables, self.remarks[part] = tables, wording.table(rows[form])
+        self.sources["conversion"].append(part)
+
+    def _form_of(self, part: Part) -> str | None:
+        """Find the form that a part is for. Raises InputError if it names none of the test's several."""
+        forms = self.test.forms
+        if named := [name for name in forms if part.named.form and form_code(name) == part.named.form]:
+            return named[0]
+        if len(forms) > 1 and (part.named.form or self.sources["items"]):
+            raise InputError(f"The test has the forms {listed(list(forms))}, and this names none of them.")
+        return main_form(self.test)
+
+    def _take_cuts(self, parts: Sequence[Part]) -> None:
+        for part in parts:
+            with self._reading(part):
+                if cuts := self._cuts_of(part):
+                    # Each form may repeat the test's cuts.
+                    _require_first(self.sources["cuts"] if cuts.values != self.test.cuts.values else [], "cuts")
+                    self._set_cuts(part, cuts)
+                    self.remarks[part] = "; ".join(filter(None, (wording.cuts(cuts), self.remarks.get(part))))
+        if self.level_cuts and not (self.test.cuts.values or any(part in self.problems for part in parts)):
+            self._set_cuts(self._tables[main_form(self.test)][0], self.level_cuts)
+
+    def _set_cuts(self, part: Part, cuts: Cuts) -> None:
+        """Set the cuts. The conversion table may name their levels, or at least the lowest, which has no cut."""
+        shown = self.level_cuts.levels if self.level_cuts else None
+        if shown and len(shown) == len(cuts.level_names) and (cuts.levels or shown)[1:] == shown[1:]:
+            cuts = cuts.edited(levels=shown)
+        self.test = self.test.edited(cuts=with_level_names_kept(cuts, self.test.cuts))
+        self.sources["cuts"].append(part)
+
+    def _cuts_of(self, part: Part) -> Cuts | None:
+        """Read a part's cuts. Where its headings name no metric, the numbers settle that, or else the analyst does."""
+        assert part.table is not None
+        found: list[Cuts] = []
+        errors: list[InputError] = []
+        for metric in _METRICS:
+            try:
+                found += cuts_in(part.table, part.naming, lambda _: self.test.name, metric).values()
+            except InputError as error:
+                errors.append(error)
+        if not found and isinstance(errors[0], NoCuts) and part in self.remarks:
+            return None
+        if not found:
+            raise errors[0]
+        cuts = found[0]
+        if len({each.metric for each in found if each.values == cuts.values}) > 1:
+            cuts = cuts.edited(metric=metric_of(cuts.values, self.test) or self._asker.provisional(CUTS_METRIC))
+        return without_floor(cuts, self.test)
+
+    def _take_students(self, part: Part, siblings: Sequence[Part]) -> None:
+        test = self.test
+        by_table = isinstance(test.scale, TableScale)
+        found = self._readers.students.read(part, siblings, self._choices, by_table=by_table)
+        metric = found.metric or self._asker.provisional(SCORES_METRIC)
+        population = StudentPopulation(students=found.students, metric=metric)
+        if isinstance(test.population, StudentPopulation):
+            population = population.edited(form=test.population.form, prior=test.population.prior)
+        if part.named.form and test.forms:
+            population = population.edited(form=self._form_of(part))
+        if metric == "theta" or (metric == "scale" and not by_table):
+            population = population.edited(estimator=estimator_of(found, self._asker))
+        self.test = test.edited(population=population)
+        self.sources["students"].append(part)
+        self.remarks[part] = wording.students(found.students, found.columns)
+        if found.students.missing:
+            self.warnings.append(f"No score, and so left out: {counted(found.students.missing, 'student')}.")
+
+
+def _require_first(earlier: Sequence[Part], what: str) -> None:
+    if earlier:
+        raise InputError(f"The test already takes its {what} from {earlier[0].place}. Leave one out, or move it.")
+
+
+def _forms(bank: Bank, banks: Sequence[tuple[str, Bank]]) -> dict[str, tuple[str, ...]]:
+    """Make the forms of a bank whose parts are `banks`, by form code. Field-test items are on none.
+
+    Forms that differ only in those are one. There are none if every student takes all the active items.
+    """
+    scored = {item.id for item in bank.items if not is_field_test(item, bank.attribute_names)}
+    forms = {}
+    for code in dict.fromkeys(code for code, _ in banks if code):
+        members = {item.id for own, each in banks if own in (code, "") for item in each.items}
+        forms[f"Form {code}"] = tuple(item.id for item in bank.items if item.id in members and item.id in scored)
+    if len(set(forms.values()) - {()}) > 1:
+        return {name: ids for name, ids in forms.items() if ids}
+    whole = not scored or all(item.id in scored for item in bank.items if item.active)
+    return {} if whole else {_OPERATIONAL: tuple(item.id for item in bank.items if item.id in scored)}
