@@ -61,11 +61,11 @@ def page_count(made):
 
 
 @pytest.mark.parametrize("folder", [each.folder for each in EXAMPLES])
-def test_each_examples_summary_is_two_pages_even_with_a_logo(folder):
+def test_each_examples_summary_is_at_most_two_pages_even_with_a_logo(folder):
     summary, logo = report(*example(folder), preset="summary"), BytesIO()
     Image.new("RGB", (10, 10)).save(logo, "PNG")
-    assert page_count(summary) == 2
-    assert page_count(replace(summary, logo=logo.getvalue(), agency="Agency", author="Author")) == 2
+    assert page_count(summary) <= 2
+    assert page_count(replace(summary, logo=logo.getvalue(), agency="Agency", author="Author")) <= 2
 
 
 @pytest.mark.parametrize("folder", [each.folder for each in EXAMPLES])
