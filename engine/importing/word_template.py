@@ -17,7 +17,7 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from engine.errors import InputError, located
 
 MAX_FILE_BYTES = 100_000_000
-MAX_XML_BYTES = 100_000_000  # unpacked; a technical report of 1,000 pages has about half of this
+MAX_XML_BYTES = 100_000_000  # unpacked
 _LEAST_TEXT_SIZE = 288  # points, each way
 
 _NOT_WORD = (
