@@ -178,6 +178,12 @@ def _simulations():
             "exposure": {"rule": "eligibility", "max_rate": 0.7},
             "subscores": True,
         },
+        "Goals": {
+            "selection": "consortium",
+            "consortium": {"shortlist": 6, "strict_maximums": True},
+            "penalty": {"blueprint_weight": 2},
+            "blueprint": {"rules": [rules[0] | {"weight": 3}, *rules[1:]], "passages": "Passage"},
+        },
         "Random": {"exposure": {"rule": "randomesque", "items": 3}, "start": {"rule": "random"}, "estimators": ["WLE"]},
         "Recorded": {"simulees": {"responses": "recorded"}},
     }

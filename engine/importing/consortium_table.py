@@ -71,8 +71,7 @@ class ConsortiumTable:
         self._table, self._columns = table, _columns(table)
         self._rows: dict[SubjectGrade, list[int]] = {}
         spelling: dict[SubjectGrade, SubjectGrade] = {}
-        by_field = [self._filled_in(heading) for heading in SubjectGrade._fields]
-        for row, part in enumerate(map(SubjectGrade, *by_field)):
+        for row, part in enumerate(self._part_of_each_row()):
             self._rows.setdefault(spelling.setdefault(part.plain, part), []).append(row)
         self.parts = list(self._rows)
 
@@ -109,16 +108,22 @@ class ConsortiumTable:
         sizes = pool_passage_sizes(attributes)
         return Blueprint(rules=(*rules, sizes) if sizes else tuple(rules), passages=passages)
 
-    def _filled_in(self, heading: str) -> list[str]:
-        """Give the column of subjects or of grades. A blank is taken for the only value that the other rows have."""
-        if heading not in self._columns:
-            return [""] * len(self._table)
-        texts = ["" if text in MISSING else text for text in self._table.text(self._columns[heading])]
-        if "" in texts and len({key(text) for text in texts if text}) > 1:
-            raise InputError(
-                f"{self._table.place(texts.index(''))}: This row has no {heading}, and the table has several."
-            )
-        return [text or max(texts) for text in texts]
+    def _part_of_each_row(self) -> list[SubjectGrade]:
+        """Read each row's subject and grade. A row may leave them blank only if the table has just one of each."""
+        table, columns = self._table, []
+        for heading in SubjectGrade._fields:
+            texts = table.text(self._columns[heading]) if heading in self._columns else [""] * len(table)
+            columns.append(["" if text in MISSING else text for text in texts])
+        parts = list(map(SubjectGrade, *columns))
+        fullest = SubjectGrade(*(max(texts, default="") for texts in columns))
+        if all(part.includes(fullest) for part in parts):
+            return [fullest] * len(parts)
+        for heading, texts in zip(SubjectGrade._fields, columns, strict=True):
+            if "" in texts and any(texts):
+                raise InputError(
+                    f"{table.place(texts.index(''))}: This row has no {heading}, and the table has several subjects or grades."
+                )
+        return parts
 
 
 class RowLayout:

@@ -58,8 +58,8 @@ class BlueprintChecker:
 
         try:
             goals = Goals(CompiledBlueprint(blueprint, self._items, self._bank.attribute_names, *self._lengths))
-        except InputError:
-            return verdict  # which says what is wrong
+        except InputError as error:
+            return verdict._replace(possible=False, text=str(error))
         names = [goals.compiled.rule_names[index] for index in goals.unfollowed]
         notes = [
             "The limits are goals, so tests may miss them."

@@ -52,7 +52,7 @@ class ConsortiumRule(WeightedRule):
         self._settings, self._categories, compiled = settings, categories, goals.compiled
         self._alone, self._location = np.flatnonzero(compiled.passage_of < 0), compiled.items.location
         self._groups = passage_groups(goals)
-        self._possible_counts = np.arange(compiled.longest * compiled.points.max() + 1)[:, None]
+        self._possible_counts = np.arange(compiled.longest * goals.of_items.data.max(initial=1) + 1)[:, None]
 
     def merit(self, candidates: Candidates) -> Floats:
         earned = earnings(candidates.goals, candidates.counts, candidates.given)

@@ -9,6 +9,9 @@ from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.constraints import groups_of, order_ranks
 from engine.assembly.settings import Amount, AnyRule, ItemGroup, Order
+from engine.errors import InputError
+
+MAX_GOALS = 5000
 
 
 class Stage(NamedTuple):
@@ -32,16 +35,19 @@ class Goals:
 
     Kept strictly are the items that are `allowed`, the `enemies`, shaped (sets, items), with their transpose
     `enemy_sets`, the `stages` of an order, and the passages' sizes. `unfollowed` are the indices of the rules that
-    selection takes no notice of.
+    selection takes no notice of. Raises InputError if there are too many goals.
     """
 
     def __init__(self, compiled: CompiledBlueprint) -> None:
         self.compiled, items = compiled, len(compiled.items)
         amounts, limits = [scipy.sparse.csr_array((0, compiled.columns))], [np.empty((0, 3))]
+        count = 0
         for rule in compiled.rules.values():
             if _is_goal(rule):
                 assert isinstance(rule, Amount | ItemGroup)
                 amounts.append(groups_of(rule, compiled.attributes, compiled.points).weights)
+                if (count := count + amounts[-1].shape[0]) > MAX_GOALS:
+                    raise InputError(f"A weighted selection rule can follow at most {MAX_GOALS:,} limits.")
                 limits.append(np.tile(_limits(rule, amounts[-1].nnz), (amounts[-1].shape[0], 1)))
         matrix = scipy.sparse.csr_array(scipy.sparse.vstack(amounts, format="csr"))
         lower, upper, self.weight = np.concatenate(limits).T

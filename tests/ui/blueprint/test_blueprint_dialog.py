@@ -5,9 +5,11 @@ from PySide6.QtWidgets import QDialog
 
 import resources
 from engine.assembly.settings import Amount, Blueprint, Condition, ItemGroup, Order
+from engine.importing.banks import load_bank
 from tests.blueprints import is_, load_example, load_pool, random_bank, random_blueprint
+from tests.engine.importing.test_blueprint_files import GRADE_3, POOL, TABLE
 from ui.blueprint.dialog import BlueprintDialog
-from ui.blueprint.rule_list import MINIMUM, NAME, SUPPLY, WORDS
+from ui.blueprint.rule_list import MINIMUM, NAME, SUPPLY, WEIGHT, WORDS
 
 BANK = random_bank(np.random.default_rng(0), 60)
 
@@ -189,3 +191,56 @@ def test_a_new_rule_does_not_repeat_the_number_of_an_imported_one(user, labels, 
     assert [cell(dialog, row, NAME).data() for row in range(4)] == names
     user.type(dialog.editor.minimum, "13")
     assert f"Rule {names[1]}: At least 13" in dialog.conflict.text()
+
+
+def consortium_pool(tmp_path):
+    (tmp_path / "pool.csv").write_text(POOL)
+    (tmp_path / "table.csv").write_text(TABLE)
+    return load_bank(tmp_path / "pool.csv")
+
+
+def test_a_table_is_imported_for_the_chosen_grade_and_exported_in_both_layouts(user, tmp_path):
+    dialog = opened(user, bank=consortium_pool(tmp_path), length=4)
+    assert not dialog.export.isEnabled()
+    user.answer("ask_open_path", tmp_path / "table.csv", tmp_path / "table.csv")
+    user.answer("ask_item", None, "ela, grade 3")
+    user.click(dialog.import_)
+    assert not dialog.blueprint().rules
+    user.click(dialog.import_)
+    assert dialog.blueprint() == GRADE_3
+    assert "can meet" in dialog.verdict.text()
+
+    as_table, as_constraints = dialog.export.menu().actions()
+    user.answer("ask_save_path", tmp_path / "again.csv", tmp_path / "constraints.csv")
+    user.answer("confirm", False, True)  # only TestDesign's layout loses a rule
+    for action in (as_table, as_constraints, as_constraints):
+        assert not (tmp_path / "constraints.csv").exists()
+        action.trigger()
+        user.settle()
+    assert (tmp_path / "again.csv").read_text().splitlines() == TABLE.splitlines()[:4]
+    assert len((tmp_path / "constraints.csv").read_text().splitlines()) == 4
+
+
+def test_a_passages_own_limits_are_offered_and_edited(user, tmp_path):
+    dialog = opened(user, bank=consortium_pool(tmp_path), length=4)
+    add(user, dialog, "Items with each passage")
+    assert cell(dialog, 0, WORDS).data() == "From its StimMin to its StimMax items with each passage"
+    user.choose(dialog.editor.maximum_from, None)
+    assert dialog.blueprint().rules[0].describe() == "At least its StimMin items with each passage"
+
+
+def test_under_a_weighted_rule_weights_are_edited_and_what_is_not_followed_is_named(user):
+    rules = (Amount(where=is_("strand", "A"), minimum=13), Amount(measure="sum", attribute="words", maximum=900))
+    dialog = BlueprintDialog(user.window, BANK, Blueprint(rules=rules), 12, 12, weighted=True)
+    dialog.show()
+    user.settle()
+    assert "can still run" in dialog.conflict.text()
+    assert "does not follow rule 2." in dialog.conflict.text()
+    assert [cell(dialog, row, WORDS).data().startswith("Not followed") for row in (0, 1)] == [False, True]
+    assert [cell(dialog, row, WEIGHT).data() for row in (0, 1)] == ["1", ""]
+    dialog.list.rules.setData(cell(dialog, 0, WEIGHT), "2.5")
+    assert dialog.editor.weight.value() == 2.5
+    user.type(dialog.editor.weight, "-1")
+    assert "Unfinished" in cell(dialog, 0, WORDS).data()
+    user.type(dialog.editor.weight, "4")
+    assert dialog.blueprint().rules[0].weight == 4
