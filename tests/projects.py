@@ -77,7 +77,6 @@ def every_kind():
                 {"name": "Lee", "method": "lee", "form": "base"},
             ],
             "responses": {"recorded": responses},
-            "reliabilities": [{"name": "Mixed", "form": "mixed", "responses": "recorded"}],
             "reporting_categories": "Strand",
             "category_rules": {"combined": [{"name": "Algebra", "values": ["A"]}], "k": 1.25},
             "simulations": _simulations(),
@@ -98,6 +97,7 @@ def every_kind():
             "trial_cuts": {"values": [-0.7, 0.5]},
             "cut_sets": [{"name": "Panel", "values": [-0.6, 0.6]}],
             "smallest_group": 12,
+            "reliabilities": [{"name": "Strands", "attribute": "Strand", "responses": "recorded"}],
             "responses": {"recorded": responses},
             "classifications": [
                 {"name": "Default"},

@@ -27,14 +27,14 @@ _NAMELESS = frozenset({TEST, FORM, RESPONSES, *KINDS})
 
 
 def cases(sources: Sources, analyses: Iterable[Analysis] | None = None) -> list[Analysis]:
-    """List all that has a result: each of `analyses`, and then their variants.
-
-    By default that is every analysis, with those that are implied.
-    """
-    if analyses is None:
-        analyses = [*sources.analyses, *(each for kind in KINDS.values() for each in kind.implied(sources))]
-    own = list(analyses)
+    """List all that has a result: each of `analyses`, by default every one, and then their variants."""
+    own = list(sources.analyses if analyses is None else analyses)
     return [*own, *(variant for each in own for variant in kind_of(each).variants(each, sources))]
+
+
+def every_case(sources: Sources) -> list[Analysis]:
+    """List the project's `cases`, and then the analyses that it has without being asked."""
+    return [*cases(sources), *(each for kind in KINDS.values() for each in kind.implied(sources))]
 
 
 def withheld(sources: Sources, analysis: Analysis) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.analyses import kind_of
 from engine.analyses.kind import RunContext
-from engine.analyses.results import Results, cases
+from engine.analyses.results import Results, every_case
 from engine.errors import located
 from engine.model.analysis import Analysis
 from engine.progress import Progress
@@ -29,7 +29,7 @@ def bring_up_to_date(
     It considers every analysis and its variants, or `only` these. Raises InputError, which names the test and the
     analysis.
     """
-    due = [each for each in (cases(project) if only is None else only) if not results.current(project, each)]
+    due = [each for each in (every_case(project) if only is None else only) if not results.current(project, each)]
     # Everything quick comes first, so that a mistake is found before a long simulation and not after it.
     due.sort(key=lambda analysis: not kind_of(analysis).quick)
     efforts = []

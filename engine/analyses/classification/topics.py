@@ -15,7 +15,7 @@ from engine.analyses.classification.view.groups import suppressed_throughout
 from engine.analyses.classification.view.indices import SHARE
 from engine.analyses.classification.view.privacy import ranges_paragraphs, suppression_paragraphs
 from engine.analyses.classification.view.result import ClassificationView, by_form, comparison
-from engine.analyses.reliability.topics import has_reliability
+from engine.analyses.reliability.topics import forms_with_reliability
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.blocks.content import Block, Section, Table, Value
@@ -83,12 +83,19 @@ class _OfClassifications(Topic):
         self._forms = [] if material.brief else [own for views in self._views.values() for own in by_form(views)]
         self._rows = [views[0] for views in self._forms] or self._first
         # Where a test has no reliability analysis, its classification supplies the reliability and standard errors.
-        with_own = {each.test for each in material.analyses if each.kind == "reliabilities"}
-        self._for_reliability = [view for view in self._rows if view.test.id not in with_own]
-        self._for_reliability = [view for view in self._first if not has_reliability(material, view.test)]
+        forms = {test.id: forms_with_reliability(material, test) for test in material.tests}
+        self._for_reliability = [
+            view
+            for view in self._rows
+            if not (own := forms[view.test.id]) or (view.name != view.test.name and view.form not in own)
+        ]
 
     def yields_headline(self, test: Test) -> bool:
         return all(view.supposes_whole_pool for view in self._views[test.id][:1])
+
+    def _of_others(self, tables: Sequence[Table]) -> list[Block]:
+        """Caption tables of reliability so that they differ from those of the tests that have such an analysis."""
+        return [about("other tests", each) if len(self._for_reliability) < len(self._rows) else each for each in tables]
 
     def _section(self, title: str, view: ClassificationView, blocks: Sequence[Block]) -> Section:
         name = view.analysis.name
@@ -185,7 +192,7 @@ class ClassificationTopic(_OfClassifications):
             *_across(self._for_reliability, chapter.errors_at_cuts),
         ]
         return [
-            *question(title, "classification-reliability", _RELIABILITY, errors),
+            *question(title, "classification-reliability", _RELIABILITY, self._of_others(errors)),
             *question("Performance levels", "classification-shares", "", _across(self._rows, chapter.in_levels)),
             *self._agreement(),
         ]
@@ -251,7 +258,7 @@ class GroupsTopic(_OfClassifications):
         ]
         shares = _across(views, partial(chapter.groups_in_levels, without=without))
         blocks = [
-            *question("Reliability by group", "groups-reliability", "", errors),
+            *question("Reliability by group", "groups-reliability", "", self._of_others(errors)),
             *question("Performance levels by group", "groups-shares", "", shares),
             *question("Accuracy and consistency by group", "groups-accuracy", _GROUPS, agreement),
         ]

@@ -16,20 +16,32 @@ from engine.model.used import used_parts
 
 def usual_analysis(test: Test) -> Reliability:
     """Give the analysis with no settings of its own. Its id follows from the test's, so its result can be saved."""
-    id_ = hashlib.sha256(f"{Reliability.kind} {test.id}".encode()).hexdigest()[:32]
-    return Reliability(id=id_, name="Reliability", test=test.id)
+    return Reliability(id=_derived_id(test.id), name="Reliability", test=test.id)
 
 
-def implied_analysis(sources: Sources, test: Test) -> Reliability | None:
-    """Give the `usual_analysis` if the test is classified, and has no reliability analysis among its settings."""
+def implied_analyses(sources: Sources, test: Test) -> list[Reliability]:
+    """List the analyses of a test that is classified, but has no reliability analysis among its settings.
+
+    They are the `usual_analysis`, and one for each further form that a classification is on.
+    """
     kinds = {each.kind for each in sources.analyses_of(test)}
-    return usual_analysis(test) if DefaultMethod.kind in kinds and Reliability.kind not in kinds else None
+    if DefaultMethod.kind not in kinds or Reliability.kind in kinds:
+        return []
+    found = {_taken_form(sources, test, None): usual_analysis(test)}
+    for each in classifications_of(sources, test):
+        if (form := form_of(test, each)) in test.forms and form not in found:
+            found[form] = Reliability(id=_derived_id(each.id), name=form, test=test.id, form=form)
+    return list(found.values())
+
+
+def _derived_id(id_: str) -> str:
+    return hashlib.sha256(f"{Reliability.kind} {id_}".encode()).hexdigest()[:32]
 
 
 def gathered(settings: Reliability, sources: Sources) -> ReliabilityInputs:
     """Gather the inputs of an analysis. Raises InputError if something is missing, unless the analysis is implied."""
     test = sources.test(settings.test)
-    implied = settings.id == usual_analysis(test).id
+    implied = all(each.id != settings.id for each in sources.analyses_of(test))
     taken = _taken_form(sources, test, settings.form)
     attribute = settings.attribute or test.reporting_categories
     try:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine.analyses.kind import CsvFile, Kind, RecipeFiles, RunContext
-from engine.analyses.reliability.choices import gathered, implied_analysis, usual_analysis
+from engine.analyses.reliability.choices import gathered, implied_analyses, usual_analysis
 from engine.analyses.reliability.settings import Reliability, ReliabilityDetails, ReliabilityInputs, ReliabilityResult
 from engine.classification.ranges import RangeRules
 from engine.model.parts import main_form
@@ -42,7 +42,7 @@ class ReliabilityKind(Kind[Reliability, ReliabilityInputs, ReliabilityDetails]):
         return usual_analysis(test).edited(id=new_id())
 
     def implied(self, sources: Sources) -> list[Reliability]:
-        return [each for test in sources.tests if (each := implied_analysis(sources, test))]
+        return [each for test in sources.tests for each in implied_analyses(sources, test)]
 
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:
         if isinstance(attribute := entry.get("attribute"), str):

@@ -1,19 +1,21 @@
 """The report's sections on reliability and on reporting categories."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from engine.analyses.classification.settings import DefaultMethod
 from engine.analyses.classification.view.privacy import rules_text
-from engine.analyses.reliability.choices import implied_analysis
+from engine.analyses.reliability.choices import implied_analyses
 from engine.analyses.reliability.kind import RELIABILITIES
 from engine.analyses.reliability.published import published
 from engine.analyses.reliability.settings import Reliability
 from engine.analyses.reliability.view import categories, pages, scores, text
 from engine.analyses.reliability.view.curves import curves_across, curves_of
 from engine.analyses.reliability.view.figures import Figures
-from engine.analyses.topic import Material, Topic, about, section_key
+from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.blocks.content import Block, Paragraph, Section, Table
+from engine.blocks.phrases import form_title
 from engine.blocks.stacking import stacked
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
@@ -23,17 +25,15 @@ _MOST_PRINTED_ROWS = 120
 
 
 def reported_analyses(material: Material, test: Test) -> list[Reliability]:
-    """List a test's reliability analyses in a report. The implied one goes wherever a classification does."""
-    implied = implied_analysis(material.sources, test)
-    if implied and any(each.test == test.id and each.kind == DefaultMethod.kind for each in material.analyses):
-        return [implied]
-    return material.of(RELIABILITIES, test)
+    """List a test's reliability analyses in a report. Implied ones go wherever one of its classifications does."""
+    classified = any(each.test == test.id and each.kind == DefaultMethod.kind for each in material.analyses)
+    return material.of(RELIABILITIES, test) or (implied_analyses(material.sources, test) if classified else [])
 
 
-def has_reliability(material: Material, test: Test) -> bool:
-    """Whether the report's section on reliability has figures for a test."""
-    on = ReliabilityTopic.key in material.topics
-    return on and any(not material.result(each).details.suppressed for each in reported_analyses(material, test))
+def forms_with_reliability(material: Material, test: Test) -> set[str | None]:
+    """Give the forms of a test that the report's section on reliability has figures for. None is no named form."""
+    analyses = reported_analyses(material, test) if ReliabilityTopic.key in material.topics else []
+    return {details.form for each in analyses if not (details := material.result(each).details).suppressed}
 
 
 class _OfReliabilities(Topic):
@@ -56,23 +56,30 @@ class _OfReliabilities(Topic):
         if isinstance(analysis, Reliability):
             return [analysis]
         # What may be published depends on the classification, which is therefore needed too.
-        return [implied, analysis] if (implied := implied_analysis(sources, sources.test(analysis.test))) else []
+        return [analysis, *implied] if (implied := implied_analyses(sources, sources.test(analysis.test))) else []
+
+    def yields_headline(self, test: Test) -> bool:
+        return True
 
     def _figures_of(self, test: Test) -> list[Figures]:
-        material, found = self.material, []
-        analyses = reported_analyses(material, test)
-        for each in analyses:
-            if not (result := material.result(each)).details.suppressed:
-                result = published(material.sources, each, result, material.results, material.ranges)
-                label = f"{test.name} ({each.name})" if len(analyses) > 1 else test.name
-                found.append(Figures(test, each, result, material.sources.group_names(), label))
+        """Give the test's analyses that have figures. Several are told apart by their forms, or else their names."""
+        material = self.material
+        results = [(each, material.result(each)) for each in reported_analyses(material, test)]
+        results = [(each, result) for each, result in results if not result.details.suppressed]
+        by_form = len({result.details.form for _, result in results}) == len(results)
+        found = []
+        for each, result in results:
+            qualifier = form_title("", result.details.form).strip(", ") if by_form else each.name
+            result = published(material.sources, each, result, material.results, material.ranges)
+            names = material.sources.group_names()
+            found.append(Figures(test, each, result, names, qualifier if len(results) > 1 else ""))
         return found
 
     def _own_sections(self, test: Test, title: str, blocks: Callable[[Figures], list[Block]]) -> list[Section]:
         """Give a section to each of the test's analyses that has any `blocks`, named if there are several."""
         sections = []
         for each in self._figures[test.id]:
-            own, name = blocks(each), each.analysis.name
+            own, name = blocks(each), each.qualifier
             if own and len(self._figures[test.id]) > 1:
                 named = [about(name, block) for block in own]
                 sections.append(Section(f"{title}: {name}", named, section_key(self.key, each.analysis)))
@@ -85,11 +92,9 @@ class _OfReliabilities(Topic):
 
 
 def _across(tests: Iterable[Figures], table: Callable[[Figures], Table | None]) -> list[Table]:
-    return stacked((each.label, own) for each in tests if (own := table(each)))
-
-
-def _question(title: str, key: str, lead: str, blocks: Sequence[Block]) -> list[Section]:
-    return [Section(title, [Paragraph(lead), *blocks], key)] if blocks else []
+    tables = stacked((each.label, own) for each in tests if (own := table(each)))
+    # A caption that names its tests after a dash would repeat that of the test's own table in its appendix.
+    return [replace(each, title=each.title.replace(" – ", " for ", 1)) for each in tables]
 
 
 def _is_long(block: Block) -> bool:
@@ -106,7 +111,7 @@ class ReliabilityTopic(_OfReliabilities):
 
     def findings(self, test: Test) -> list[str]:
         own = self._figures[test.id]
-        named = [(f"{each.analysis.name}: " if len(own) > 1 else "") + text.finding(each, self.style) for each in own]
+        named = [(f"{each.qualifier}: " if len(own) > 1 else "") + text.finding(each, self.style) for each in own]
         return [*named, *self._suppressions(test)]
 
     def overall_findings(self) -> list[str]:
@@ -119,26 +124,26 @@ class ReliabilityTopic(_OfReliabilities):
         return [result.details.suppressed for result in results if result.details.suppressed]
 
     def overview(self) -> list[Block]:
-        return [*_across(self._all, scores.reliability_table)]
+        return [*_across(self._all, scores.reliability_row)]
 
     def highlights(self, test: Test) -> list[Block]:
-        return [*_across(self._figures[test.id], scores.reliability_table)]
+        return [*_across(self._figures[test.id], scores.reliability_row)]
 
     def across_tests(self) -> list[Section]:
         grouped = [each for each in self._all if len(each.groups) > 1]
         shown = {each.names.title(group) for each in grouped for group in each.shown}
         titles = dict.fromkeys(each.names.title(group) for each in grouped for group in each.groups)
-        by_group = partial(scores.reliability_table, groups=True, without=[t for t in titles if t not in shown])
+        by_group = partial(scores.groups_table, without=[t for t in titles if t not in shown])
         errors = [
             *_across((each for each in self._all if each.test.cuts.values), scores.cuts_row),
             *_across(self._all, scores.deciles_row),
         ]
         curves = curves_across([(each.label, own) for each in self._all if (own := curves_of(each))])
         return [
-            *_question("Reliability", self.key, text.RELIABILITY_LEAD, self.overview()),
-            *_question("Reliability by group", "reliability-groups", text.GROUPS_LEAD, _across(grouped, by_group)),
-            *_question("Conditional standard errors", "reliability-csem", text.CSEM_LEAD, errors),
-            *_question("Test characteristic and information curves", "reliability-curves", text.CURVES_LEAD, curves),
+            *question("Reliability", self.key, text.RELIABILITY_LEAD, self.overview()),
+            *question("Reliability by group", "reliability-groups", text.GROUPS_LEAD, _across(grouped, by_group)),
+            *question("Conditional standard errors", "reliability-csem", text.CSEM_LEAD, errors),
+            *question("Test characteristic and information curves", "reliability-curves", text.CURVES_LEAD, curves),
         ]
 
     def sections(self, test: Test) -> list[Section]:
@@ -200,7 +205,7 @@ class CategoriesTopic(_OfReliabilities):
         for each in self._all:
             said = filter(None, [categories.added_value_text(each), each.remarks()])
             blocks += [Paragraph(f"{each.label}: {sentence}") for sentence in said]
-        return _question(self.title, self.key, text.CATEGORIES_LEAD, blocks)
+        return question(self.title, self.key, text.CATEGORIES_LEAD, blocks)
 
     def sections(self, test: Test) -> list[Section]:
         return self._own_sections(test, self.title, pages.category_blocks)

@@ -18,7 +18,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from engine import __version__
-from engine.analyses.results import Results, cases
+from engine.analyses.results import Results, every_case
 from engine.errors import InputError, located
 from engine.files import replacing, undo_interrupted_write
 from engine.model.test import Test
@@ -128,7 +128,7 @@ def revision(path: Path) -> str:
 def _members(project: Project, results: Results, progress: Progress) -> dict[str, bytes | Packed]:
     """Give the content of every member of the file by its name, with the manifest first."""
     members: dict[str, bytes | Packed] = {}
-    for analysis in cases(project):
+    for analysis in every_case(project):
         if result := results.latest(project, analysis):
             members |= saved_results.pack(analysis.id, result)
     tables: list[StoredTable] = []
@@ -226,7 +226,7 @@ def _with_weights_counted(project: Project, tell: Callable[[str], object] | None
 
 def _results(project: Project, members: Container[str], read: Read) -> Results:
     results = Results()
-    for analysis in cases(project):
+    for analysis in every_case(project):
         try:
             if saved_results.description_of(analysis.id) in members:
                 results.add(analysis, saved_results.unpack(project, analysis, read))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from engine.analyses import KINDS, kind_of
-from engine.analyses.results import Results, cases
+from engine.analyses.results import Results, every_case
 from engine.csvtext import guard
 from engine.files import write_atomically
 from engine.model.analysis import Analysis
@@ -19,7 +19,7 @@ def result_tables(project: Project, results: Results) -> dict[str, pd.DataFrame]
     Its first columns name the test, the analysis and any variant. An analysis that spans tests is listed under no test.
     """
     place = {test.id: number for number, test in enumerate(project.tests)}
-    ordered = sorted(cases(project), key=lambda analysis: place.get(analysis.test, len(place)))
+    ordered = sorted(every_case(project), key=lambda analysis: place.get(analysis.test, len(place)))
     current = [
         (analysis, kind_of(analysis).named_tables(result, project))
         for analysis in ordered

@@ -74,7 +74,7 @@ def test_no_students_score_or_error_is_anywhere_in_the_file(copy):
 
 def test_no_results_details_refer_to_a_table(copy):
     descriptions = [json.loads(text) for name, text in contents_of(copy).items() if name.endswith("result.json")]
-    assert len(descriptions) == 10
+    assert len(descriptions) == 11
     assert not any('"table"' in json.dumps(each["details"]) for each in descriptions)
 
 

@@ -106,7 +106,7 @@ def test_a_stale_result_is_refused_by_compose_and_recomputed_by_export(tmp_path)
     assert "80.8%" in text(exported(project, results, tmp_path / "report.docx"))
     (test,) = project.tests
     wider = project.with_test(test.edited(population=test.population.edited(sd=50)))
-    with pytest.raises(InputError, match=r'"exact" in "Maryland .* out of date'):
+    with pytest.raises(InputError, match=r'"(exact|Reliability)" in "Maryland .* out of date'):
         compose(wider, results)
     assert "An expected 78.4%" in text(exported(wider, results, tmp_path / "report.docx"))
 

@@ -20,16 +20,17 @@ Rows = list[Sequence[Value]]
 class Figures:
     """A result's figures, by source, category, statistic and group. A result with none raises InputError.
 
-    `groups` are those that the analyst lists, in order, and `shown` those among them that are not suppressed. `label`
-    names the analysis in a table across tests.
+    `groups` are those that the analyst lists, in order, and `shown` those among them that are not suppressed. The
+    `qualifier` tells the analysis from the test's others, and `label` names it in a table across tests.
     """
 
     def __init__(
-        self, test: Test, analysis: Reliability, result: ReliabilityResult, names: GroupNames, label: str = ""
+        self, test: Test, analysis: Reliability, result: ReliabilityResult, names: GroupNames, qualifier: str = ""
     ) -> None:
         if reason := result.details.suppressed:
             raise InputError(reason)
-        self.test, self.analysis, self.names, self.label = test, analysis, names, label or test.name
+        self.test, self.analysis, self.names, self.qualifier = test, analysis, names, qualifier
+        self.label = f"{test.name} {qualifier}".strip()
         self.details, self.tables = result.details, result.tables
         table = result.tables["figures"]
         keys = zip(*(table[name].tolist() for name in ("source", "category", "metric", "stat", "group")), strict=True)

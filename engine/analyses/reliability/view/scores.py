@@ -27,27 +27,53 @@ MARGINAL_NOTE = (
     "Marginal reliability is the figure that is usually published, from the mean squared standard error. It is too low "
     "where many students have the lowest or highest score."
 )
+_TITLE = "Reliability and standard error of measurement"
 _DECILES = range(1, 11)
 _AT_DECILES = "Each decile of true ability, from the lowest, is taken at its median."
 
 
-def reliability_table(
-    figures: Figures, *, groups: bool = False, marginal: bool = False, without: Collection[str] = ()
-) -> Table:
-    """Make the table of N, mean, SD, SEM and reliability: one row for all students, or a row for each of the `groups`.
-
-    `marginal` adds the published coefficient. `without` holds the labels of groups that the note names in place of
-    their rows.
-    """
-    details, title = figures.details, figures.names.title
+def _columns(figures: Figures, *, marginal: bool) -> dict[str, Column]:
+    """Give the columns of the test's own figures by statistic. `marginal` adds the published coefficient."""
+    details = figures.details
     columns = {"n": Column("Students", "count")} if figures.has(details.source, ALL, "n", details.metric) else {}
     columns |= {**score_columns(details.metric), "reliability": RELIABILITY}
-    if marginal := marginal and details.source == "students":
-        columns["marginal_reliability"] = MARGINAL
-    note = sentences(whose_scores(figures), MARGINAL_NOTE if marginal else "")
-    if not groups:
-        row = [figures.total(stat) for stat in columns]
-        return Table("Reliability and standard error of measurement", list(columns.values()), [row], note)
+    return columns | ({"marginal_reliability": MARGINAL} if marginal and details.source == "students" else {})
+
+
+def reliability_row(figures: Figures) -> Table:
+    """Make a test's row of the table across tests that has N, mean, SD, SEM and reliability."""
+    columns = _columns(figures, marginal=False)
+    return Table(_TITLE, list(columns.values()), [[figures.total(stat) for stat in columns]], whose_scores(figures))
+
+
+def metrics_table(figures: Figures) -> Table:
+    """Make the table of all students' figures in each metric: the test's own first, and then the form's others."""
+    details, columns = figures.details, _columns(figures, marginal=True)
+    columns |= {stat: Column(columns[stat].name) for stat in score_columns(details.metric)}
+    scores = [(source, metric) for source in (details.source, "model") for metric in (details.metric, *SCALE_NAMES)]
+    sources = {metric: source for source, metric in reversed(scores) if figures.has(source, ALL, "mean", metric)}
+    rows: Rows = [
+        [
+            SCALE_NAMES[metric] + (", expected" if source != details.source else ""),
+            *(
+                figures.value(source, ALL, each, metric) if figures.has(source, ALL, each, metric) else None
+                for each in columns
+            ),
+        ]
+        for source, metric in dict.fromkeys(scores)
+        if sources.get(metric) == source
+    ]
+    note = sentences(whose_scores(figures), MARGINAL_NOTE if MARGINAL in columns.values() else "")
+    return Table(_TITLE, [Column("Score", "text"), *columns.values()], rows, note)
+
+
+def groups_table(figures: Figures, *, marginal: bool = False, without: Collection[str] = ()) -> Table:
+    """Make the table of each group's N, mean, SD, SEM and reliability.
+
+    `without` holds the labels of groups that the note names in place of their rows.
+    """
+    columns, title = _columns(figures, marginal=marginal), figures.names.title
+    note = sentences(whose_scores(figures), MARGINAL_NOTE if MARGINAL in columns.values() else "")
     listed_groups = [group for group in figures.groups if title(group) not in without]
     rows: Rows = [
         [title(group), *(figures.total(stat, group) if group in figures.shown else SUPPRESSED for stat in columns)]
@@ -61,8 +87,7 @@ def reliability_table(
             f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {figures.test.smallest_group} students, or its "
             "figures would give away individual students' results.",
         )
-    caption = "Reliability and standard error of measurement by group"
-    return Table(caption, [Column("Group", "text"), *columns.values()], rows, note)
+    return Table(f"{_TITLE} by group", [Column("Group", "text"), *columns.values()], rows, note)
 
 
 def whose_scores(figures: Figures) -> str:
@@ -143,7 +168,7 @@ def frequency_table(figures: Figures) -> Table | None:
     if (table := figures.tables.get("frequencies")) is None:
         return None
     actual = figures.details.source == "students" and figures.has("students", ALL, "n", figures.details.metric)
-    title = "Score frequencies" if actual else "Expected raw score frequencies"
+    title = "Score frequencies" if actual else "Raw score frequencies under the model"
     names = {"n": Column("Students", "count")} if actual else {}
     names |= {"share": Column("Percent", "proportion"), "cumulative": Column("Cumulative percent", "proportion")}
     columns = [Column(SCALE_NAMES[figures.details.metric if actual else "raw"], "text"), *names.values()]
