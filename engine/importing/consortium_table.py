@@ -120,9 +120,8 @@ class ConsortiumTable:
             return [fullest] * len(parts)
         for heading, texts in zip(SubjectGrade._fields, columns, strict=True):
             if "" in texts and any(texts):
-                raise InputError(
-                    f"{table.place(texts.index(''))}: This row has no {heading}, and the table has several subjects or grades."
-                )
+                place = table.place(texts.index(""))
+                raise InputError(f"{place}: This row has no {heading}, and the table has several subjects or grades.")
         return parts
 
 

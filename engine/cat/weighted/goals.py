@@ -84,6 +84,12 @@ class Goals:
     def __len__(self) -> int:
         return len(self.lower)
 
+    def stage_after(self, given: int) -> Stage:
+        """Give the stage of the item that follows `given` others. Past any stages, it has every item."""
+        longest = self.compiled.longest
+        stage = next((each for each in self.stages if each.end > given), None)
+        return Stage(stage.items, min(stage.end, longest)) if stage else Stage(np.ones_like(self.allowed), longest)
+
     def planned_length(self, given: int) -> int:
         """Give the length that a test of `given` items is planned to have: its shortest, or else one item more."""
         return max(self.compiled.shortest, given + 1)

@@ -17,7 +17,7 @@ from engine.cat.study import Study
 from engine.cat.weighted.base import Candidates, Estimates, WeightedRule
 from engine.cat.weighted.categories import Categories
 from engine.cat.weighted.consortium import ConsortiumRule
-from engine.cat.weighted.goals import Goals
+from engine.cat.weighted.goals import Goals, Stage
 from engine.cat.weighted.penalty import WeightedPenalty
 from engine.cat.weighted.priority import PriorityIndex
 from engine.errors import InputError
@@ -40,8 +40,9 @@ class WeightedPlan:
         settings = study.settings
         self.goals = goals = Goals(compiled)
         self.top, self.held, self.information = top, held, Information(tables)
-        if not (goals.allowed if held is None else goals.allowed & ~held).any():
-            raise InputError("The blueprint excludes every item.")
+        first = goals.allowed & goals.stage_after(0).items
+        if not (first if held is None else first & ~held).any():
+            raise InputError("It excludes every item that a test could start with.")
         by_category = settings.selection == "consortium" and settings.consortium.category_weight > 0
         self.categories = Categories(tables, study.category_of(tables.items) if by_category else [])
         self.rule: WeightedRule
@@ -98,14 +99,14 @@ class WeightedSelector(ItemSelector):
         return (self._length[simulees] == self._given) & (self._counts[simulees] >= self._goals.lower).all(axis=1)
 
     def exhausted(self, simulees: Ints) -> Bools:
-        return (self._length[simulees] == self._given) & ~(self._left[simulees] & self._open[simulees]).any(axis=1)
+        left = self._left[simulees] & self._open[simulees] & self._goals.stage_after(self._given).items
+        return (self._length[simulees] == self._given) & ~left.any(axis=1)
 
     def _choose(self, tests: Ints, theta: Floats, given: int) -> None:
         """Choose the next item that stands alone, or the next passage and its items, for each of some tests."""
         plan, goals = self._plan, self._goals
-        stage = next((stage for stage in goals.stages if stage.end > given), None)
-        room = min(stage.end if stage else goals.compiled.longest, goals.compiled.longest) - given
-        usable, information = self._usable(tests, stage.items if stage else None, room), plan.information(theta)
+        stage = goals.stage_after(given)
+        room, usable, information = stage.end - given, self._usable(tests, stage), plan.information(theta)
         draw = rng.uniform(self._batch.keys[tests] + rng.text_keys([f"step {given}"]))
         candidates = Candidates(goals, given, self._counts[tests], usable, information)
         item = plan.rule.choose(candidates, Estimates(theta, self._by_category[tests]), room, plan.top, draw)
@@ -115,19 +116,23 @@ class WeightedSelector(ItemSelector):
             cells = inside[:, None], goals.members[passage]
             self._fill(tests[inside], passage, usable[cells] & (cells[1] >= 0), information[cells], given, room)
 
-    def _usable(self, tests: Ints, stage: Bools | None, room: int) -> Bools:
+    def _usable(self, tests: Ints, stage: Stage) -> Bools:
         """Mark each test's candidates: the stage's eligible items, alone or in a passage that can reach its minimum.
 
-        A test that has none gives up eligibility first, then the passage's minimum, and last the stage.
+        A test that has none gives up eligibility first, and then the passage's minimum. Raises InputError if it still
+        has none, which happens only to a segment, since that cannot end early.
         """
-        left = self._left[tests]
-        staged = left if stage is None else left & stage
-        usable = self._fitting(staged & self._eligible[tests], room)
+        left, room = self._left[tests] & stage.items, stage.end - self._given
+        usable = self._fitting(left & self._eligible[tests], room)
         if (stuck := np.flatnonzero(~usable.any(axis=1))).size:
-            opened = self._open[tests[stuck]]
-            rest = self._fitting(staged[stuck] & opened, room)
-            for wider in (staged[stuck] & opened, left[stuck] & opened):
-                rest = np.where(rest.any(axis=1, keepdims=True), rest, wider)
+            rest = left[stuck] & self._open[tests[stuck]]
+            if not rest.any(axis=1).all():
+                raise InputError(
+                    "A segment ran out of items, because of its enemies, its excluded items or its passages' limits. "
+                    "Shorten it, or give it more items."
+                )
+            fitting = self._fitting(rest, room)
+            rest = np.where(fitting.any(axis=1, keepdims=True), fitting, rest)
             usable[stuck] = rest if self._ineligible is None else self._least_ineligible(tests[stuck], rest)
         return usable
 
