@@ -149,7 +149,8 @@ def _main_section(document: Document) -> BaseOxmlElement:
     body = document.element.body
     body.get_or_add_sectPr()
     references: dict[tuple[str, str], BaseOxmlElement] = {}
-    candidates, length = [], 0
+    candidates = []
+    length = 0
     for block in body:
         length += 1
         ends = [block] if block.tag == qn("w:sectPr") else block.iterfind(f".//{qn('w:pPr')}/{qn('w:sectPr')}")
@@ -157,9 +158,9 @@ def _main_section(document: Document) -> BaseOxmlElement:
             own = section.xpath("w:headerReference | w:footerReference")
             references = references | {(each.tag, each.get(qn("w:type"))): each for each in own}
             width, height, *_ = page_of(section)
-            candidates.append(((width <= height, length, len(candidates)), section, references))
+            candidates.append(((width <= height, length), section, references))
             length = 0
-    _, chosen, references = max(candidates, key=lambda each: each[0])
+    _, chosen, references = max(reversed(candidates), key=lambda each: each[0])
     kept = OxmlElement("w:sectPr")
     kept.extend(
         [*references.values(), *(each for name in _KEPT_OF_SECTION for each in chosen.findall(qn(f"w:{name}")))]

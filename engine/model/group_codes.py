@@ -84,7 +84,7 @@ def is_usual_group(heading: str) -> bool:
     """Whether a column is one that state reports break their results down by, such as gender or English learner."""
     name = re.sub(r"[\W_]", "", heading.casefold())
     flags = (f"(is|has)?({headings}){_FLAG_ENDING}" for headings in _FLAGS)
-    return any(re.fullmatch(pattern, name) for pattern in (_SEX, _RACE, *flags))
+    return any(re.fullmatch(pattern, name) for pattern in (_SEX.pattern, _RACE.pattern, *flags))
 
 
 def _as_label(value: str) -> str:

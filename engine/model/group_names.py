@@ -47,7 +47,7 @@ class GroupNames:
             {f"{heading}={value}": (column_key(heading), value_key(value)) for heading, own in file for value in own}
             for file in files
         ]
-        clashing = {}
+        clashing: dict[tuple[str, str], str] = {}
         for own in keys:  # two groups of one file must never be taken for each other
             counts = Counter(known[key].title for key in own.values() if not known[key].hidden)
             clashing |= {key: name for name, key in own.items() if counts[known[key].title] > 1}

@@ -70,7 +70,7 @@ class GroupsDialog(EditDialog):
         self.tree.setStyleSheet("QTreeWidget::item { padding: 3px 0; }")
         self.tree.setItemDelegateForColumn(_LABEL, _LabelDelegate(self.tree))
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        self.tree.itemClicked.connect(lambda item, column: column == _LABEL and self.tree.editItem(item, _LABEL))
+        self.tree.itemClicked.connect(lambda _, column: self._rename() if column == _LABEL else None)
         self.tree.itemChanged.connect(lambda item, _: self._relabel(item.parent() or item))
         self.up = button("Move &Up", lambda: self._move(-1))
         self.down = button("Move &Down", lambda: self._move(1))
@@ -112,14 +112,17 @@ class GroupsDialog(EditDialog):
                 item.setDisabled(top.checkState(_CODE) == _TICKS[True])
 
     def _rename(self) -> None:
-        self.tree.editItem(self.tree.currentItem(), _LABEL)
+        if item := self.tree.currentItem():
+            self.tree.editItem(item, _LABEL)
 
     def _move(self, step: int) -> None:
-        item = self.tree.currentItem()
+        if (item := self.tree.currentItem()) is None:
+            return
         parent = item.parent() or self.tree.invisibleRootItem()
         place = parent.indexOfChild(item)
         if 0 <= place + step < parent.childCount():
-            parent.insertChild(place + step, parent.takeChild(place))
+            parent.takeChild(place)
+            parent.insertChild(place + step, item)
             item.setExpanded(True)
             self.tree.setCurrentItem(item)
 
@@ -149,7 +152,7 @@ def _fill(item: QTreeWidgetItem, usual: str) -> None:
 
 
 def _children(item: QTreeWidgetItem) -> list[QTreeWidgetItem]:
-    return [item.child(k) for k in range(item.childCount())]
+    return [child for k in range(item.childCount()) if (child := item.child(k))]
 
 
 def _column(top: QTreeWidgetItem) -> GroupColumn:

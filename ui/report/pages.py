@@ -143,7 +143,7 @@ class Pages(QAbstractScrollArea):
         for heading in self._headings:
             y = _GAP + heading.page * (size.height() + _GAP) + round(heading.above * size.height()) - top
             if -2 * _GAP < y < view.height():
-                made = self.buttons[heading] = former.pop(heading, None) or self._button(heading)
+                made = self.buttons[heading] = former.pop(heading) if heading in former else self._button(heading)
                 made.move((view.width() + size.width()) // 2 - made.width() - 4, y)
         for unused in former.values():
             unused.hide()
