@@ -10,6 +10,7 @@ from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.settings import Amount, Blueprint, Condition, ItemGroup, Order, PassageSize
 from engine.assembly.solver import best_form
 from engine.cat.shadow.assembly import Assembler
+from engine.cat.shadow.values import TypicalValues
 from engine.importing.banks import load_bank
 from engine.importing.constraints import read_constraints
 from engine.irt.bank import Bank, Item
@@ -114,15 +115,29 @@ def valid_forms(bank, blueprint, shortest, longest):
     return [set(subset) for subset in subsets if not referee.broken(subset, in_order=False)]
 
 
+class Values:
+    """The values of every item to some tests, shaped (tests, items), as shadow tests ask for them."""
+
+    def __init__(self, table, theta=0.0):
+        self.table, self.theta = table.astype(np.float32), np.broadcast_to(theta, len(table))
+
+    def of_all(self, which):
+        return self.table[which]
+
+    def of(self, items):
+        return np.take_along_axis(self.table, items, axis=1)
+
+
 class Driver:
     """Fixed-length tests by maximum information at the EAP, for simulees from N(0, 1)."""
 
     def __init__(self, bank, blueprint, length):
         self.items, self.length = ItemSet(bank.usable()), length
         self.compiled = compile_blueprint(blueprint, self.items, bank.attribute_names, length, length)
-        self.assembler = Assembler(self.compiled, self.items.information(0.0)[:, 0], Progress())
         self.tables = ScoringTables(self.items, (-5, 5), Prior(0, 1), length)
         self.information = self.items.information(np.linspace(-5, 5, 2001)).T.astype(np.float32, order="C")
+        self.values = np.maximum(self.information / self.information.max(axis=1, keepdims=True), 1e-15)
+        self.assembler = Assembler(self.compiled, TypicalValues(np.linspace(-5, 5, 41), self.values[::50]), Progress())
 
     def run(self, count, seed, *, ineligible=None, top=1, tests=None):
         """The items given (count, length), and each test's information at its simulee's true theta."""
@@ -132,7 +147,7 @@ class Driver:
         scorer, rows, theta, given = Scorer(self.tables, "EAP", count), np.arange(count), np.zeros(count), []
         scorer.start(count)
         for _ in range(self.length):
-            item = tests.pick(rows, self.information[_point(theta)], top, rng.random(count))
+            item = tests.pick(rows, Values(self.values[_point(theta)], theta), top, rng.random(count))
             below = self.items.own_probability(item, truth).cumsum(axis=0)[:-1]
             scorer.add(item, np.minimum((draws[rows, item] > below).sum(axis=0), self.items.max_score[item]))
             theta = scorer.theta(count)
@@ -152,8 +167,8 @@ class ExactTests:
         self.compiled, self.given = compiled, [[] for _ in range(count)]
         self.stage = compiled.ranks(within_passages=False)
 
-    def pick(self, rows, value, top, uniform):
-        return np.array([self._next(self.given[row], value[row].astype(float)) for row in rows])
+    def pick(self, rows, values, top, uniform):
+        return np.array([self._next(self.given[row], values.table[row].astype(float)) for row in rows])
 
     def _next(self, given, value):
         compiled, passage_of, items = self.compiled, self.compiled.passage_of, len(value)

@@ -59,7 +59,7 @@ ROWS = {
     "Points of the scoring": "irt.estimation.MAX_GRID_POINTS",
     "Rules": "assembly.settings.MAX_RULES",
     "Alternatives": "assembly.settings.MAX_ALTERNATIVES",
-    "A blueprint's limits": "cat.shadow.branch_and_bound.MAX_ROWS",
+    "A blueprint's limits": "cat.shadow.layout.MAX_ROWS",
     "One exact": "assembly.solver.MAX_SECONDS",
     "Designs": "analyses.comparison.settings.MAX_DESIGNS",
     "Simulees for": "analyses.design.settings.MAX_SIMULEES",

@@ -14,6 +14,7 @@ from engine.assembly.solver import best_form
 from engine.cat.field_test import FieldTestPlan
 from engine.cat.off_grade import trigger_for
 from engine.cat.ranking import MaximumInformation, reachable
+from engine.cat.rule_values import typical_values
 from engine.cat.segment_studies import segment_studies
 from engine.cat.segmented import PlacedSegment, SegmentedSelector
 from engine.cat.selection import selection_rule
@@ -85,8 +86,8 @@ class Segment:
                 )
             if held is not None:
                 _require_on_grade(self.compiled, held, progress)
-            self.assembler = Assembler(self.compiled, pool.information(study.prior.mean)[:, 0], progress)
-            self.batch_size = min(self.batch_size, self.assembler.batch_size)
+            self.assembler = Assembler(self.compiled, typical_values(study, tables, self._rule), progress, held)
+            self.batch_size = self.assembler.batch_size
 
     @property
     def unfollowed(self) -> list[int]:
@@ -101,10 +102,6 @@ class Segment:
         if self.weighted:
             return WeightedSelector(self.weighted, batch, ineligible)
         if self.assembler:
-            if self.held is not None:  # the assembler cannot open items, so it avoids them throughout
-                ineligible = np.maximum(
-                    0 if ineligible is None else ineligible, np.tile(self.held * 1e9, (count, 1)), dtype=np.float32
-                )
             return BlueprintSelector(self._rule, self._top, batch, self.assembler.start(count, ineligible, progress))
         return FreeSelector(self._rule, self._top, batch, items, ineligible, self.held)
 
@@ -140,11 +137,6 @@ class Design:
         self.batch_size = min(segment.batch_size for segment in self.segments)
         if self.layout:
             self.batch_size = min(self.batch_size, max(_BATCH_CELLS // (width + len(tables.items)), 1))
-
-    @property
-    def assembled(self) -> bool:
-        """Whether any segment is selected by shadow tests."""
-        return any(segment.assembler for segment in self.segments)
 
     @property
     def passages(self) -> list[str]:

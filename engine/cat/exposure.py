@@ -23,19 +23,21 @@ from engine.cat.settings import ExposureCeiling
 from engine.stats import rng
 from engine.stats.rng import Ineligibility
 
-WAVE = 400  # simulees between updates
-_FEWEST_WAVES = 5  # a study with fewer has waves of half the size, to have time for corrections
-# Each wave of the burn-in is (simulees, share of the earlier counts that is kept). Limiting one item makes the next
-# popular, so the opening waves are small and their counts fade quickly. Sympson-Hetter goes on to larger waves, because
-# its final estimate is never corrected.
-OPENING_WAVES = 8
-_SETTLING = [(100, 0.5)] * OPENING_WAVES + [(200, 0.7)] * 3
+# A wave's cost in the interpreter is the same at any size, so a study has few waves, of a size within these limits.
+_WAVES, _WAVE_SIZES = 6, (200, 1000)
+# Each wave of the burn-in is (simulees, share of the earlier counts that is kept). Sympson-Hetter goes on to larger
+# waves, because its final estimate is never corrected.
+OPENING_WAVES = 2
+_SETTLING = [(150, 0.0), (150, 0.3), (250, 0.5)]
 _BURN_IN_WAVES = {"eligibility": _SETTLING, "sympson-hetter": [*_SETTLING, *[(500, 0.6)] * 6, *[(1000, 0.9)] * 4]}
 _CALIBRATION_TESTS = 4000  # about how many the last estimate rests on
-_KEPT = 0.7  # the share of the earlier counts that is kept after WAVE real simulees
-# A unit that has exceeded its ceiling makes up for that over this share of the study's tests, within these limits.
-# Without it, chance alone leaves the worst of a hundred items 0.02 over after 5,000 tests.
-_PAYBACK_SHARE, _PAYBACK_TESTS = 0.4, (400, 2000)
+# Every unit's first chance, as a multiple of the ceiling. From chances of 1, each wave would only find the next few
+# items to become popular once those before them are limited.
+_FIRST_CHANCE = 1.5
+_KEPT = 0.6  # the share of the earlier counts that is kept after a wave of real simulees
+# A unit that has exceeded its ceiling makes up for that over this many waves. Without it, chance alone leaves the worst
+# of a hundred items 0.02 over after 5,000 tests.
+_PAYBACK_WAVES = 1.5
 _LEAST_CHANCE = 0.01
 
 # For each unit's name, how many tests it was eligible for and how many it was given in, after the opening waves. Those
@@ -65,14 +67,13 @@ class ExposureControl:
     def __init__(self, ceiling: ExposureCeiling, unit_of: Ints, unit_names: list[str], tests: int) -> None:
         self.burn_in_waves = _BURN_IN_WAVES[ceiling.rule]
         self.learns_in_use = ceiling.rule == "eligibility"
-        self.wave = WAVE // 2 if self.learns_in_use and tests < _FEWEST_WAVES * WAVE else WAVE
-        self._payback = np.clip(_PAYBACK_SHARE * tests, *_PAYBACK_TESTS)
+        self.wave = int(np.clip(-(-tests // _WAVES), *_WAVE_SIZES))
         self._ceiling, self._unit_of = ceiling.max_rate, unit_of
         if not self.learns_in_use:  # nothing will correct the calibration's error later, so it aims that much lower
             self._ceiling -= min(np.sqrt(self._ceiling * (1 - self._ceiling) / _CALIBRATION_TESTS), self._ceiling / 10)
         self._names = unit_names
         self._unit_keys = rng.text_keys(f"eligible {name}" for name in unit_names)
-        self._chance = np.ones(len(unit_names))
+        self._chance = np.full(len(unit_names), min(_FIRST_CHANCE * ceiling.max_rate, 1))
         self._eligible, self._given, self._excess = np.zeros((3, len(unit_names)))
 
     def draw(self, keys: rng.Keys) -> Ineligibility:
@@ -92,7 +93,7 @@ class ExposureControl:
         given = np.bincount(units, minlength=len(self._chance))
         ineligible = self._ineligibility(np.concatenate([keys for keys, _ in wave])) > 0
         if kept is None:
-            kept = _KEPT ** (self.wave / WAVE)
+            kept = _KEPT
             self._excess += given - self._ceiling * len(ineligible)
         self._given = kept * self._given + given
         self._eligible = kept * self._eligible + len(ineligible) - ineligible.sum(axis=0)
@@ -108,7 +109,7 @@ class ExposureControl:
         self._set_chances()
 
     def _set_chances(self) -> None:
-        aim = self._ceiling - np.maximum(self._excess, 0) / self._payback
+        aim = self._ceiling - np.maximum(self._excess, 0) / (_PAYBACK_WAVES * self.wave)
         self._chance = (aim * (self._eligible + 1e-6) / (self._given + 1e-12)).clip(_LEAST_CHANCE, 1)
 
     def _ineligibility(self, keys: rng.Keys) -> Ineligibility:

@@ -16,7 +16,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.cat.design import Design, paths_of, tables_for
-from engine.cat.exposure import OPENING_WAVES, WAVE, ExposureControl, OpeningCounts
+from engine.cat.exposure import OPENING_WAVES, ExposureControl, OpeningCounts
 from engine.cat.loop import AdministeredTests, StudyCondition, administer
 from engine.cat.second_attempt import seen_in
 from engine.cat.settings import ExposureCeiling
@@ -29,8 +29,6 @@ from engine.stats.rng import Ineligibility, Keys
 T = TypeVar("T")
 
 _THREADS = min(os.cpu_count() or 1, 8)
-# A wave is split between two threads only under a blueprint, and only if it has this many simulees.
-_LEAST_HALVED = 200
 _SPLIT_FROM = 10_000  # a study of one condition that has more tests than this gets at least two batches
 
 
@@ -130,31 +128,34 @@ class Schedule:
         sizes = [count for count, _ in exposure_control.burn_in_waves]
         share_per_test = share / (sum(map(len, cohorts)) + sum(sizes[skipped:]))
 
-        def halved(wave: Ints) -> list[Ints]:
-            return np.array_split(wave, 2 if design.assembled and len(wave) >= _LEAST_HALVED else 1)
+        def batches_of(wave: Ints) -> list[Ints]:
+            return np.array_split(wave, -(-len(wave) // design.batch_size))
 
         def burn_in(numbers: Ints) -> tuple[Keys, AdministeredTests]:
             simulee_batch = simulees.burn_in_batch(numbers)
             return simulee_batch.keys, self._administer(estimator, design, simulee_batch, exposure_control)
 
         for wave, (count, kept) in enumerate(exposure_control.burn_in_waves[skipped:], skipped):
-            parts = halved(sum(sizes[:wave]) + np.arange(count))
+            parts = batches_of(sum(sizes[:wave]) + np.arange(count))
             exposure_control.learn(list(_in_order((partial(burn_in, part) for part in parts), threads)), kept)
             self._progress.advance(share_per_test * count)
             if wave + 1 == OPENING_WAVES and self._opening is not None:
                 self._opening.update(exposure_control.counts())
         for cohort in cohorts:
-            order, size = cohort.arrival_order(), exposure_control.wave if cohort is simulees else WAVE
+            learns = exposure_control.learns_in_use and cohort is simulees
+            order, size = cohort.arrival_order(), exposure_control.wave if learns else len(cohort)
             for start in range(0, len(order), size):
-                parts = halved(order[start : start + size])
                 jobs = (
                     partial(self._batch, estimator, design, cohort, part, exposure_control, share_per_test)
-                    for part in parts
+                    for part in batches_of(order[start : start + size])
                 )
-                batches = list(_in_order(jobs, threads))
-                if exposure_control.learns_in_use and cohort is simulees:
-                    exposure_control.learn([(batch.keys, batch.tests) for batch in batches])
-                yield from batches
+                learned = []
+                for batch in _in_order(jobs, threads):
+                    if learns:
+                        learned.append((batch.keys, batch.tests))
+                    yield batch
+                if learned:
+                    exposure_control.learn(learned)
 
     def _batch(
         self,

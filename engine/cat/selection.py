@@ -52,8 +52,7 @@ def selection_rule(study: Study, tables: ScoringTables, longest: int) -> Selecti
     """
     match study.settings.selection:
         case "information":
-            information = Information(tables)
-            return lambda state: information(state.theta)
+            return InformationRule(tables)
         case "cut":
             at_cuts = _relative(tables.items.information(study.cuts).T)
             halfway = (study.cuts[1:] + study.cuts[:-1]) / 2
@@ -87,11 +86,31 @@ class Information:
         self._left, self._change = edges[:-1], np.diff(edges, axis=0)
 
     def __call__(self, theta: Floats) -> Values:
-        bin_, x = self._bins.locate(theta)
+        bin_, share = self._locate(theta)
         values = self._change.take(bin_, axis=0)
-        values *= np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)[:, None]  # so that no value rounds to 0
+        values *= share
         values += self._left.take(bin_, axis=0)
         return values
+
+    def of(self, theta: Floats, items: Ints) -> Values:
+        """Give the values of some items alone. They and `items` are shaped (tests, n)."""
+        bin_, share = self._locate(theta)
+        cells = bin_[:, None] * self._left.shape[1] + items
+        return self._change.take(cells) * share + self._left.take(cells)
+
+    def _locate(self, theta: Floats) -> tuple[Ints, Values]:
+        bin_, x = self._bins.locate(theta)
+        return bin_, np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)[:, None]  # so that no value rounds to 0
+
+
+class InformationRule:
+    """The `SelectionRule` of maximum information."""
+
+    def __init__(self, tables: ScoringTables) -> None:
+        self.information = Information(tables)
+
+    def __call__(self, state: SelectionState) -> Values:
+        return self.information(state.theta)
 
 
 def _posterior_weighted(tables: ScoringTables) -> SelectionRule:

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.ranking import MaximumInformation
-from engine.cat.selection import LEAST_VALUE, SelectionRule, SelectionState, Values
+from engine.cat.rule_values import StepValues
+from engine.cat.selection import LEAST_VALUE, SelectionRule, SelectionState
 from engine.cat.shadow import assembly
 from engine.cat.simulees import SimuleeBatch
 from engine.irt.estimation import Scorer
@@ -84,12 +85,12 @@ class ValueSelector(ItemSelector):
 
     def pick(self, step: LoopStep) -> Ints:
         theta, keys = step.theta[step.row_of], self._keys[step.simulees]
-        values = self._rule(SelectionState(step.given, theta, step.scorer, step.row_of, keys))
-        return self._choose(step.simulees, values, rng.uniform(keys + rng.text_keys([f"step {step.given}"])))
+        state = SelectionState(step.given, theta, step.scorer, step.row_of, keys)
+        return self._choose(step.simulees, state, rng.uniform(keys + rng.text_keys([f"step {step.given}"])))
 
     @abstractmethod
-    def _choose(self, simulees: Ints, values: Values, draw: Floats) -> Ints:
-        """Choose by `values`, which may be overwritten. `draw` is each simulee's uniform number for this step."""
+    def _choose(self, simulees: Ints, state: SelectionState, draw: Floats) -> Ints:
+        """Choose by the rule's values in this `state`. `draw` is each simulee's uniform number for this step."""
 
 
 class FreeSelector(ValueSelector):
@@ -123,7 +124,8 @@ class FreeSelector(ValueSelector):
         self._weight[cells] = self._once_open[cells]
         self._left[simulees] = np.count_nonzero(self._weight[simulees], axis=1)
 
-    def _choose(self, simulees: Ints, values: Values, draw: Floats) -> Ints:
+    def _choose(self, simulees: Ints, state: SelectionState, draw: Floats) -> Ints:
+        values = self._rule(state)
         values *= self._weight if len(simulees) == len(self._weight) else self._weight[simulees]
         rank = (draw * np.minimum(self._left[simulees], self._top)).astype(np.intp)
         item = values.argmax(axis=1)
@@ -146,11 +148,11 @@ class BlueprintSelector(ValueSelector):
         super().__init__(rule, top, batch)
         self._tests = tests
 
-    def _choose(self, simulees: Ints, values: Values, draw: Floats) -> Ints:
-        return self._tests.pick(simulees, values, self._top, draw)
+    def _choose(self, simulees: Ints, state: SelectionState, draw: Floats) -> Ints:
+        return self._tests.pick(simulees, StepValues(self._rule, state), self._top, draw)
 
     def open(self, simulees: Ints, items: Bools) -> None:
-        pass
+        self._tests.open(simulees, items)
 
     def complete(self, simulees: Ints) -> Bools:
         return self._tests.complete(simulees)

@@ -84,8 +84,9 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
         )
 
     def version(self, inputs: DesignInputs[S]) -> int:
-        ceiling = any(isinstance(each.exposure, ExposureCeiling) for each in inputs.simulations.values())
-        return 3 if ceiling or isinstance(inputs.test.population, StudentPopulation) else 2
+        if any(each.blueprint or isinstance(each.exposure, ExposureCeiling) for each in inputs.simulations.values()):
+            return 4
+        return 3 if isinstance(inputs.test.population, StudentPopulation) else 2
 
     def view(
         self, settings: S, result: Result[D], sources: Sources, results: "Results", rules: RangeRules

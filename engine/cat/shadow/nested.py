@@ -12,6 +12,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.cat.shadow.simplex import Singles
+from engine.cat.shadow.values import ItemValues
 from engine.stats.rng import Ineligibility
 
 _CHUNK_CELLS = 100_000
@@ -59,17 +60,18 @@ def tree_of(compiled: CompiledBlueprint) -> Tree | None:
 class NestedTests:
     """The `TestsInProgress` of a batch, under a blueprint that is a tree."""
 
-    def __init__(self, tree: Tree, count: int, ineligible: Ineligibility | None) -> None:
+    def __init__(self, tree: Tree, count: int, ineligible: Ineligibility | None, held: Bools | None) -> None:
         self._tree, self._length = tree, 0
-        self._unused = np.tile(tree.allowed, (count, 1))
+        usable = tree.allowed if held is None else tree.allowed & ~held
+        self._unused, self._held = np.tile(usable, (count, 1)), tree.allowed & ~usable
         self._ineligible = ineligible
-        self._supply = np.bincount(tree.home[tree.allowed], minlength=len(tree.parent))[:, None]
-        # By set and simulee: the items given whose home it is, and whether it was open to more at the last pick.
+        # By set and simulee: the usable items whose home it is, those given, and whether it was open at the last pick.
+        self._supply = np.bincount(tree.home[usable], minlength=len(tree.parent))[:, None].repeat(count, axis=1)
         self._own = np.zeros((len(tree.parent), count), np.int16)
         self._was_open = np.zeros(self._own.shape, bool)
         self._barrier = np.empty(self._unused.shape, np.float32)  # 0 on the items that can come next, else -inf
 
-    def pick(self, rows: Ints, value: Singles, top: int = 1, uniform: Floats | None = None) -> Ints:
+    def pick(self, rows: Ints, values: ItemValues, top: int = 1, uniform: Floats | None = None) -> Ints:
         is_open = self._open(rows)
         changed = (is_open != self._was_open[:, rows]).any(axis=0)
         self._was_open[:, rows] = is_open
@@ -81,21 +83,27 @@ class NestedTests:
 
         item = np.empty(len(rows), np.intp)
         uniform = np.zeros(len(rows)) if uniform is None else uniform
-        size = max(_CHUNK_CELLS // value.shape[1], 1)
+        size = max(_CHUNK_CELLS // self._unused.shape[1], 1)
         for start in range(0, len(rows), size):
-            chunk = slice(start, start + size)
+            chunk = np.arange(start, min(start + size, len(rows)))
             open_value = self._barrier.take(rows[chunk], axis=0)
-            open_value += value[chunk]
+            open_value += values.of_all(chunk)
             item[chunk] = _among_best(open_value, top, uniform[chunk])
         if (stuck := np.flatnonzero(item < 0)).size:  # only ineligible items could come next
             assert self._ineligible is not None
-            discounted = value[stuck]
+            discounted = values.of_all(stuck)
             discounted /= np.maximum(self._ineligible[rows[stuck]], 1)
             item[stuck] = _among_best(discounted + _barrier(self._possible(rows[stuck])), top, uniform[stuck])
         self._unused[rows, item], self._barrier[rows, item] = False, -np.inf
         self._own[self._tree.home[item], rows] += 1
         self._length += 1
         return item
+
+    def open(self, rows: Ints, items: Bools) -> None:
+        opened = np.flatnonzero(items & self._held)
+        self._unused[np.ix_(rows, opened)] = True
+        self._supply[:, rows] += np.bincount(self._tree.home[opened], minlength=len(self._supply))[:, None]
+        self._was_open[:, rows] = False  # so that the next pick lists the possible items again
 
     def complete(self, rows: Ints) -> Bools:
         return np.maximum(self._committed(rows)[0], self._tree.lower[0]) == self._length
@@ -118,7 +126,7 @@ class NestedTests:
         is_open[0] |= (total[0] == self._length) & (self._length < tree.upper[0])
         for node in range(1, len(total)):
             is_open[node] |= (total[node] < tree.upper[node]) & is_open[tree.parent[node]]
-        return is_open & (self._own[:, rows] < self._supply)
+        return is_open & (self._own[:, rows] < self._supply[:, rows])
 
     def _possible(self, rows: Ints) -> Bools:
         """Mark the unused items in the sets that were open at the last pick, shaped (rows, items)."""

@@ -46,7 +46,7 @@ def make_pool():
     for passage, size in enumerate((2, 2, 3)):
         add(size, "R", f"F{passage}", "FT")
     add(5, "W", status="FT")
-    return pd.DataFrame(rows, columns="id a b Status Part STID Strand ItemGrade ExtPool".split()).set_index("id")
+    return pd.DataFrame(rows, columns=["id", "a", "b", "Status", "Part", "STID", "Strand", "ItemGrade", "ExtPool"]).set_index("id")
 
 
 POOL = make_pool()
@@ -224,8 +224,6 @@ TRIGGERED = {
 
 @pytest.mark.parametrize("design", TRIGGERED.values(), ids=TRIGGERED)
 def test_marked_off_grade_items_come_only_after_their_trigger(run, design):
-    if "rules" in json.dumps(design):
-        pytest.xfail("the assembler cannot open held items")
     log, table = run(**design)
     after, chance = design.get("off_grade", {"after": 10, "chance": 1e-4}).values()
     got = Counter()

@@ -9,15 +9,18 @@ from engine.assembly.compiled import BlueprintError
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.recount import recount
 from engine.assembly.settings import Amount, Blueprint, ItemGroup, PassageSize
-from engine.cat.shadow import shadow_tests
+from engine.cat.shadow import branch_and_bound, shadow_tests
 from engine.cat.shadow.assembly import Assembler
 from engine.cat.shadow.nested import NestedTests
+from engine.cat.shadow.plan import Effort
+from engine.cat.shadow.values import TypicalValues
 from engine.irt.items import ItemSet
 from engine.progress import Cancelled, Progress
 from tests.blueprints import (
     Driver,
     ExactTests,
     Referee,
+    Values,
     is_,
     load_example,
     load_pool,
@@ -29,7 +32,9 @@ from tests.blueprints import (
 
 def assembler_for(bank, blueprint, shortest, longest):
     compiled = compile_blueprint(blueprint, ItemSet(bank.items), bank.attribute_names, shortest, longest)
-    return Assembler(compiled, np.ones(len(bank.items)), Progress())
+    return Assembler(
+        compiled, TypicalValues(np.array([-1.0, 1.0]), np.full((2, len(bank.items)), 0.5, np.float32)), Progress()
+    )
 
 
 def walk(assembler, values, ineligible=None, top=1, uniform=None):
@@ -38,7 +43,7 @@ def walk(assembler, values, ineligible=None, top=1, uniform=None):
     tests, rows = assembler.start(count, ineligible, Progress()), np.arange(count)
     given, complete = [[] for _ in rows], [[] for _ in rows]
     for step, value in enumerate(values.astype(np.float32)):
-        items = tests.pick(rows, value[rows], top, None if uniform is None else uniform[step, rows])
+        items = tests.pick(rows, Values(value[rows]), top, None if uniform is None else uniform[step, rows])
         for row, item, whole in zip(rows, items, tests.complete(rows), strict=True):
             given[row].append(int(item))
             complete[row].append(bool(whole))
@@ -72,8 +77,9 @@ def test_any_blueprint_is_met_or_refused_as_brute_force_says(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_search_that_is_not_cut_short_finds_the_best_form(seed, monkeypatch):
-    monkeypatch.setattr(shadow_tests, "_SAME_PASSAGES", (10_000, 10_000))
-    monkeypatch.setattr(shadow_tests, "_ANY_PASSAGES", (10_000, 10_000))
+    monkeypatch.setattr(shadow_tests, "_USUAL", Effort(10, 10_000, 10_000))
+    monkeypatch.setattr(branch_and_bound, "_GAP", 0.002)
+    monkeypatch.setattr(branch_and_bound, "_STRAY", 0)
     rng = np.random.default_rng(1000 + seed)
     bank = random_bank(rng, 12)
     while not (forms := valid_forms(bank, blueprint := random_blueprint(rng, bank), 5, 5)):
@@ -116,7 +122,7 @@ def test_randomesque_chooses_evenly_among_the_best(kind):
     tests = assembler_for(random_bank(rng, 90), BLUEPRINTS[kind], 12, 12).start(8, None, Progress())
     assert isinstance(tests, NestedTests) == (kind == "nested")
     value = rng.random(90, np.float32) ** 20
-    first = tests.pick(np.arange(8), np.tile(value, (8, 1)), 4, np.arange(8) / 8)
+    first = tests.pick(np.arange(8), Values(np.tile(value, (8, 1))), 4, np.arange(8) / 8)
     assert first.tolist() == np.argsort(-value)[:4].repeat(2).tolist()
 
 
@@ -146,7 +152,7 @@ def test_cancel_stops_a_pick():
     tests = assembler_for(bank, BLUEPRINTS["crossed"], 10, 10).start(2, None, progress)
     progress.cancel()
     with pytest.raises(Cancelled):
-        tests.pick(np.arange(2), np.ones((2, 40), np.float32))
+        tests.pick(np.arange(2), Values(np.ones((2, 40))))
 
 
 def test_the_reading_example_is_on_blueprint_with_eligible_items_alone():

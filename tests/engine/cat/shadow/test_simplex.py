@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from engine.cat.shadow.simplex import Bases, DualSimplex, Tableau
+from engine.cat.shadow.simplex import DualSimplex
 
 PROGRAMMES = 4
 TOLERANCE = 3e-4  # single precision, and the ties that the ratio test allows
 
 
-def random_rows(random):
-    """Counts, and a few sums of weights of either sign, with limits around the totals of one random form."""
+def random_rows(random, precision):
+    """Counts, and sums of weights of either sign, which are whole in single precision. Some form meets the limits."""
     rows, columns = random.integers(3, 16), random.integers(20, 80)
     matrix = (random.random((rows, columns)) < 0.3).astype(float)
     matrix[0] = 1
-    matrix[1::4] *= random.uniform(-1, 2, matrix[1::4].shape).astype(np.float32)
+    weights = random.uniform(-1, 2, matrix[1::4].shape)
+    matrix[1::4] *= weights.round() if precision is np.float32 else weights
     totals = matrix @ (random.random(columns) < 0.3)
     return matrix, totals - random.integers(0, 3, rows), totals + random.integers(0, 3, rows)
 
@@ -27,18 +28,22 @@ def optimum(matrix, row_lower, row_upper, value, lower, upper):
     return -result.fun if result.success else -np.inf
 
 
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
 @pytest.mark.parametrize("seed", range(12))
-def test_it_finds_linprogs_optimum_from_a_cold_start_and_from_each_earlier_basis(seed):
-    """Each start has new values and more fixed columns, as in a test. The fourth is mostly infeasible."""
+def test_it_finds_linprogs_optimum_from_any_prices_and_after_each_change(seed, precision):
+    """Each change brings new values and other fixed columns. The fourth is mostly infeasible."""
     random = np.random.default_rng(seed)
-    matrix, row_lower, row_upper = random_rows(random)
-    tableau, every = Tableau(matrix), np.arange(PROGRAMMES)
-    bases, feasible = Bases.of_slacks(tableau).repeated(PROGRAMMES), []
+    matrix, row_lower, row_upper = random_rows(random, precision)
+    every, simplex, feasible = np.arange(PROGRAMMES), None, []
+    copies, *limits = (np.array([part] * PROGRAMMES, precision) for part in (matrix, row_lower, row_upper))
+    guess = random.normal(size=limits[0].shape).astype(np.float32) * (random.random(limits[0].shape) < 0.5)
     for fixed in (0, 0.1, 0.3, 1, 0.1):
-        value, draw = random.random((2, PROGRAMMES, tableau.columns), np.float32)
+        value, draw = random.random((2, PROGRAMMES, matrix.shape[1]), np.float32)
         lower, upper = draw < 0.3 * fixed, draw < 1 - 0.7 * fixed
-        simplex = DualSimplex(tableau, bases, every, row_lower, row_upper)
-        simplex.load(every, value, lower, upper)
+        if simplex is None:
+            simplex = DualSimplex(copies, limits, guess, value, lower, upper)
+        else:
+            simplex.change(every, value, lower, upper)
         expected = np.array(
             [optimum(matrix, row_lower, row_upper, *each) for each in zip(value, lower, upper, strict=True)]
         )

@@ -1,0 +1,29 @@
+"""What the selection rule tells the shadow tests."""
+
+from typing import NamedTuple, Protocol
+
+from engine.arrays import Floats, Ints
+from engine.cat.shadow.simplex import Singles
+
+
+class ItemValues(Protocol):
+    """How good each item would be as the next one of some tests. Values are above 0 and at most 1.
+
+    They are computed on demand, because at most steps a test needs those of its own form alone. `theta`, shaped
+    (tests,), is where each test's next item is aimed.
+    """
+
+    theta: Floats
+
+    def of_all(self, which: Ints) -> Singles:
+        """Give every item's value to some of the tests, shaped (len(which), items). It may be overwritten."""
+
+    def of(self, items: Ints) -> Singles:
+        """Give the values of some items to each test. Both arrays are shaped (tests, n)."""
+
+
+class TypicalValues(NamedTuple):
+    """The values of a test's first item at some ascending `thetas` that span the estimates, shaped (thetas, items)."""
+
+    thetas: Floats
+    values: Singles
