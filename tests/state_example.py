@@ -92,14 +92,15 @@ def write_workbook(path, sheets, notes=()):
 
 
 def recipe_of(test):
+    """Each table is found by the test's name."""
     answers = {"D": D, "step_sign": "b - d", "columns": {"Weight": "weight"}}
     return {
         "name": test.name,
-        "bank": {"file": ITEMS, "sheet": item_sheet(test), **answers},
+        "bank": {"file": ITEMS, **answers},
         "reporting_categories": "Reporting Category",
-        "scale": {"table": {"file": SCORING, "sheet": conversion_sheet(test)}, "lowest": LOWEST, "highest": HIGHEST},
-        "cuts": {"metric": "scale", "values": test.cuts, "levels": LEVELS},
-        "population": {"file": STUDENTS, "sheet": student_sheet(test), "groups": list(GROUPS), "categories": True},
+        "scale": {"table": SCORING, "lowest": LOWEST, "highest": HIGHEST},
+        "cuts": {"file": SCORING, "metric": "scale"},
+        "population": {"file": STUDENTS, "groups": list(GROUPS), "categories": True},
         "classifications": [{"name": "Default"}],
     }
 

@@ -16,7 +16,7 @@ Tell = Callable[[str], object]
 
 
 def load_bank(
-    path: Path,
+    source: Path | InputFile,
     *,
     D: float | None = None,
     model: Literal["gpcm", "grm"] | None = None,
@@ -31,31 +31,31 @@ def load_bank(
     """
     given = {name: value for name, value in (("D", D), ("model", model)) if value is not None}
     answers = (answers or Answers()).edited(**given)
-    document, *others = (InputFile.open(each, MAX_SMALL_BYTES) for each in (path, *companions))
-    importer = Importer(document, others)
+    document = source if isinstance(source, InputFile) else InputFile.open(source, MAX_SMALL_BYTES)
+    importer = Importer(document, [InputFile.open(each, MAX_SMALL_BYTES) for each in companions])
     preview = importer.preview(answers)
     while question := next((each for each in preview.unanswered if each.assumed), None):
         if tell:  # at once, since the assumption may be the cause of a refusal
-            tell(f'{path.name}: {_question_text(question)} "{question.assumed}" was assumed.')
+            tell(f'{document.name}: {_question_text(question)} "{question.assumed}" was assumed.')
         answers = answers.with_answer(question, question.assumed)
         preview = importer.preview(answers)
     if preview.refusal:
         raise InputError(preview.refusal)
     if preview.unanswered:
-        raise InputError("\n".join(f"{path.name}: {_question_text(question)}" for question in preview.unanswered))
+        raise InputError("\n".join(f"{document.name}: {_question_text(question)}" for question in preview.unanswered))
     if not preview.ready:
-        raise InputError(_bad_rows_message(path.name, preview))
+        raise InputError(_bad_rows_message(document.name, preview))
     if len(preview.banks) > 1:
         values = listed(list(preview.banks), 12)
         raise InputError(
-            f"{path.name}: {answers.split_name} has several values: {values}. {_how_to_answer('split_value')}."
+            f"{document.name}: {answers.split_name} has several values: {values}. {_how_to_answer('split_value')}."
         )
     if tell:
-        for line in (*(f"{path.name}: {note}" for note in preview.notes), *_row_messages(path.name, preview)):
+        for line in (*(f"{document.name}: {note}" for note in preview.notes), *_row_messages(document.name, preview)):
             tell(line)
         if preview.problems:
             fate = "switched off" if answers.bad_rows == "switch off" else "left out"
-            tell(f"{path.name}: {counted(len(preview.problems), 'bad row')} {fate}.")
+            tell(f"{document.name}: {counted(len(preview.problems), 'bad row')} {fate}.")
     return next(iter(preview.banks.values()))
 
 

@@ -1,12 +1,11 @@
 """The export of a bank, either in full, so that it reads back unchanged, or in a canonical form for other programs."""
 
-import csv
 import io
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from engine.csvtext import guard
+from engine.csvtext import csv_text
 from engine.errors import InputError
 from engine.files import write_atomically
 from engine.importing.weights import suggests_weights
@@ -16,7 +15,7 @@ from engine.irt.bank import Bank, Cell
 def canonical_csv(bank: Bank) -> str:
     """Write `canonical_rows` as CSV text."""
     headings, rows = canonical_rows(bank)
-    return _csv([headings, *rows])
+    return csv_text([headings, *rows])
 
 
 def canonical_rows(bank: Bank) -> tuple[list[str], list[list[Cell]]]:
@@ -48,7 +47,7 @@ def export_bank(bank: Bank, path: Path) -> None:
     if suffix not in (".csv", ".xlsx"):
         raise InputError(f"{path.name}: A bank is exported as .csv or .xlsx.")
     # Excel takes a CSV file for UTF-8 only if it opens with a byte-order mark.
-    write_atomically(path, _csv(_rows(bank)).encode("utf-8-sig") if suffix == ".csv" else _workbook(bank))
+    write_atomically(path, csv_text(_rows(bank)).encode("utf-8-sig") if suffix == ".csv" else _workbook(bank))
 
 
 def _step_headings(count: int) -> list[str]:
@@ -65,13 +64,6 @@ def _rows(bank: Bank) -> Iterator[Sequence[Cell]]:
         padding = [None] * (count - len(item.steps))
         cells = [*item[:6], *item.steps, *padding, *([item.weight] if with_weights else [])]
         yield [*cells, item.step_form, "yes" if item.active else "no", *item.attributes]
-
-
-def _csv(rows: Iterable[Sequence[Cell]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return text.getvalue()
 
 
 class _Exact(float):

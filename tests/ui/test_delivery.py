@@ -1,6 +1,7 @@
 """Importing a vendor's files whole, in the window."""
 
 import docx
+import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from engine.project.files.recipe import load_recipe
 from tests.deliveries import ELA_3, ELA_4, conversion_of, cuts_of, items_of, students_of, workbook
 from tests.state_example import FOLDER
+from ui import dialogs
+from ui.cuts.scale import ScaleSection
 from ui.importing.delivery.dialog import DeliveryDialog
 
 STATE_FILES = sorted(FOLDER.glob("*.xlsx"))
@@ -139,3 +142,26 @@ def test_the_roles_of_unusual_columns_are_given_once_for_all_sheets(user, tmp_pa
     answer(user, dialog)
     user.click(dialog.go)
     assert [test.bank.items[0].b for test in user.document.project.tests] == [ELA_3.items[0].b, ELA_4.items[0].b]
+
+
+def test_one_tests_conversion_table_is_offered_first_among_a_workbooks_sheets(user, two_grades, monkeypatch):
+    user.window.files.new()
+    user.document.edit("rename", user.document.test.edited(name="ELA grade 4"))
+    section = user.tab("Cut Scores").findChild(ScaleSection)
+    monkeypatch.setattr(dialogs, "ask_item", lambda *asked: asked[-1][0])
+    user.answer("ask_open_path", two_grades)
+    section.import_table()
+    assert [score for _, score in user.document.test.scale.table] == ELA_4.conversion()["scale"].tolist()
+
+
+def test_all_tests_cuts_can_be_on_a_sheet_each(user, tmp_path):
+    user.open_example("groups")
+    cuts = {"G5 Math": [450, 510, 560], "Reading 5": [455, 505, 555]}
+    sheets = {name: pd.DataFrame([row], columns=["Cut 1", "Cut 2", "Cut 3"]) for name, row in cuts.items()}
+    user.answer("ask_open_path", workbook(tmp_path / "cuts.xlsx", **sheets, **{"G5 Math RSSS": conversion_of(ELA_3)}))
+    user.window.commands.import_cuts()
+    QApplication.activeModalWidget().accept()
+    user.click(opened(user).go)
+    tests = user.document.project.tests
+    assert [(test.cuts.metric, list(test.cuts.values)) for test in tests] == [("scale", row) for row in cuts.values()]
+    assert (tests[0].cuts.levels[0], tests[0].scale.slope) == ("Below Basic", 40)

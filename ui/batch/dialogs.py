@@ -1,5 +1,6 @@
 """The dialogs that apply one test's analyses to others, and that import all tests' cuts."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.analyses.classification.choices import with_analyses_of
@@ -7,13 +8,16 @@ from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.blocks.phrases import joined
 from engine.errors import InputError, counted
 from engine.importing.cuts import read_cuts, read_scales
+from engine.importing.delivery.sheets import sheets_of
+from engine.importing.document import InputFile
 from engine.progress import Cancelled
 from engine.project.editing.batch import with_cuts, with_scales
 from ui.batch.changes import confirm_cuts
 from ui.cuts.cut_scores import METRICS
 from ui.document import Document
 from ui.help import offer_manual
-from ui.table_files import ask_table
+from ui.importing.delivery.start import import_delivery
+from ui.table_files import ask_file, ask_sheet
 from ui.widgets.basics import label
 from ui.widgets.edit_dialog import EditDialog
 from ui.widgets.fields import Choice
@@ -68,7 +72,14 @@ class CutsDialog(EditDialog):
 
     def apply(self) -> None:
         document, metric = self._document, self.units.value()
-        if not (file := ask_table(self, "Import All Tests' Cuts")):
+        if not (whole := ask_file(self, self.windowTitle())):
+            raise Cancelled
+        if wait_for(self, f"Reading {whole.name}", lambda _: _has_sheets_of_cuts(whole)):
+            window = self.parentWidget()
+            assert window is not None
+            QTimer.singleShot(0, window, lambda: import_delivery(window, document, lambda _: [whole], only="cuts"))
+            return
+        if not (file := ask_sheet(self, self.windowTitle(), whole, holds="cuts")):
             raise Cancelled
         names = [test.name for test in document.project.tests]
         cuts, scales = wait_for(
@@ -80,3 +91,8 @@ class CutsDialog(EditDialog):
         document.edit_project("import cuts", project)
         also = f", and {counted(len(scales), 'scale')}" if scales else ""
         document.announced.emit(f"Imported the cuts of {len(cuts)} of {counted(len(names), 'test')}{also}")
+
+
+def _has_sheets_of_cuts(file: InputFile) -> bool:
+    """Whether a workbook has cuts on several sheets, as on one for each test or subject."""
+    return len(file.sheets) > 1 and sum(sheet.holds == "cuts" for sheet in sheets_of([file])) > 1

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from engine.errors import InputError, counted
-from engine.importing.conversion import read_conversion
+from engine.importing.delivery.finding import conversion_of
 from engine.irt.scales import FormTable, LinearScale, TableScale
 from engine.model.test import Test
 from engine.progress import Progress
@@ -130,10 +130,11 @@ class ScaleSection(FormSection):
 
     def import_table(self, *, other: bool = False) -> None:
         """Ask for a file, and read the main conversion table from it, or that of the `other` form that is chosen."""
-        if file := ask_table(self, "Import Conversion Table"):
+        name, form = self.document.test.name, (self.other_form if other else self.table_form).value()
+        if file := ask_table(self, "Import Conversion Table", holds="conversion", test=name):
 
             def edit(test: Test) -> Test:
-                rows = wait_for(self, f"Reading {file.name}", lambda _: read_conversion(file))
+                rows = wait_for(self, f"Reading {file.name}", lambda _: conversion_of(file, name, form))
                 if other:
                     return self._with_tables(test, _typed(self.table), rows)
                 return self._with_tables(test, rows, _typed(self.other_table))

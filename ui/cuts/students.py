@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError, counted
+from engine.importing.designation import designation
 from engine.importing.document import InputFile
 from engine.importing.layout import HiddenRows
 from engine.importing.naming import naming_columns
@@ -60,6 +61,9 @@ class StudentsDialog(EditDialog):
         offer_manual(self, "student-files.md")
         self._document, self._file = document, file
         self.sheet = Choice("Sheet", options=[(name, name) for name in file.sheets])
+        wanted = designation(document.test.name)
+        if own := [name for name in file.sheets if wanted and designation(name) == wanted]:
+            self.sheet.put(own[0])
         self.hidden = Choice("Hidden rows", "Rows that the workbook hides, or that a filter leaves out of view")
         self.shared = Choice("Whose rows", "One file can hold the students of all tests. Rows of no test are left out.")
         self._naming: list[str] = []

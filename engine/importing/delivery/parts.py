@@ -88,7 +88,9 @@ def _divided(whole: Part) -> list[Part]:
     table = read_table(sheet.file, expected=(*RAW_HEADINGS, *SCALE_HEADINGS), most_rows=_MOST_CONVERSION_ROWS)
     if not table.find(*SCALE_HEADINGS) and (beside := side_by_side(table.names)):
         return [_by_columns(whole, table, raw, scale) for scale, raw in beside.items()]
-    return _by_rows(whole, table, naming)
+    parts, raw = _by_rows(whole, table, naming), table.find(*RAW_HEADINGS, "score")
+    # Where no raw score comes twice there is one table, and a column such as "Grade" holds the marks that it awards.
+    return [replace(whole, table=table)] if parts[1:] and raw and len(set(table.text(raw))) == len(table) else parts
 
 
 def _by_rows(whole: Part, table: FileTable, naming: list[str]) -> list[Part]:

@@ -5,6 +5,8 @@ Each test lists its own analyses under their kinds' keys. Analyses that span tes
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -19,8 +21,8 @@ from engine.analyses.table_check.contradiction import contradictions
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
 from engine.importing.answers import Answers
-from engine.importing.banks import Tell, load_bank
-from engine.importing.conversion import read_conversion
+from engine.importing.banks import Tell
+from engine.importing.delivery.cuts import without_floor
 from engine.importing.document import MAX_BYTES as MAX_STUDENT_BYTES
 from engine.importing.document import InputFile
 from engine.importing.estimators import EstimatorHint
@@ -102,7 +104,7 @@ def _read_test(recipe: dict[str, Any], number: int, folder: RecipeFolder) -> lis
     values, place = recipe["tests"][number], ("tests", number)
     if not isinstance(values, dict):
         raise InputError(f'{_place(recipe, place)}: Write a test as {{"name": "...", ...}}.')
-    population = values.get("population")
+    population, folder = values.get("population"), replace(folder, test=str(values.get("name", "")))
     with located(_place(recipe, place)):
         _refuse_keys(values, "responses")
         _read_tables(values, folder)
@@ -205,21 +207,24 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _read_tables(test: dict[str, Any], files: RecipeFolder) -> None:
-    """Replace the paths of a test's bank, conversion tables and students by what the files hold."""
+    """Replace the paths of a test's bank, conversion tables, cuts and students by what the files hold."""
     if "bank" in test:
         with located("bank"):
             if not isinstance(test["bank"], dict):
                 raise InputError('Write it as {"file": "items.csv"}.')
             source = _BankFile.checked(**test["bank"])
             answers = Answers.checked(**{key: getattr(source, key) for key in Answers.model_fields})
-            companions = [files.path(name) for name in source.companions]
-            test["bank"] = load_bank(files.path(source.file), companions=companions, answers=answers, tell=files.tell)
+            test["bank"] = files.bank(source.file, source.companions, answers)
     if isinstance(scale := test.get("scale"), dict):
         others = scale.get("other_forms")
         for holder in (scale, *(others if isinstance(others, list) else ())):
             if isinstance(holder, dict) and names_file(holder.get("table")):
+                form = holder.get("form")
                 with located("scale"):
-                    holder["table"] = read_conversion(files.open(TableFile.of(holder["table"])))
+                    holder["table"] = files.conversion(holder["table"], form if isinstance(form, str) else None)
+    if isinstance(test.get("cuts"), dict) and "file" in test["cuts"]:
+        with located("cuts"):
+            test["cuts"] = _read_cuts(test["cuts"], scale, files)
     if isinstance(forms := test.get("forms"), dict):
         for name, ids in forms.items():
             if isinstance(ids, list):
@@ -233,6 +238,15 @@ def _read_tables(test: dict[str, Any], files: RecipeFolder) -> None:
         with located("population"):
             by_table = isinstance(scale, dict) and "table" in scale
             test["population"] = _read_population(population, cuts, by_table, files)
+
+
+def _read_cuts(entry: dict[str, Any], scale: Any, files: RecipeFolder) -> dict[str, Any]:
+    """Read the cuts' file, and return their values. The recipe's own "levels" come before the file's."""
+    own = {"levels": entry.pop("levels")} if "levels" in entry else {}
+    cuts = files.cuts(entry)
+    with suppress(InputError):  # a wrong scale is reported in its own place
+        cuts = without_floor(cuts, Test.checked(name="Test", scale=scale).scale)
+    return {**dict(cuts), **own}
 
 
 def _as_ids(ids: list[Any], bank: Bank) -> list[Any]:
@@ -257,7 +271,7 @@ def _read_population(population: dict[str, Any], cuts: Cuts, by_table: bool, fil
     """
     named = {key: value for key, value in population.items() if key in _StudentFile.model_fields}
     source = _StudentFile.checked(**named)
-    document = files.open(source, MAX_STUDENT_BYTES)
+    document = files.open(source, MAX_STUDENT_BYTES, "students")
     found = outline(document)
     score = source.score or require_score(found, cuts.metric)
     chosen = {key: value for key, value in named.items() if key in StudentColumns.model_fields}

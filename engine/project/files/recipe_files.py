@@ -1,16 +1,26 @@
 """Reading the tables that a recipe names, each by a path or as {"file": path} with further keys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeGuard
 
 from pydantic import field_validator
 
+from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
-from engine.importing.banks import Tell
+from engine.importing.answers import Answers
+from engine.importing.banks import Tell, load_bank
 from engine.importing.blueprints import BlueprintFile
 from engine.importing.consortium_table import SubjectGrade
+from engine.importing.conversion import Rows
+from engine.importing.delivery.choices import Holds
+from engine.importing.delivery.cuts import read_part_cuts
+from engine.importing.delivery.finding import conversion_of, own_part, table_of
+from engine.importing.delivery.parts import parts_of
+from engine.importing.delivery.sheets import Sheet, sheets_of
+from engine.importing.designation import designation
 from engine.importing.document import MAX_BYTES, MAX_SMALL_BYTES, InputFile
 from engine.importing.layout import HiddenRows, key
 from engine.importing.response_layout import ResponseLayout, outline_responses
@@ -18,9 +28,12 @@ from engine.importing.responses import read_responses
 from engine.importing.table import chosen_sheet
 from engine.irt.bank import Bank
 from engine.irt.responses import Responses
+from engine.irt.scales import Metric
 from engine.model.sources import Sources
 from engine.model.test import Test
 from engine.settings import Settings
+
+_KEPT_WORKBOOKS = 4
 
 
 class TableFile(Settings):
@@ -49,6 +62,10 @@ class _BlueprintTable(TableFile):
     grade: str | int = ""
 
 
+class _CutsFile(TableFile):
+    metric: Metric | None = None
+
+
 def names_file(entry: object) -> TypeGuard[str | dict[str, Any]]:
     """Say whether a recipe's entry names a file, rather than holding the table itself."""
     return isinstance(entry, str) or (isinstance(entry, dict) and "file" in entry)
@@ -64,10 +81,16 @@ def named_test(sources: Sources, name: str, purpose: str = "") -> Test:
 
 @dataclass(frozen=True)
 class RecipeFolder:
-    """The `folder` of a recipe, from which its files are opened. `tell` is given notes on how they were read."""
+    """The `folder` of a recipe, from which its files are opened. `tell` is given notes on how they were read.
+
+    Where the recipe names no sheet of a workbook, the one that is named for the `test` is read.
+    """
 
     folder: Path
     tell: Tell | None = None
+    test: str = ""
+    # The latest workbooks with their sheets, since one test after another reads from them.
+    _workbooks: dict[Path, tuple[InputFile, list[Sheet]]] = field(default_factory=dict, repr=False)
 
     def path(self, name: str) -> Path:
         """Give the path of a file that the recipe names, with either kind of slash."""
@@ -78,13 +101,68 @@ class RecipeFolder:
         if text and self.tell:
             self.tell(text)
 
-    def open(self, source: TableFile, most_bytes: int = MAX_SMALL_BYTES) -> InputFile:
-        """Open a table's file, with only its chosen sheet. Raises InputError."""
-        document = InputFile.open(self.path(source.file), most_bytes).with_hidden_rows(source.hidden_rows)
-        if sheet := chosen_sheet(document, source.sheet):
+    def open(self, source: TableFile, most_bytes: int = MAX_SMALL_BYTES, holds: Holds | None = None) -> InputFile:
+        """Open a table's file, with only its chosen sheet. `holds` is the kind of table. Raises InputError."""
+        document, sheets = self._opened(source.file, most_bytes)
+        return self._narrowed(document, source, self._sheet(source, sheets, holds))
+
+    def bank(self, name: str, companions: Sequence[str], answers: Answers) -> Bank:
+        """Read the test's items. Raises InputError."""
+        document, sheets = self._opened(name, MAX_SMALL_BYTES)
+        if answers.sheet is None and sheets:
+            with suppress(InputError):  # the importer then asks which sheet it is
+                answers = answers.edited(sheet=self._sheet(TableFile(file=name), sheets, "items"))
+        return load_bank(document, companions=list(map(self.path, companions)), answers=answers, tell=self.tell)
+
+    def _sheet(self, source: TableFile, sheets: Sequence[Sheet], holds: Holds | None) -> str | None:
+        """Give the sheet that the recipe names, or else the test's own, or None. Raises InputError."""
+        if source.sheet is not None or not sheets:
+            return source.sheet
+        if holds is None:
+            own = [sheet for sheet in sheets if sheet.named and sheet.named == designation(self.test)]
+            return own[0].title if len(own) == 1 else None
+        sheet = own_part(sheets, holds, self.test).sheet
+        return sheet.title if len(parts_of(sheet, holds)) == 1 else None  # or other tests' rows would be read too
+
+    def conversion(self, entry: str | dict[str, Any], form: str | None) -> Rows:
+        """Read the conversion table of the test's `form`. Raises InputError."""
+        return conversion_of(self._holding(TableFile.of(entry), "conversion", form), self.test, form)
+
+    def cuts(self, entry: dict[str, Any]) -> Cuts:
+        """Read the test's cuts from the file that a recipe's "cuts" name. Raises InputError."""
+        source = _CutsFile.of(entry)
+        part = table_of(self._holding(source, "cuts"), "cuts", self.test)
+        cuts, states_metric = read_part_cuts(part, self.test, source.metric)
+        if not states_metric:
+            raise InputError(f'{source.file} does not say what the cuts are on. Give "metric" beside "file".')
+        return cuts
+
+    def _holding(self, source: TableFile, holds: Holds, form: str | None = None) -> InputFile:
+        """Open the sheet that has the test's table, perhaps among those of other tests."""
+        document, sheets = self._opened(source.file, MAX_SMALL_BYTES)
+        if source.sheet is None and sheets:
+            source = source.edited(sheet=own_part(sheets, holds, self.test, form).sheet.title)
+        return self._narrowed(document, source, source.sheet)
+
+    def _narrowed(self, document: InputFile, source: TableFile, sheet: str | None) -> InputFile:
+        document = document.with_hidden_rows(source.hidden_rows)
+        if sheet := chosen_sheet(document, sheet):
             document = document.with_only(sheet)
         self.note(document.hidden_warning())
         return document
+
+    def _opened(self, name: str, most_bytes: int) -> tuple[InputFile, list[Sheet]]:
+        """Open a file, and list its sheets if it has several."""
+        path = self.path(name)
+        if (found := self._workbooks.pop(path, None)) is None:
+            file = InputFile.open(path, most_bytes)
+            found = file, sheets_of([file]) if len(file.sheets) > 1 else []
+        found[0].require_size(most_bytes)
+        if found[1]:
+            self._workbooks[path] = found
+            for older in list(self._workbooks)[:-_KEPT_WORKBOOKS]:
+                del self._workbooks[older]
+        return found
 
     def responses(
         self,

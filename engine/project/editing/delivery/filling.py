@@ -9,8 +9,9 @@ from engine.analyses.table_check.settings import TableCheck
 from engine.classification.settings import Cuts
 from engine.errors import InputError, counted, listed
 from engine.importing.conversion import raw_cuts_in
-from engine.importing.cuts import NoCuts, cuts_in, scales_in
+from engine.importing.cuts import NoCuts, scales_in
 from engine.importing.delivery.choices import Asker, Choices, Holds
+from engine.importing.delivery.cuts import read_part_cuts, without_floor
 from engine.importing.delivery.items import ItemReader, merged
 from engine.importing.delivery.parts import Part, form_code
 from engine.importing.delivery.sheets import Sheet
@@ -19,18 +20,17 @@ from engine.importing.published_table import PublishedTable, read_published_tabl
 from engine.importing.unscored import is_field_test
 from engine.irt.bank import Bank
 from engine.irt.population import StudentPopulation
-from engine.irt.scales import FormTable, LinearScale, Metric, TableScale
+from engine.irt.scales import FormTable, LinearScale, TableScale
 from engine.model.parts import main_form
 from engine.model.test import Test
 from engine.project.editing.bank_import import import_warnings, with_bank
 from engine.project.editing.batch import with_level_names_kept
 from engine.project.editing.delivery import wording
-from engine.project.editing.delivery.metrics import CUTS_METRIC, SCORES_METRIC, estimator_of, metric_of, without_floor
+from engine.project.editing.delivery.metrics import CUTS_METRIC, SCORES_METRIC, estimator_of, metric_of
 from engine.project.model import Project
 from engine.settings import unused_name
 
 _OPERATIONAL = "Operational"
-_METRICS: tuple[Metric, ...] = ("scale", "theta", "raw")  # of cuts that a table has on several, the first is read
 
 
 class Readers(NamedTuple):
@@ -177,22 +177,15 @@ class Filling:
 
     def _cuts_of(self, part: Part) -> Cuts | None:
         """Read a part's cuts. Where its headings name no metric, the numbers settle that, or else the analyst does."""
-        assert part.table is not None
-        found: list[Cuts] = []
-        errors: list[InputError] = []
-        for metric in _METRICS:
-            try:
-                found += cuts_in(part.table, part.naming, lambda _: self.test.name, metric).values()
-            except InputError as error:
-                errors.append(error)
-        if not found and isinstance(errors[0], NoCuts) and part in self.remarks:
-            return None
-        if not found:
-            raise errors[0]
-        cuts = found[0]
-        if len({each.metric for each in found if each.values == cuts.values}) > 1:
+        try:
+            cuts, states_metric = read_part_cuts(part, self.test.name)
+        except NoCuts:
+            if part in self.remarks:  # it gave a slope and an intercept
+                return None
+            raise
+        if not states_metric:
             cuts = cuts.edited(metric=metric_of(cuts.values, self.test) or self._asker.provisional(CUTS_METRIC))
-        return without_floor(cuts, self.test)
+        return without_floor(cuts, self.test.scale)
 
     def _take_students(self, part: Part, siblings: Sequence[Part]) -> None:
         test = self.test

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from engine.classification.settings import Cuts
 from engine.errors import InputError
 from engine.importing.answers import AnswerChoice, ImportQuestion
 from engine.importing.delivery.choices import Asker
@@ -56,16 +55,6 @@ def metric_of(cuts: Sequence[float], test: Test) -> Metric | None:
     if not fitting and whole and test.scale is None and "raw" in spans:
         return "scale"
     return fitting[0] if len(fitting) == 1 else None
-
-
-def without_floor(cuts: Cuts, test: Test) -> Cuts:
-    """Drop a first cut that is the lowest possible score, since it is only where the lowest level starts."""
-    scale = test.scale
-    on_scale = scale.table[0][1] if isinstance(scale, TableScale) else scale and scale.lowest
-    lowest = {"raw": 0.0, "scale": on_scale, "theta": None}[cuts.metric]
-    if lowest is None or len(cuts.values) < 2 or cuts.values[0] > lowest:
-        return cuts
-    return cuts.edited(values=cuts.values[1:], levels=cuts.levels and cuts.levels[1:])
 
 
 def _spans(test: Test) -> dict[Metric, tuple[float, float]]:
