@@ -1,4 +1,4 @@
-"""What a bank's attributes say by their usual names: which items are off-grade, and which make up a task."""
+"""What a bank's attributes say by their usual names: which items are off-grade, unscored or in one task."""
 
 from collections import Counter
 
@@ -41,6 +41,20 @@ def marked_off_grade(bank: Bank) -> OffGrade | None:
         return OffGrade(above=where(off, mark), below=where(off, mark))
     above = [pair for pair, number in zip(off, grades, strict=True) if number is not None and number > own]
     return OffGrade(above=where(above, mark, grade), below=where([p for p in off if p not in above], mark, grade))
+
+
+def marking_unscored(bank: Bank) -> ItemFilter:
+    """Find the filter on one attribute, with the fewest values, that matches just the items that await parameters.
+
+    It is empty if there is none.
+    """
+    waiting = [item for item in bank.items if item.awaits_parameters]
+    found = []
+    for place, name in enumerate(bank.attribute_names if waiting else ()):
+        values = {item.attributes[place].strip() for item in waiting}
+        if not any(item.active and item.attributes[place].strip() in values for item in bank.items):
+            found.append((name, tuple(sorted(values))))
+    return dict(sorted(found, key=lambda pair: len(pair[1]))[:1])
 
 
 def usual_passages(bank: Bank, *, tasks: bool) -> str | None:

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QPushButton, QToolButt
 from engine.analyses.simulation.settings import Simulation
 from engine.blocks.phrases import RULE_NAMES, stop_title
 from engine.cat.settings import DEFAULT_MIN_ITEMS, Stop
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from engine.model.suggestions import rough_population
 from engine.model.test import Test
 from engine.settings import unused_name
 from ui.analyses.simulation.section import STUDY, SimulationSection
 from ui.document import Change, Document
-from ui.widgets.basics import add_action, row
+from ui.widgets.basics import add_action, label, row
 from ui.widgets.fields import Choice, CountField, NumberField, TextField
 from ui.widgets.tab_order import give_focus
 
@@ -96,12 +96,12 @@ class StopCard(QFrame):
 class StopsSection(SimulationSection):
     """The cards of a study's stopping rules, and the menu that adds one."""
 
-    keys = ("stops",)
+    keys = ("stops", "segments")
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Stopping rules")
         self.cards: list[StopCard] = []
-        holder = self.add_row("", QWidget())
+        holder = self._holder = self.add_row("", QWidget())
         self._column = QVBoxLayout(holder)
         self._column.setContentsMargins(0, 0, 0, 0)
         add = self._add = QPushButton("Add Stopping Rule", autoDefault=True)
@@ -111,7 +111,8 @@ class StopsSection(SimulationSection):
         for rule, name in RULE_NAMES.items():
             add_action(menu, name, partial(self.add, rule)).setToolTip(_TIPS[rule])
         add.setMenu(menu)
-        self.add_row("", row(add, stretch=True))
+        self._adding = self.add_row("", row(add, stretch=True))
+        self.by_segments = self.add_row("", label(look="muted"))
 
     def show_simulation(self, simulation: Simulation, test: Test) -> None:
         if [card.rule for card in self.cards] != [stop.rule for stop in simulation.stops]:
@@ -125,6 +126,11 @@ class StopsSection(SimulationSection):
                 self._column.addWidget(card)
         for card, stop in zip(self.cards, simulation.stops, strict=True):
             card.put(stop, test)
+        tasks = sum(segment.task for segment in simulation.segments)
+        length = counted(simulation.adaptive_items, "item") + (f" and {counted(tasks, 'task')}" if tasks else "")
+        self.by_segments.setText(f"{length}, as set by the segments under Test structure.")
+        self.show_rows(bool(simulation.segments), self.by_segments)
+        self.show_rows(not simulation.segments, self._holder, self._adding)
 
     def changes(self, simulation: Simulation, test: Test) -> dict[str, Any]:
         return {"stops": [card.value() for card in self.cards]}

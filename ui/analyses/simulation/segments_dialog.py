@@ -1,0 +1,157 @@
+"""The dialog that edits a simulation's segments, with a card for each."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from engine.analyses.simulation.settings import Simulation
+from engine.assembly.attributes import Attributes
+from engine.cat.layout import matching
+from engine.cat.settings import MAX_LENGTH
+from engine.cat.structure import MAX_SEGMENTS, SegmentSettings
+from engine.errors import counted, located
+from engine.irt.bank import Bank
+from engine.settings import unused_name
+from ui.analyses.simulation.item_filter import ItemFilterField, small_button
+from ui.analyses.simulation.structure_dialogs import StructureDialog
+from ui.document import Document
+from ui.widgets.basics import button, explaining_refusal, label, row, size_to_fit
+from ui.widgets.fields import CountField, TextField
+from ui.widgets.tab_order import give_focus
+
+_USUAL_ITEMS = 10
+
+
+def blueprint_bank(bank: Bank, simulation: Simulation, segments: Sequence[SegmentSettings] | None = None) -> Bank:
+    """Narrow a bank to the items that a blueprint over some `segments` draws on, by default all the adaptive ones.
+
+    Raises InputError if a filter names an attribute that the bank lacks.
+    """
+    if segments is None:
+        segments = [segment for segment in simulation.segments if not segment.task]
+    attributes = Attributes(bank.items, bank.attribute_names)
+    kept = ~matching(simulation.field_test.where if simulation.field_test else None, attributes)
+    if segments:
+        kept &= sum(matching(segment.where, attributes) for segment in segments) > 0
+    return bank if kept.all() else Bank(tuple(compress(bank.items, kept)), bank.attribute_names)
+
+
+class SegmentCard(QFrame):
+    """The name, length, items and blueprint of one segment."""
+
+    def __init__(self, attributes: Attributes, segment: SegmentSettings) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.task, self.rules = segment.task, segment.blueprint
+        self.name = TextField("Name of the segment", "Type here to rename it")
+        self.name.setProperty("look", "name")
+        self.name.put(segment.name)
+        self.items = CountField("The number of items", "How many items are chosen adaptively in this segment")
+        self.items.setMaximumWidth(4 * self.fontMetrics().height())
+        self.items.put(segment.items)
+        self.where = ItemFilterField(attributes, "None chosen yet" if self.task else "All items")
+        self.where.put(segment.where)
+        tip = "Only tasks that meet these rules are drawn" if self.task else "Rules for this segment alone"
+        self.blueprint = button("", lambda: None, tip)
+        self.earlier, self.later = small_button("▲", "Move earlier"), small_button("▼", "Move later")
+        self.remove = small_button("✕", "Remove this segment")
+        length = (label("One task, at random", "muted", wrap=False),) if self.task else (self.items, "items")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 4, 6, 6)
+        layout.setSpacing(4)
+        layout.addWidget(row(self.name, *length, self.blueprint, self.earlier, self.later, self.remove))
+        layout.addWidget(self.where)
+        self.describe_rules()
+
+    def describe_rules(self) -> None:
+        """Put the number of the blueprint's rules on its button."""
+        self.blueprint.setText(f"Edit {counted(len(self.rules.rules), 'Rule')}…" if self.rules else "Add Blueprint…")
+
+    def value(self) -> SegmentSettings:
+        """Give the segment as the fields have it. Raises InputError."""
+        with located(self.name.value() or "A segment"):
+            items, where = None if self.task else self.items.value(), self.where.value()
+        return SegmentSettings.checked(
+            name=self.name.value(), where=where, items=items, task=self.task, blueprint=self.rules
+        )
+
+
+class SegmentsDialog(StructureDialog):
+    """Lists the segments in the order in which they are given. It starts a test that has none with one."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, document, "Segments")
+        self.cards: list[SegmentCard] = []
+        holder = QWidget()
+        self._column = QVBoxLayout(holder)
+        self._column.setContentsMargins(0, 0, 4, 0)
+        self._column.addStretch()
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidget(holder)
+        self.add_segment = button("Add &Segment", partial(self._add, False), "Items that are chosen adaptively")
+        self.add_task = button("Add &Task", partial(self._add, True), "One passage, drawn at random and given whole")
+        self.passages = self.passages_field()
+        self.form.addRow(label("The segments are given in this order, and are scored together as one test."))
+        self.form.addRow(scroller)
+        self.form.addRow(row(self.add_segment, self.add_task, "Tasks are marked by", self.passages))
+        first = SegmentSettings(name="Segment 1", items=self.simulation.stops[0].longest)
+        for segment in self.simulation.segments or (first,):
+            self._append(segment)
+        size_to_fit(self, 720, 540)
+
+    def changes(self) -> dict[str, Any]:
+        return {"segments": [card.value() for card in self.cards], "stops": (), "passages": self.passages.value()}
+
+    def _add(self, task: bool) -> None:
+        name = "Performance task" if task else f"Segment {len(self.cards) + 1}"
+        name = unused_name(name, [card.name.value() for card in self.cards])
+        self._append(SegmentSettings.model_construct(name=name, items=None if task else _USUAL_ITEMS, task=task))
+        give_focus(self.cards[-1].name)
+
+    def _append(self, segment: SegmentSettings) -> None:
+        card = SegmentCard(self.attributes, segment)
+        card.blueprint.clicked.connect(partial(self._edit_blueprint, card))
+        card.earlier.clicked.connect(partial(self._move, card, -1))
+        card.later.clicked.connect(partial(self._move, card, 1))
+        card.remove.clicked.connect(partial(self._remove, card))
+        self.cards.append(card)
+        self._arrange()
+
+    def _move(self, card: SegmentCard, by: int, *_: object) -> None:
+        place = self.cards.index(card)
+        self.cards.insert(place + by, self.cards.pop(place))
+        give_focus(card.name)
+        self._arrange()
+
+    def _remove(self, card: SegmentCard, *_: object) -> None:
+        self.cards.remove(card)
+        self._column.removeWidget(card)
+        card.hide()
+        card.deleteLater()
+        self._arrange()
+        give_focus(self.add_segment)
+
+    def _arrange(self) -> None:
+        for place, card in enumerate(self.cards):
+            self._column.insertWidget(place, card)
+            card.earlier.setEnabled(place > 0)
+            card.later.setEnabled(card is not self.cards[-1])
+            card.remove.setEnabled(len(self.cards) > 1)
+        for add in (self.add_segment, self.add_task):
+            add.setEnabled(len(self.cards) < MAX_SEGMENTS)
+
+    def _edit_blueprint(self, card: SegmentCard, *_: object) -> None:
+        from ui.blueprint.dialog import BlueprintDialog  # with the solver, which few studies need
+
+        with explaining_refusal(self):
+            segment = card.value()
+            bank = blueprint_bank(self.bank, self.simulation, [segment])
+            lengths = segment.items or 1, segment.items or min(len(bank.items), MAX_LENGTH)
+            weighted = self.simulation.weighted and not segment.task
+            if (rules := BlueprintDialog(self, bank, card.rules, *lengths, weighted=weighted).ask()) is not None:
+                card.rules = rules if rules.rules or rules.passages else None
+                card.describe_rules()
