@@ -147,7 +147,9 @@ class BlueprintMatch(Outcome):
             if placed.name:
                 frame["rule"] = [f"{rule} ({placed.name})" if rule else placed.name for rule in frame["rule"]]
         if len(frames) > 1:
-            frames.append(frames[0].tail(1).assign(rule="", description="Every segment's blueprint", met=total.met))
+            whole = frames[0].tail(1).assign(rule="", description="Every segment's blueprint", met=total.met)
+            share = total.met / whole["tests"]
+            frames.append(whole.assign(share=share, share_mcse=np.sqrt(share * (1 - share) / whole["tests"])))
         tables: dict[str, Columns] = {}
         if frames:
             tables["blueprint"] = {str(name): column.to_numpy() for name, column in pd.concat(frames).items()}

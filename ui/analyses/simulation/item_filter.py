@@ -56,7 +56,7 @@ class FilterRow(QWidget):
 
 
 class ItemFilterField(QWidget):
-    """A row for each attribute of a filter, and the number of items that match. `empty` is said while it has no rows."""
+    """A row for each attribute of a filter, and the number of items that match, or `empty` while it has no rows."""
 
     entered = Signal()
 

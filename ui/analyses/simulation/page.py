@@ -13,6 +13,7 @@ from ui.analyses.simulation.section import STUDY
 from ui.analyses.simulation.selection import SelectionSection
 from ui.analyses.simulation.simulees import SimuleesSection
 from ui.analyses.simulation.stops import StopsSection
+from ui.analyses.simulation.structure import StructureSection
 from ui.analyses.simulation.weights import WeightsSection
 from ui.document import Document
 from ui.widgets.basics import label
@@ -35,6 +36,7 @@ class SimulationPage(AnalysisPage):
         self.stops = self.add_section(StopsSection(document))
         self.selection = self.add_section(SelectionSection(document))
         self.weights = self.add_section(WeightsSection(document))
+        self.structure = self.add_section(StructureSection(document))
         self.options = self.add_section(OptionsSection(document))
         self.preview.put(True)
         self.preview.entered.connect(self.refresh)

@@ -4,11 +4,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from engine.analyses.simulation.settings import Simulation
 from engine.assembly.attributes import Attributes
 from engine.cat.structure import USUAL_CHANCE, FieldTest, OffGrade
 from engine.irt.bank import Bank
 from engine.model.marks import marked_off_grade, marking_unscored
-from engine.analyses.simulation.settings import Simulation
 from ui.analyses.simulation.item_filter import ItemFilterField
 from ui.analyses.simulation.section import STUDY
 from ui.document import Document
@@ -39,7 +39,9 @@ class StructureDialog(EditDialog):
 
     def passages_field(self) -> Choice:
         """Make the choice of the attribute that marks tasks and passages."""
-        tip = "Items that share a value of this attribute are one task or passage. Automatic is the blueprint's, or STID."
+        tip = (
+            "Items that share a value of this attribute are one task or passage. Automatic is the blueprint's, or STID."
+        )
         field = Choice("Attribute that marks passages", tip, form_options(self.bank.attribute_names, "Automatic"))
         field.put(self.simulation.passages)
         return field
