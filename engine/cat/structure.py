@@ -99,7 +99,7 @@ class OffGrade(Settings):
     @model_validator(mode="after")
     def _marks_items(self) -> Self:
         if not (self.above or self.below):
-            raise ValueError('Say which items are from "above" the grade, from "below" it, or both.')
+            raise ValueError("Say which items are from above the grade, from below it, or both.")
         return self
 
     def opens_after(self, adaptive_items: int) -> int:

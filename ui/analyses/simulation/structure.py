@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QPushButton
 
-from engine.analyses.simulation.settings import Simulation
+from engine.analyses.simulation.settings import PostHoc, Simulation
 from engine.errors import InputError, counted
 from engine.model.test import Test
 from ui.analyses.simulation.section import SimulationSection
@@ -26,7 +26,7 @@ _PARTS = {
 class StructureSection(SimulationSection):
     """A button for each part of a test's structure. Its heading says which are in use, so that none is hidden."""
 
-    keys = (*_PARTS, "second_attempt")
+    keys = (*_PARTS, "second_attempt", "simulees")
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Test structure", folded=True)
@@ -53,7 +53,9 @@ class StructureSection(SimulationSection):
             self.edit[key].setText(text or "Add…")
             self.remove[key].setVisible(bool(text))
         self.second_attempt.put(simulation.second_attempt)
-        used = [key for key in self.keys if getattr(simulation, key)]
+        used = [key for key in (*_PARTS, "second_attempt") if getattr(simulation, key)]
+        if isinstance(simulation.simulees, PostHoc):  # which holds no items back
+            used = [key for key in used if key != "off_grade"]
         only_held = used == ["off_grade"]  # as a new study starts where the bank marks such items
         self.in_use.setText("off-grade held back" if only_held else f"{len(used)} in use" if used else "")
 

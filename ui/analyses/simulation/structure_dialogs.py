@@ -23,6 +23,8 @@ _USUAL_FIELD_TEST_ITEMS = 5
 class StructureDialog(EditDialog):
     """A dialog that edits one part of the chosen simulation's structure. Subclasses supply `changes`."""
 
+    offers_unscored = False
+
     def __init__(self, parent: QWidget, document: Document, title: str) -> None:
         super().__init__(parent, title, "OK")
         offer_manual(self, "segments.md")
@@ -30,7 +32,7 @@ class StructureDialog(EditDialog):
         self._document, self._title = document, title
         self.simulation: Simulation = STUDY.chosen(document)
         self.bank: Bank = document.test.bank
-        items = [item for item in self.bank.items if item.active or item.awaits_parameters]
+        items = [item for item in self.bank.items if item.active or (self.offers_unscored and item.awaits_parameters)]
         self.attributes = Attributes(items, self.bank.attribute_names)
 
     def changes(self) -> dict[str, Any]:
@@ -53,6 +55,8 @@ class StructureDialog(EditDialog):
 
 class FieldTestDialog(StructureDialog):
     """Chooses the field-test items, how many a test has, and their window of positions."""
+
+    offers_unscored = True
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, "Field-Test Items")

@@ -211,27 +211,35 @@ def off_grade_table(rows: SimulationTables, estimator: Estimator, stop: Stop) ->
 def second_attempt_table(rows: SimulationTables, estimator: Estimator, stop: Stop) -> Table:
     """Tabulate the precision of the two attempts under one condition, and what was seen again."""
     (row,) = rows.of("second_attempt", estimator, stop).to_dict("records")
-    names = {"length": "Mean items", "se": "Mean SE on θ", "rmse": "RMSE on θ", "accuracy": "Classification accuracy"}
-    endings = ("first", "second", "change", "change_mcse")
-    body: list[list[Value]] = [
-        [title, *(row[f"{name}_{ending}"] for ending in endings)]
-        for name, title in names.items()
-        if f"{name}_first" in row
-    ]
-    seen = {
-        "repeated": "Share of simulees who saw an item again",
-        "repeated_mean": "Mean items seen again",
-        "same_passage_mean": "Mean new items with a passage seen before",
+    both = {
+        "length": Column("Mean items", decimals=1),
+        "se": Column("Mean SE", group="On θ"),
+        "rmse": Column("RMSE", group="On θ"),
+        **({"accuracy": Column("Accuracy", "proportion")} if "accuracy_first" in row else {}),
     }
-    body += [[title, None, row[name], None, row[f"{name}_mcse"]] for name, title in seen.items()]
-    headings = ("First attempt", "Second attempt", "Change", "Monte Carlo error")
-    note = (
-        f"The most items that anyone saw again is {row['repeated_max']}. A simulee answers such an item as if it were "
-        "new, so real second scores would be higher there."
-        if row["repeated_max"]
-        else ""
+    again = {
+        "repeated": Column("Simulees", "proportion", group="Seen again"),
+        "repeated_mean": Column("Items", decimals=2, group="Seen again"),
+        "same_passage_mean": Column("New items of old passages", decimals=2),
+    }
+    # Each line's heading, and the endings of its columns for both attempts and for what was seen again.
+    lines = (
+        ("First", "_first", None),
+        ("Second", "_second", ""),
+        ("Change", "_change", None),
+        ("Monte Carlo error", "_change_mcse", "_mcse"),
     )
-    columns = [Column("Figure", "text"), *(Column(heading) for heading in headings)]
+    body: list[list[Value]] = [
+        [title, *(row[name + ending] for name in both), *(None if own is None else row[name + own] for name in again)]
+        for title, ending, own in lines
+    ]
+    note = "“Simulees” is the share who saw any item again. The last two columns are means over all simulees."
+    if row["repeated_max"]:
+        note += (
+            f" The most that anyone saw again is {counted(row['repeated_max'], 'item')}. A simulee answers those as if "
+            "they were new, which a real student would not."
+        )
+    columns = [Column("Attempt", "text"), *both.values(), *again.values()]
     title = f"Second attempt: {condition_title(estimator, stop)}"
     return Table(title, columns, body, sentences(rows.pooling_note, note))
 
