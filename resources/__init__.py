@@ -38,6 +38,11 @@ EXAMPLES = (
         "Grades 3 to 8 in two subjects, from a vendor's workbooks of synthetic items, scoring tables and students.",
     ),
     Example(
+        "state/checks",
+        "Checking a vendor",
+        "The state programme's vendor files with planted errors, and the checks that find them.",
+    ),
+    Example(
         "act-like",
         "Adaptive mathematics",
         "Yi, Wang and Ban's CAT study of four estimators and three stopping rules, on a synthetic pool.",

@@ -20,6 +20,7 @@ import pandas as pd
 from PIL import Image
 
 from engine.analyses import KINDS
+from engine.analyses.link.settings import Link
 from engine.analyses.results import Results, cases
 from engine.irt.bank import Bank, Item, Source
 from engine.irt.people import Grouping
@@ -133,7 +134,9 @@ def every_kind():
         "logo": base64.b64encode(logo.getvalue()),
     }
     groups = [{"column": "programme", "label": "Program", "values": [{"value": "français", "label": "French"}]}]
-    return project_of(*map(with_analyses, tests), report=report, groups=groups)
+    project = project_of(*map(with_analyses, tests), report=report, groups=groups)
+    old, new = ({"test": test.id} for test in project.tests[:2])
+    return project.with_analysis(Link(name="Link", old=old, new=new, drop=["i2"], claimed=(1.1, 0.1)))
 
 
 def _bank():

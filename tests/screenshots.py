@@ -256,11 +256,14 @@ def state_chapter(reader):
     reader.take("own-text")
 
 
-def checking_a_table(reader):
-    open_example(reader.window, "state")
+def checking_a_vendor(reader):
+    open_example(reader.window, "state/checks")
     reader.go("Checks", "Conversion table")
-    reader.press("Check Every Test")
     reader.take("table-check")
+    reader.go("Equating")
+    for anchor in ("M5003", "M5019"):
+        reader.pick(f"{anchor}  (flagged)", Qt.Key.Key_Space)
+    reader.take("equating")
 
 
 def main(folder):
@@ -272,7 +275,7 @@ def main(folder):
             adaptive_reading,
             reliability_chapter,
             state_chapter,
-            checking_a_table,
+            checking_a_vendor,
         ):
             steps(Reader(window, folder))
         window.document.mark_saved(None, "")

@@ -105,20 +105,24 @@ def recipe_of(test):
     }
 
 
-def recipe_text(tests):
-    """Lay the recipe out with a line for each key of a test."""
+def laid_out(shared, tests):
+    """Write a recipe with a line for each key of a test."""
 
     def lines(values, indent):
         return ",\n".join(f"{' ' * indent}{json.dumps(key)}: {json.dumps(value)}" for key, value in values.items())
 
-    own = ",\n".join(f"    {{\n{lines(recipe_of(test), 6)}\n    }}" for test in tests)
+    own = ",\n".join(f"    {{\n{lines(test, 6)}\n    }}" for test in tests)
+    return f'{{\n{lines(shared, 2)},\n  "tests": [\n{own}\n  ]\n}}\n'
+
+
+def recipe_text(tests):
     labels = [{"value": code, "label": label} for code, label in _ETHNICITIES.items()]
     shared = {
         "format": 1,
         "groups": [{"column": "Ethnicity", "label": "Race or ethnicity", "values": labels}],
         "report": {"preset": "classification", "agency": "Example State (synthetic data)"},
     }
-    return f'{{\n{lines(shared, 2)},\n  "tests": [\n{own}\n  ]\n}}\n'
+    return laid_out(shared, map(recipe_of, tests))
 
 
 def write_example(folder: Path = FOLDER):

@@ -6,6 +6,7 @@ import pytest
 import cutline
 from engine.model.parts import items_of
 from engine.project.files.recipe import load_recipe
+from tests import state_checks
 from tests.state_example import FOLDER
 from tests.state_programme import HIGHEST, LOWEST, programme
 
@@ -39,3 +40,9 @@ def test_the_default_analysis_finds_the_share_of_students_who_are_in_their_true_
         for test in programme()
     ]
     assert found.mean() == pytest.approx(np.mean(true), abs=0.01)  # three standard errors, with 18,000 students
+
+
+def test_the_vendors_files_with_planted_errors_are_what_their_generator_writes(tmp_path):
+    state_checks.write_checks(tmp_path)
+    for written in tmp_path.iterdir():
+        assert written.read_bytes() == (state_checks.FOLDER / written.name).read_bytes(), written.name

@@ -6,6 +6,7 @@ from typing import Any
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.kind import Kind
+from engine.analyses.link.kind import LINKS
 from engine.analyses.reliability.kind import RELIABILITIES
 from engine.analyses.search.kind import SEARCHES
 from engine.analyses.simulation.kind import SIMULATIONS
@@ -22,6 +23,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     SEARCHES,
     WRITING_PLANS,
     TABLE_CHECKS,
+    LINKS,
 )
 KINDS = {kind.key: kind for kind in _KINDS}
 

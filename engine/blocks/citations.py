@@ -24,9 +24,13 @@ REFERENCES = {
     "Assessment, Research & Evaluation, 11(6).",
     ("Haberman", 2008): "Haberman, S. J. (2008). When can subscores have value? Journal of Educational and Behavioral "
     "Statistics, 33, 204–229.",
+    ("Haebara", 1980): "Haebara, T. (1980). Equating logistic ability scales by a weighted least squares method. "
+    "Japanese Psychological Research, 22, 144–149.",
     ("Hanson and Brennan", 1990): "Hanson, B. A., & Brennan, R. L. (1990). An investigation of classification "
     "consistency indexes estimated under alternative strong true score models. Journal of Educational Measurement, 27, "
     "345–359.",
+    ("Huynh and Meyer", 2010): "Huynh, H., & Meyer, P. (2010). Use of robust z in detecting unstable items in item "
+    "response theory models. Practical Assessment, Research & Evaluation, 15(2).",
     ("Kolen and Brennan", 2014): "Kolen, M. J., & Brennan, R. L. (2014). Test equating, scaling, and linking: Methods "
     "and practices (3rd ed.). Springer.",
     ("Kolen, Zeng and Hanson", 1996): "Kolen, M. J., Zeng, L., & Hanson, B. A. (1996). Conditional standard errors of "
@@ -41,6 +45,8 @@ REFERENCES = {
     ("Lord and Wingersky", 1984): "Lord, F. M., & Wingersky, M. S. (1984). Comparison of IRT true-score and "
     "equipercentile observed-score “equatings”. Applied Psychological Measurement, 8, 453–461.",
     ("Masters", 1982): "Masters, G. N. (1982). A Rasch model for partial credit scoring. Psychometrika, 47, 149–174.",
+    ("Michaelides and Haertel", 2014): "Michaelides, M. P., & Haertel, E. H. (2014). Selection of common items as an "
+    "unrecognized source of variability in test equating. Applied Measurement in Education, 27, 46–57.",
     ("Muraki", 1992): "Muraki, E. (1992). A generalized partial credit model: Application of an EM algorithm. Applied "
     "Psychological Measurement, 16, 159–176.",
     ("Rudner", 2005): "Rudner, L. M. (2005). Expected classification accuracy. Practical Assessment, Research & "
@@ -49,6 +55,8 @@ REFERENCES = {
     "Psychometrika Monograph Supplement, 17.",
     ("Shin, Chien, Way and Swanson", 2009): "Shin, C. D., Chien, Y., Way, W. D., & Swanson, L. (2009). Weighted "
     "penalty model for content balancing in CATS. Pearson.",
+    ("Stocking and Lord", 1983): "Stocking, M. L., & Lord, F. M. (1983). Developing a common metric in item response "
+    "theory. Applied Psychological Measurement, 7, 201–210.",
     ("Sympson and Hetter", 1985): "Sympson, J. B., & Hetter, R. D. (1985). Controlling item-exposure rates in "
     "computerized adaptive testing. In Proceedings of the 27th Annual Meeting of the Military Testing Association (pp. "
     "973–977). Navy Personnel Research and Development Center.",

@@ -1,7 +1,10 @@
 """Moving items to another metric, theta' = A theta + B."""
 
-from engine.errors import InputError
-from engine.irt.bank import DICHOTOMOUS, MODELS, STEP_FORMS, Cell, Item
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.errors import InputError, counted
+from engine.irt.bank import DICHOTOMOUS, MODELS, STEP_FORMS, Bank, Cell, Item, Source
 
 
 def linked(item: Item, A: float, B: float) -> Item:
@@ -31,3 +34,12 @@ def linked(item: Item, A: float, B: float) -> Item:
     slope, shift = {"absolute": (A, B), "gamma": (1.0, (a or 0) * B)}.get(item.step_form, (A, 0.0))
     steps = tuple([moved(step, slope, shift) for step in item.steps])
     return item._replace(a=None if unit_slope and A == 1 else a, b=moved(item.b, A, B), steps=steps)
+
+
+def linked_bank(bank: Bank, rows: Sequence[int], A: float, B: float) -> Bank:
+    """Move these rows of a bank with `linked`, and record the constants among its sources."""
+    items = list(bank.items)
+    for row in rows:
+        items[row] = linked(items[row], A, B)
+    record = Source("Linking constants", "", f"A = {A:.10g} and B = {B:.10g}, applied to {counted(len(rows), 'item')}")
+    return replace(bank, items=tuple(items), sources=(*bank.sources, record))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ui.analyses.classification.page import ClassificationPage
 from ui.analyses.classification.what_if.page import WhatIfPage
 from ui.analyses.comparison.page import ComparisonPage
+from ui.analyses.link.page import LinkPage
 from ui.analyses.result_view import ResultView
 from ui.analyses.search.page import SearchPage
 from ui.analyses.simulation.page import SimulationPage
@@ -40,4 +41,5 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?")],
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?")],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
+    "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],
 }

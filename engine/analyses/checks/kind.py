@@ -1,7 +1,8 @@
 """The base of the kinds of analysis that check a vendor's work."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from engine.analyses.kind import D, I, Kind, Result, S
 from engine.classification.ranges import RangeRules
@@ -27,10 +28,16 @@ class CheckKind(Kind[S, I, D]):
     def view(
         self, settings: S, result: Result[D], sources: Sources, results: "Results", rules: RangeRules
     ) -> list["Block"]:
+        return self.on_screen(settings, result, sources, rules, lambda view: view.with_verdict())
+
+    def on_screen(
+        self, settings: S, result: Result[D], sources: Sources, rules: RangeRules, part: Callable[[Any], list["Block"]]
+    ) -> list["Block"]:
+        """Give the `part` of the exact result's view, with each table holding the published one that is copied."""
         from engine.blocks.content import NumberStyle, for_screen
 
         exact, published = (
-            self.view_class()(sources, settings, each, NumberStyle()).with_verdict()
+            part(self.view_class()(sources, settings, each, NumberStyle()))
             for each in (result, self.published(settings, result, sources, rules))
         )
         return for_screen(exact, published)

@@ -107,7 +107,7 @@ class CheckTopic(Topic):
 
     def _spanning_blocks(self, view: CheckView[Any, Any]) -> list[Block]:
         """Give a check's blocks with its long tables, if the report has those, since no test's appendix holds them."""
-        return [*view.blocks(), *(view.appendix() if self.material.detailed else ())]
+        return [*view.blocks(), *view.appendix()] if self.material.detailed else view.blocks()
 
     def _heading(self, check: _Check) -> str:
         several = len(self._of(check.analysis.test)) > 1
@@ -118,9 +118,12 @@ class CheckTopic(Topic):
         count, failed = len(self.checks), [each for each in self.checks if not each.verdict.passed]
         if count < 2:
             return [self._quoted(each, f"{self.title}, {each.subject}") for each in self.checks]
+        every = "Both" if count == 2 else f"All {count}"
         if not failed:
-            return [f"{'Both' if count == 2 else f'All {count}'} {self.subjects} passed their checks."]
+            return [f"{every} {self.subjects} passed their checks."]
         opening = f"Of {count} {self.subjects}, {len(failed)} {'needs' if len(failed) == 1 else 'need'} review"
+        if len(failed) == count:
+            opening = f"{every} {self.subjects} need review"
         if len(failed) > _MOST_QUOTED:
             return [f"{opening}: {joined([each.subject for each in failed])}."]
         return [" ".join([f"{opening}.", *(self._quoted(each, each.subject) for each in failed)])]

@@ -11,8 +11,8 @@ from itertools import count, islice
 
 from engine.assembly.settings import ITEM_ID
 from engine.errors import InputError, counted, listed
-from engine.irt.bank import DICHOTOMOUS, MAX_ITEMS, MODELS, Bank, Cell, Item, Source
-from engine.irt.linking import linked
+from engine.irt.bank import DICHOTOMOUS, MAX_ITEMS, MODELS, Bank, Cell, Item
+from engine.irt.linking import linked_bank
 from engine.model.test import Test
 from engine.project.editing.renaming import ids_in_use, with_ids_renamed
 from engine.project.editing.sheet import WEIGHT, SheetColumn, columns_of, with_cells
@@ -106,11 +106,7 @@ def without_items(test: Test, rows: Iterable[int]) -> Test:
 
 def with_linking(test: Test, rows: Sequence[int], A: float, B: float) -> Test:
     """Move these rows to the metric theta' = A theta + B, and record the constants in the bank's sources."""
-    items = list(test.bank.items)
-    for row in rows:
-        items[row] = linked(items[row], A, B)
-    record = Source("Linking constants", "", f"A = {A:.10g} and B = {B:.10g}, applied to {counted(len(rows), 'item')}")
-    return test.edited(bank=replace(test.bank, items=tuple(items), sources=(*test.bank.sources, record)))
+    return test.edited(bank=linked_bank(test.bank, rows, A, B))
 
 
 def with_attribute(project: Project, test: Test, name: str, place: int | None = None) -> Project:

@@ -1,0 +1,88 @@
+"""Writes a vendor's further files for the state example, with planted errors: `python -m tests.state_checks`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tests import oracle
+from tests.state_example import FOLDER as STATE
+from tests.state_example import laid_out, recipe_of
+from tests.state_programme import HIGHEST, LOWEST, D, StateTest, conversion_table
+
+FOLDER = STATE / "checks"
+ELA, MATHEMATICS = StateTest("ELA", 5), StateTest("Mathematics", 5)
+NEXT_YEAR = "Grade 5 Mathematics 2027"
+LINK = (1.08, 0.21)  # the true slope and intercept from next year's metric to this year's
+DRIFT = {"M5003": -0.75, "M5019": -0.9}  # both anchors have become easier
+_NEXT_YEAR_STREAM = 20
+
+
+def write_csv(path, table):
+    table.to_csv(path, index=False, lineterminator="\n")
+
+
+def write_tables(folder):
+    """Mathematics has a mistyped row at the Proficient cut. ELA was computed with D = 1."""
+    mistyped = MATHEMATICS.conversion()
+    mistyped.loc[mistyped["scale"].ge(MATHEMATICS.cuts[1]).idxmax(), "scale"] = MATHEMATICS.cuts[1] - 1
+    without_D = conversion_table([item._replace(D=1.0) for item in ELA.items], *ELA.scale)
+    checks = {}
+    for test, table in ((MATHEMATICS, mistyped), (ELA, without_D)):
+        name = f"grade-5-{test.subject.lower()}-table.csv"
+        write_csv(folder / name, table[["raw", "scale", "csem"]].set_axis(["Raw Score", "Scale Score", "CSEM"], axis=1))
+        claimed = dict(zip(("slope", "intercept", "lowest", "highest"), (*test.scale, LOWEST, HIGHEST), strict=True))
+        checks[test.name] = [{"name": "Vendor's table", "table": name, **claimed}]
+    return checks
+
+
+def write_next_year(folder):
+    """Every other item is used again. The calibration is on its own students' metric, and has some error."""
+    rng, (slope, intercept) = MATHEMATICS.rng(_NEXT_YEAR_STREAM), LINK
+    items = []
+    for k, item in enumerate(MATHEMATICS.items):
+        if k % 2:
+            item = item._replace(id=f"M5{k + 101}", a=item.a * rng.lognormal(0, 0.15), b=item.b + rng.normal(0.1, 0.4))
+        b, steps = item.b + DRIFT.get(item.id, 0), tuple(step / slope for step in item.steps)
+        items.append(item._replace(a=item.a * slope, b=(b - intercept) / slope, steps=steps))
+    theta = rng.normal(size=1500)
+    raw = sum(
+        (rng.random(len(theta)) > oracle.probability(item, theta).cumsum(axis=0)[:-1]).sum(axis=0) for item in items
+    )
+    rows = [
+        {"Item ID": item.id, "Model": item.model, "a": item.a * rng.lognormal(0, 0.04), "b": rng.normal(item.b, 0.05)}
+        | {"c": item.c, **{f"d{k}": step for k, step in enumerate(item.steps, 1)}}
+        for item in items
+    ]
+    write_csv(folder / "grade-5-mathematics-2027-items.csv", pd.DataFrame(rows).round(4))
+    scores, counts = np.unique(raw, return_counts=True)
+    write_csv(folder / "grade-5-mathematics-2027-scores.csv", pd.DataFrame({"Raw Score": scores, "Frequency": counts}))
+    return {
+        "name": NEXT_YEAR,
+        "bank": {"file": "grade-5-mathematics-2027-items.csv", "D": D, "step_sign": "b - d"},
+        "population": {"file": "grade-5-mathematics-2027-scores.csv", "metric": "raw"},
+    }
+
+
+def _from_state(test):
+    """Give the test as the state example has it, without its analyses, and with its files one folder up."""
+    entry = {key: value for key, value in recipe_of(test).items() if key not in ("classifications", "reliabilities")}
+    return json.loads(json.dumps(entry).replace('"file": "', '"file": "../'))
+
+
+def write_checks(folder: Path = FOLDER):
+    folder.mkdir(exist_ok=True)
+    tables = write_tables(folder)
+    tests = [{**_from_state(test), "table_checks": tables[test.name]} for test in (MATHEMATICS, ELA)]
+    tests.append(write_next_year(folder))
+    shared = {
+        "format": 1,
+        "report": {"preset": "verification", "agency": "Example State (synthetic data)"},
+        "links": [{"name": "2027 to 2026", "old": MATHEMATICS.name, "new": NEXT_YEAR}],
+    }
+    (folder / "recipe.json").write_text(laid_out(shared, tests), encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    write_checks()

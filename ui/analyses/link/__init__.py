@@ -1,0 +1,1 @@
+"""The page that links and equates two tests."""

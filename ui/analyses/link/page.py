@@ -1,0 +1,250 @@
+"""The page "Equating", which links two tests and shows at once what dropping an anchor does."""
+
+from functools import partial
+from typing import Any
+
+from engine.analyses.link.kind import LINKS, anchor_ids, partner_of
+from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, DriftLimits, Link, LinkedForm
+from engine.blocks.content import Block
+from engine.errors import InputError, counted
+from engine.model.analysis import UNSAVED
+from engine.model.test import Test
+from engine.project.model import Project
+from ui.analyses.checks import CheckPage
+from ui.analyses.page import AnalysisSection, Subject
+from ui.document import Document
+from ui.widgets.basics import button, explaining_refusal, label, row
+from ui.widgets.fields import Choice, NumberField, finish_typing, form_options
+from ui.widgets.tick_list import TickList
+from ui.worker import wait_for
+
+
+def _lacking(project: Project, test: Test) -> tuple[str, str] | None:
+    advice = (
+        "Equating needs this year's and last year's calibration, each as a test of its own. The anchors are the items "
+        "that have one id in both. Press Add Test, and import the other calibration's items."
+    )
+    return None if partner_of(project, test) else (advice, "Item Bank")
+
+
+SUBJECT = Subject(
+    "Link",
+    LINKS,
+    "The linking constants will appear here, with any anchors that have drifted and what follows for the levels.",
+    _lacking,
+)
+
+
+class _LinkSection(AnalysisSection):
+    """Fields of a link, which depend on all of the project's tests and not only on the selected one."""
+
+    def part(self, test: Test) -> Any:
+        return self.subject.chosen(self.document), [
+            (t.id, t.name, t.bank, list(t.forms)) for t in self.document.project.tests
+        ]
+
+
+class TestsSection(_LinkSection):
+    """Chooses the two tests, their forms and the method."""
+
+    __test__ = False  # not one of pytest's
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, SUBJECT, "Tests")
+        tips = {
+            "old": "The test whose metric and cuts are kept",
+            "new": "The test whose items are moved to that metric",
+        }
+        self.tests, self.forms = {}, {}
+        for side, tip in tips.items():
+            self.tests[side] = self.add_row(side.title(), Choice(f"The {side} test", tip))
+            self.tests[side].entered.connect(partial(self._choose_test, side))
+            self.forms[side] = self.add_field(
+                "Form", Choice(f"The {side} form", "The form whose raw scores are equated")
+            )
+        tip = "The method that gives the raw cuts, the drift and the equating. The others are shown beside it."
+        self.method = self.add_field("Method", Choice("Linking method", tip, METHOD_NAMES.items()))
+
+    def show_analysis(self, link: Link, test: Test) -> None:
+        for side, chosen in (("old", link.old), ("new", link.new)):
+            self.tests[side].offer((each.id, each.name) for each in self.document.project.tests)
+            self.tests[side].put(chosen.test)
+            self._offer_forms(side)
+            self.forms[side].put(chosen.form)
+        self.method.put(link.method)
+
+    def arrange(self) -> None:
+        for choice in self.forms.values():
+            self.show_rows(choice.count() > 2, choice)
+
+    def changes(self) -> dict[str, Any]:
+        sides = {side: LinkedForm(test=self.tests[side].value(), form=self.forms[side].value()) for side in self.tests}
+        shared = set(anchor_ids(*(self.document.project.test(side.test) for side in sides.values())))
+        dropped = [id_ for id_ in self.subject.chosen(self.document).drop if id_ in shared]
+        return {**sides, "method": self.method.value(), "drop": dropped}
+
+    def _choose_test(self, side: str) -> None:
+        self._offer_forms(side)
+        self.commit()
+
+    def _offer_forms(self, side: str) -> None:
+        self.forms[side].offer(
+            form_options(self.document.project.test(self.tests[side].value()).forms, "Its main form")
+        )
+
+
+class AnchorsSection(_LinkSection):
+    """Lists the anchors, of which those that are ticked are in the link."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, SUBJECT, "Anchors")
+        self.count = self.add_to_heading(label(look="muted", wrap=False), stretch=False)
+        tip = "Untick an anchor to leave it out of the link. It still counts in scores. Select one to see its curves."
+        self.anchors = self.add_row("", TickList("Anchors in the link", tip))
+        self.anchors.itemChanged.connect(lambda _: self._ticked())
+        self._ids: list[str] = []
+        self._filling = False
+
+    def show_analysis(self, link: Link, test: Test) -> None:
+        project, dropped = self.document.project, set(link.drop)
+        ids = anchor_ids(project.test(link.old.test), project.test(link.new.test))[:MAX_ANCHORS]
+        ticked, self._filling = {id_ for id_ in ids if id_ not in dropped}, True
+        if ids != self._ids:
+            self._ids = ids
+            self.anchors.offer(((id_, id_) for id_ in ids), ticked)
+        else:
+            self.anchors.put(ticked)
+        self._filling = False
+
+    def arrange(self) -> None:
+        self.count.setText(f"{len(self.anchors.value()):,} of {counted(len(self._ids), 'anchor')} used")
+
+    def changes(self) -> dict[str, Any]:
+        ticked = set(self.anchors.value())
+        return {"drop": [id_ for id_ in self._ids if id_ not in ticked]}
+
+    def mark(self, flagged: set[str]) -> None:
+        """Say in the list which anchors are flagged."""
+        self._filling = True
+        for place, id_ in enumerate(self._ids):
+            self.anchors.item(place).setText(f"{id_}  (flagged)" if id_ in flagged else id_)
+        self._filling = False
+
+    @property
+    def selected(self) -> str:
+        """The id of the anchor that is selected in the list, if one is."""
+        return self._ids[self.anchors.currentRow()] if self.anchors.selectedItems() else ""
+
+    def _ticked(self) -> None:
+        if not self._filling:
+            self.commit()
+
+
+class ClaimedSection(_LinkSection):
+    """Edits the vendor's constants."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, SUBJECT, "The vendor's constants")
+        tip = "Old θ = slope × new θ + intercept. Cutline compares them with its own."
+        self.slope = self.watch(NumberField("The vendor's slope", tip, "optional"))
+        self.intercept = self.watch(NumberField("The vendor's intercept", tip, "optional"))
+        self.add_row("Slope", row(self.slope, "Intercept", self.intercept))
+
+    def show_analysis(self, link: Link, test: Test) -> None:
+        _put_pair(self.slope, self.intercept, link.claimed)
+
+    def changes(self) -> dict[str, Any]:
+        return {"claimed": _pair(self.slope, self.intercept, "the slope and the intercept")}
+
+
+class OptionsSection(_LinkSection):
+    """Edits the limits of drift, and the distribution over which curves are compared."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, SUBJECT, "Flags and weights", folded=True)
+        captions = {
+            "d2": ("d² over", "For a one-point item. It is multiplied by the square of an item's points."),
+            "robust_z": (
+                "Robust z beyond",
+                "It flags an anchor only if its difficulty has also moved by the limit below",
+            ),
+            "displacement": ("Displacement over", "In SDs of ability"),
+        }
+        self.limits = {key: self.add_field(text, NumberField(text, tip)) for key, (text, tip) in captions.items()}
+        tip = "The normal distribution on the old metric over which curves are compared"
+        self.mean, self.sd = (
+            self.watch(NumberField(f"The {name} of ability", tip, "usual")) for name in ("mean", "SD")
+        )
+        self.add_row("Ability", row("mean", self.mean, "SD", self.sd))
+
+    def show_analysis(self, link: Link, test: Test) -> None:
+        for key, field in self.limits.items():
+            field.put(getattr(link.limits, key))
+        _put_pair(self.mean, self.sd, link.ability)
+
+    def changes(self) -> dict[str, Any]:
+        typed = {key: field.value() for key, field in self.limits.items() if field.value() is not None}
+        return {"limits": DriftLimits.checked(**typed), "ability": _pair(self.mean, self.sd, "the mean and the SD")}
+
+
+class LinkPage(CheckPage):
+    """The settings and the result of the selected link."""
+
+    def __init__(self, document: Document) -> None:
+        tip = "Add a test that has the new items on the old metric, with the old test's cuts"
+        add = button("Add the Linked Test", self.add_linked_test, tip)
+        super().__init__(document, SUBJECT, add)
+        self.add_button = add
+        self.tests = self.add_section(TestsSection(document))
+        self.anchors = self.add_section(AnchorsSection(document))
+        self.claimed = self.add_section(ClaimedSection(document))
+        self.options = self.add_section(OptionsSection(document))
+        self.anchors.anchors.itemSelectionChanged.connect(lambda: self.show_result(SUBJECT.chosen(document)))
+
+    def show_result(self, link: Link) -> None:
+        self.add_button.setEnabled(link.id != UNSAVED)
+        if link.id == UNSAVED:
+            super().show_result(link)
+            return
+        project, results, anchor = self.document.project, self.document.results, self.anchors.selected
+
+        def work(_: object) -> tuple[list[Block], set[str]]:
+            from engine.analyses.link.figures import flagged_in
+
+            result = results.up_to_date(project, link)
+            anchors = result.tables["anchors"]
+            blocks = LINKS.on_screen(link, result, project, project.report.ranges, lambda view: view.live(anchor))
+            return blocks, set(anchors["id"][flagged_in(anchors)])
+
+        self.latest.submit(work, self._show_link, self.output.show_hint)
+
+    def _show_link(self, output: tuple[list[Block], set[str]]) -> None:
+        self.anchors.mark(output[1])
+        self.output.show_blocks(output[0])
+
+    def add_linked_test(self) -> None:
+        """Add a test with the linked items, and select it."""
+        finish_typing()
+        project, results, link = self.document.project, self.document.results, SUBJECT.chosen(self.document)
+
+        def made(_: object) -> Test:
+            from engine.analyses.link.linked_test import linked_test
+
+            return linked_test(project, results.up_to_date(project, link).details)
+
+        with explaining_refusal(self, "No test was added."):
+            test = wait_for(self, "Linking the items", made)
+            self.document.edit("add the linked test", test)
+            self.document.select(test)
+            self.document.announced.emit(f"Added the test {test.name}")
+
+
+def _pair(first: NumberField, second: NumberField, names: str) -> tuple[float, float] | None:
+    if (first.value() is None) != (second.value() is None):
+        raise InputError(f"Enter both {names}, or neither.")
+    return None if first.value() is None else (first.value(), second.value())
+
+
+def _put_pair(first: NumberField, second: NumberField, values: tuple[float, float] | None) -> None:
+    first.put(values and values[0])
+    second.put(values and values[1])
