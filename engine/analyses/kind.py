@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from engine.classification.ranges import RangeRules
+from engine.irt.bank import Bank
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -72,6 +73,9 @@ class RecipeFiles(Protocol):
 
     def blueprint(self, entry: object) -> object:
         """Read the table of blueprint rules that `entry` names. An entry that names no file is returned as it is."""
+
+    def bank(self, entry: dict[str, Any], key: str) -> Bank:
+        """Read the item file that the entry has under `key`, written like a test's "bank"."""
 
     def responses(self, entry: dict[str, Any], *, form: str | None = None, grouped: bool = False) -> str:
         """Add to the test the file under the entry's "responses", and give its name there.

@@ -24,7 +24,7 @@ def matching(where: ItemFilter | None, attributes: Attributes) -> Bools:
     return np.zeros(len(attributes.items), bool) if where is None else attributes.matching(conditions_of(where))
 
 
-def _require_values(where: ItemFilter, attributes: Attributes) -> None:
+def require_values(where: ItemFilter, attributes: Attributes) -> None:
     """Raise InputError if a filter lists a value that no item has, since a slip would otherwise lose items unseen."""
     for name, values in where.items():
         known = attributes.column(name).values
@@ -48,7 +48,7 @@ def split_pool(design: AdaptiveDesign, items: ItemSet, bank: Bank) -> tuple[Item
         filters |= {"Items above the grade": off_grade.above or {}, "Items below the grade": off_grade.below or {}}
     for place, where in (filters | {"Field-test items": field_test.where if field_test else {}}).items():
         with located(place):
-            _require_values(where, every)
+            require_values(where, every)
     unscored = matching(field_test.where if field_test else None, every)
     field_items = tuple(compress(every.items, unscored))
     if repeated := [item.id for item in field_items if item.id in bank.duplicate_ids]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from engine.assembly.settings import Blueprint
+from engine.cat.contrast_settings import Contrasts
 from engine.cat.structure import MAX_SEGMENTS, FieldTest, OffGrade, SegmentSettings
 from engine.cat.weighted.settings import WEIGHTED_RULES, ConsortiumSettings, PenaltySettings
 from engine.classification.categories import CategoryRules
@@ -321,7 +322,7 @@ class AdaptiveDesign(Settings):
         return self
 
 
-class StudySettings(AdaptiveDesign):
+class StudySettings(Contrasts, AdaptiveDesign):
     """A design with the `simulees` who take it. `subscores` is the attribute that holds the reporting categories.
 
     `category_rules` combine its values. If they name a cut, each subscore is also labelled Below, Near or Above.

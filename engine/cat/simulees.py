@@ -49,7 +49,7 @@ class Simulees:
 
     def __init__(self, study: Study, pool: ItemSet, progress: Progress) -> None:
         design = study.settings.simulees
-        self._study, self._pool = study, pool
+        self._study, self._pool = study, study.responding(pool)
         self._item_keys = rng.text_keys(pool.ids)
         self._recorded: NDArray[np.int8] | None = None
         self.number: Ints = np.arange(design.count)
@@ -185,7 +185,8 @@ class CutSimulees(Simulees):
     """Further simulees whose true theta is exactly a cut, for the precision there. Their `group` is that cut."""
 
     def __init__(self, study: Study, pool: ItemSet) -> None:
-        self._study, self._pool, self._item_keys, self._recorded = study, pool, rng.text_keys(pool.ids), None
+        self._study, self._pool = study, study.responding(pool)
+        self._item_keys, self._recorded = rng.text_keys(pool.ids), None
         self.points, self.groups = study.cuts, len(study.cuts)
         self.number = _AT_CUT + np.arange(self.groups * study.at_each_cut)
         self.band = self.group = np.repeat(np.arange(self.groups), study.at_each_cut)

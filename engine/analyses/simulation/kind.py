@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine.analyses.kind import CsvFile, Kind, P, RecipeFiles, Result, RunContext
 from engine.analyses.simulation.settings import KEY, Simulation, SimulationDetails, SimulationInputs
+from engine.cat.contrast_settings import MAX_SUB_POOLS, SubPool
 from engine.cat.settings import AdaptiveDesign, GridSimulees, LengthStop, RecordedSimulees, StudySettings
 from engine.classification.ranges import RangeRules
-from engine.errors import InputError
+from engine.errors import InputError, located
 from engine.irt.estimation import ESTIMATORS
 from engine.irt.population import StudentPopulation
 from engine.model.marks import marked_off_grade
@@ -63,6 +64,17 @@ def _off_grade_in_recipe(entry: object, test: Test) -> object:
     return entry or None
 
 
+def _check_sub_pools(entries: object, test: Test) -> None:
+    """Raise InputError if a recipe's sub-pool names a value that no item has, as when it is misspelt."""
+    from engine.assembly.attributes import Attributes
+    from engine.cat.layout import require_values
+
+    for entry in entries[:MAX_SUB_POOLS] if isinstance(entries, list) else ():
+        if isinstance(entry, dict):
+            with located("sub_pools"):
+                require_values(SubPool.checked(**entry).where, Attributes(test.bank.items, test.bank.attribute_names))
+
+
 class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
     """Adaptive tests given to simulees, or replayed on real students' responses."""
 
@@ -74,6 +86,9 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         "conditional.csv": CsvFile("conditional", _CONDITIONAL),
         **{f"cat_{table}.csv": CsvFile(table, _CONDITION) for table in (*_OPERATIONAL, *_STRUCTURE)},
         "cat_pool.csv": CsvFile("pool", ("category", "items", "difficulty_mean", "difficulty_sd")),
+        "cat_effects.csv": CsvFile("effects", (*_CONDITION, "stat", "key", "value")),
+        "cat_sub_pools.csv": CsvFile("sub_pools", (*_CONDITION, "pool", "stat", "key", "value")),
+        "cat_sub_pool_supply.csv": CsvFile("sub_pool_supply", ("pool", "items", "feasible", "holds_ceiling", "reason")),
     }
 
     def default(self, sources: Sources, test: Test) -> Simulation:
@@ -99,6 +114,9 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         for segment in entry["segments"] if isinstance(entry.get("segments"), list) else ():
             if isinstance(segment, dict) and "blueprint" in segment:
                 segment["blueprint"] = files.blueprint(segment["blueprint"])
+        if entry.get("true_bank") is not None:
+            entry["true_bank"] = files.bank(entry, "true_bank")
+        _check_sub_pools(entry.get("sub_pools"), files.test)
         entry["off_grade"] = _off_grade_in_recipe(entry.get("off_grade", {}), files.test)
         if isinstance(simulees := entry.get("simulees"), dict) and "responses" in simulees:
             simulees["responses"] = files.responses(simulees)
@@ -124,7 +142,7 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         from engine.analyses.simulation.run import study_of
 
         study_of(inputs.test, inputs.settings)
-        return inputs.settings.simulees.count * len(inputs.settings.estimators)
+        return inputs.settings.simulees.count * len(inputs.settings.estimators) * inputs.settings.runs
 
     def run(self, inputs: SimulationInputs, job: RunContext) -> Result[SimulationDetails]:
         from engine.analyses.simulation.run import run_simulation
@@ -142,10 +160,10 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         from engine.analyses.simulation.run import published_simulation
         from engine.analyses.simulation.view.conditional import theta_figure
         from engine.analyses.simulation.view.result import SimulationView
-        from engine.blocks.content import NumberStyle, Paragraph
+        from engine.blocks.content import NumberStyle
 
         view = SimulationView(sources.test(settings.test), published_simulation(result, rules))
-        return [Paragraph(view.finding(NumberStyle())), theta_figure(view), view.summary_table()]
+        return [*view.finding_paragraphs(NumberStyle()), theta_figure(view), view.summary_table()]
 
     def topics(self) -> Sequence[type["Topic"]]:
         from engine.analyses.simulation.topics import SimulationTopic

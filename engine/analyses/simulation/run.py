@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analyses.kind import Result, RunContext
 from engine.analyses.simulation.settings import RecordedStudents, SimulationDetails
+from engine.cat.contrasts import simulate_with_contrasts
 from engine.cat.layout import split_pool
 from engine.cat.outcomes.pool import pool_tables
 from engine.cat.settings import DrawnSimulees, InformationStop, RecordedSimulees, StudySettings
@@ -47,10 +48,13 @@ def run_simulation(
 ) -> Result[SimulationDetails]:
     """Simulate the tests. With `curves_only`, the result is a preview that has only the conditional table."""
     study = study_of(test, settings)
-    tables = simulate(study, progress=job.progress, log=job.log, curves_only=curves_only)
+    if curves_only:
+        tables = simulate(study, progress=job.progress, log=job.log, curves_only=True)
+    else:
+        tables = simulate_with_contrasts(study, job.progress, job.log)
     if not (curves_only or study.post_hoc):
         tables |= pool_tables(study.items, study.category_of(study.items), study.population)
-    described, recorded = settings.edited(blueprint=None), None
+    described, recorded = settings.edited(blueprint=None, true_bank=None), None
     if isinstance(settings.simulees, RecordedSimulees):
         recorded = RecordedStudents(missing=settings.simulees.missing, students=settings.simulees.count)
         tested = tables["conditional"].groupby(["estimator", "stop", "scale"])["n"].sum()
@@ -68,6 +72,7 @@ def run_simulation(
         population_simulees=study.on_population().settings.simulees.count,
         at_each_cut=study.at_each_cut,
         subscore_limits=[limit if np.isfinite(limit) else None for limit in study.score_limits],
+        true_bank=len(settings.true_bank.items) if settings.true_bank else None,
     )
     return Result(tables, details)
 

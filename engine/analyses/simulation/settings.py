@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Tag
 
+from engine.cat.contrast_settings import Contrasts
 from engine.cat.settings import (
     AdaptiveDesign,
     DrawnSimulees,
@@ -36,7 +37,7 @@ class PostHoc(Settings):
     missing: Literal["skip", "simulate"] = "skip"
 
 
-class Simulation(AdaptiveDesign, Analysis):
+class Simulation(Contrasts, AdaptiveDesign, Analysis):
     """A simulation of an adaptive design.
 
     With `subscores` True it scores the test's reporting categories. The name of an attribute scores those instead.
@@ -85,7 +86,7 @@ class Simulation(AdaptiveDesign, Analysis):
             rules = CategoryRules(combined=rules.combined)  # with no true ability, no label can be judged
         else:
             simulees = self.simulees
-        return self.settled(test).given_to(simulees, attribute).edited(category_rules=rules)
+        return self.settled(test).given_to(simulees, attribute).edited(category_rules=rules, **self.contrasts())
 
 
 def simulee_count(simulation: Simulation, test: Test) -> int:
@@ -113,8 +114,8 @@ class RecordedStudents(Settings):
 class SimulationDetails(Settings):
     """The details that describe a simulation's result, even once it is out of date. Thetas are in the bank's metric.
 
-    `settings` hold neither the blueprint, whose `rules` are only counted, nor any student's row. The last three are
-    absent from results saved by release 0.2.0.
+    `settings` hold no student's row, and neither the blueprint nor the `true_bank`, whose `rules` and items are only
+    counted. The fields that have defaults are absent from results saved by release 0.2.0.
     """
 
     settings: StudySettings
@@ -129,3 +130,4 @@ class SimulationDetails(Settings):
     population_simulees: int | None = None
     at_each_cut: int = 0
     subscore_limits: tuple[float | None, float | None] = (None, None)
+    true_bank: int | None = None

@@ -7,11 +7,14 @@ from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.simulation.run import published_simulation
 from engine.analyses.simulation.settings import PostHoc, Simulation
-from engine.analyses.simulation.view import ceiling, digest, levels, precision, usage
+from engine.analyses.simulation.view import across, ceiling, contrasts, digest, levels, pool, precision, sem, usage
 from engine.analyses.simulation.view.result import SimulationView
-from engine.analyses.topic import Material, Topic, about
+from engine.analyses.simulation.view.rows import condition_title, sentences
+from engine.analyses.simulation.view.side_by_side import Condition
+from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Column, Paragraph, Section
 from engine.blocks.phrases import joined, span_text
+from engine.cat.settings import ExposureCeiling
 from engine.errors import counted
 from engine.model.analysis import Analysis
 from engine.model.test import Test
@@ -25,15 +28,26 @@ _ESTIMATORS = {
 
 
 class _Study(NamedTuple):
-    """One simulation's name, its result as it may be published, and a summary of each of its stopping rules."""
+    """One simulation, its result as it may be published, and a summary of each of its stopping rules.
 
-    name: str
+    `label` names it among the report's: by its test, and by its own name if the test has several.
+    """
+
+    simulation: Simulation
+    label: str
     view: SimulationView
     designs: list[digest.DesignSummary]
 
     @property
     def best(self) -> digest.DesignSummary:
         return digest.most_precise(self.view, self.designs)
+
+    def condition(self, design: digest.DesignSummary | None = None) -> Condition:
+        """Give one of its designs, by default the most precise, as a row of the tables across tests."""
+        design = design or self.best
+        several = len(list(self.view.conditions)) > 1
+        name = f"{self.label} ({condition_title(design.estimator, design.stop)})" if several else self.label
+        return Condition("Test", name, self.view, design.estimator, design.stop)
 
 
 class SimulationTopic(Topic):
@@ -50,10 +64,13 @@ class SimulationTopic(Topic):
         super().__init__(material)
         self._studies: dict[str, list[_Study]] = {test.id: [] for test in material.tests}
         for test in material.tests:
-            for each in material.of(SIMULATIONS, test):
+            simulations = material.of(SIMULATIONS, test)
+            for each in simulations:
                 view = SimulationView(test, published_simulation(material.result(each), material.ranges))
-                self._studies[test.id].append(_Study(each.name, view, digest.designs(view, test.name, each.name)))
+                label = f"{test.name}: {each.name}" if len(simulations) > 1 else test.name
+                self._studies[test.id].append(_Study(each, label, view, digest.designs(view, test.name, each.name)))
         self._all = [study for studies in self._studies.values() for study in studies]
+        self._simulated = [study for study in self._all if not study.view.post_hoc]
 
     @classmethod
     def report_title(cls, analysis: Analysis) -> str:
@@ -61,30 +78,69 @@ class SimulationTopic(Topic):
         return "Post-hoc study of adaptive testing" if post_hoc else ""
 
     def findings(self, test: Test) -> list[str]:
-        return [digest.plain_finding(study.view, study.designs, self.style) for study in self._studies[test.id]]
+        return [text for study in self._studies[test.id] for text in self._findings(study)]
 
     def overall_findings(self) -> list[str]:
         if len(self._all) <= 2:
-            return [f"{s.best.test}: {digest.plain_finding(s.view, s.designs, self.style)}" for s in self._all]
+            return [f"{study.best.test}: {text}" for study in self._all for text in self._findings(study)]
+        main = [study.condition() for study in self._simulated]
+        further = [pool.overall_pool_finding(main), *contrasts.overall_findings(main, self.style)]
+        return [self._overall_finding(main), *filter(None, further)]
+
+    def _findings(self, study: _Study) -> list[str]:
+        further = study.view.further_findings(study.condition(), self.style)
+        return list(filter(None, [digest.plain_finding(study.view, study.designs, self.style), further]))
+
+    def _overall_finding(self, main: Sequence[Condition]) -> str:
         best = [study.best for study in self._all]
         lengths = span_text([(f"{each.figures['length']:.1f}", each.figures["length"], each.test) for each in best])
-        sentences = [
+        chosen = any(len(list(study.view.conditions)) > 1 for study in self._all)
+        opening = "Under each study's best design, the mean" if chosen else "The mean"
+        found = [
             f"Adaptive tests were tried in {len(best)} simulations of {counted(len({b.test for b in best}), 'test')}.",
-            f"Under each study's best design, the mean number of items was {lengths}.",
+            f"{opening} number of items was {lengths}.",
+            across.precision_finding(main, self.style) if main else "",
         ]
         share = Column("", "proportion")
         if rates := [(each.figures["accuracy"], each.test) for each in best if "accuracy" in each.figures]:
             placed = span_text([(share.text(rate, self.style), rate, name) for rate, name in rates])
-            sentences.append(f"The share of students placed in their true level was {placed}.")
+            found.append(f"The share of students placed in their true level was {placed}.")
         if shares := [usage.share_on_blueprint(s.view) for s in self._all if "blueprint" in s.view.tables]:
-            met = "Every test" if min(shares) == 1 else f"In each study, at least {share.text(min(shares), self.style)}"
-            sentences.append(f"{met} met its blueprint." if min(shares) == 1 else f"{met} of tests met the blueprint.")
-        if exceeded := [study for study in self._all if not ceiling.over_ceiling(study.view).empty]:
-            sentences.append(f"An exposure ceiling was exceeded in {counted(len(exceeded), 'simulation')}.")
-        return [" ".join([*sentences, *self._post_hoc_findings()])]
+            least = share.text(min(shares), self.style)
+            met = "Every test" if min(shares) == 1 else f"In each study, at least {least} of tests"
+            found.append(f"{met} met {'its' if min(shares) == 1 else 'the'} blueprint.")
+        limited = [study.view for study in self._all if isinstance(study.view.settings.exposure, ExposureCeiling)]
+        if exceeded := [view for view in limited if ceiling.beyond_chance(view, view.tables["exposure"]["rate"].max())]:
+            found.append(f"An exposure ceiling was exceeded in {counted(len(exceeded), 'simulation')}.")
+        elif limited:
+            found.append("Every exposure ceiling held, to within Monte Carlo error.")
+        return sentences(*found, *self._post_hoc_findings())
 
     def overview(self) -> list[Block]:
         return self._table(self._all, best_only=self.material.brief and len(self._all) > 2)
+
+    def across_tests(self) -> list[Section]:
+        main = [study.condition() for study in self._simulated]
+        replayed = [design for study in self._all if study.view.post_hoc for design in study.designs]
+        parts: list[tuple[str, str, list[Block]]] = []
+        if main:
+            designs = [study.condition(design) for study in self._simulated for design in study.designs]
+            named = [each._replace(name=study.label) for study, each in zip(self._simulated, main, strict=True)]
+            use = [*across.blueprint_blocks(main), across.exposure_table(main), *across.extra_item_tables(main)]
+            parts = [
+                ("", self.title, [across.glance_table(designs)]),
+                ("-precision", "Precision and bias", [*sem.sem_tables(main), *sem.bias_tables(main)]),
+                ("-levels", "Performance levels", across.level_tables(main)),
+                ("-categories", "Scores in reporting categories", sem.category_tables(main)),
+                ("-pool", "The pool and the students", pool.pool_blocks(named)),
+                ("-use", "Blueprint and item use", use),
+                ("-sub-pools", "Sub-pools", contrasts.sub_pool_blocks(main)),
+                ("-true-parameters", "Other true parameters", contrasts.effect_blocks(main)),
+                ("-settings", "Design of the studies", [across.settings_table(named)]),
+            ]
+        if replayed:
+            parts.append(("-post-hoc", "Post-hoc studies", [digest.design_table(replayed)]))
+        return [Section(title, blocks, self.key + key) for key, title, blocks in parts if blocks]
 
     def highlights(self, test: Test) -> list[Block]:
         studies = self._studies[test.id]
@@ -100,13 +156,18 @@ class SimulationTopic(Topic):
         def named(name: str, blocks: list[Block]) -> list[Block]:
             return [about(name, block) for block in blocks] if len(self._studies[test.id]) > 1 else blocks
 
-        return [
-            Section(f"Simulation: {name}", [Paragraph(view.finding(self.style)), *named(name, view.printed())])
-            for name, view, _ in self._studies[test.id]
-        ]
+        sections = []
+        for simulation, _, view, _ in self._studies[test.id]:
+            opening = [] if self._is_in_body(view) else [Paragraph(view.finding(self.style))]
+            blocks = [*opening, *named(simulation.name, self._printed(view))]
+            sections.append(Section(f"Simulation: {simulation.name}", blocks, section_key(self.key, simulation)))
+        return sections
 
     def workbook(self, test: Test) -> list[Section]:
-        return [Section(f"Full results: {name}", view.further_tables()) for name, view, _ in self._studies[test.id]]
+        return [
+            Section(f"Full results: {simulation.name}", view.further_tables(self._printed(view)))
+            for simulation, _, view, _ in self._studies[test.id]
+        ]
 
     def methods(self) -> list[str]:
         if not (self.material.brief and self._all):
@@ -141,10 +202,20 @@ class SimulationTopic(Topic):
             found.append("The standard error of EAP is the posterior standard deviation.")
         return [*found, "A simulation's seed fixes its results, whatever the number of processor cores."]
 
+    def _is_in_body(self, view: SimulationView) -> bool:
+        """Whether the tables across tests have a study's main figures. They have only one condition of each study."""
+        return len(self.material.tests) > 1 and len(list(view.conditions)) == 1 and not view.post_hoc
+
+    def _printed(self, view: SimulationView) -> list[Block]:
+        return view.supplement() if self._is_in_body(view) else view.printed()
+
     def _post_hoc_findings(self) -> list[str]:
         found = []
         for study in self._all:
-            name, agreement = f"{study.best.test}'s post-hoc study “{study.name}”", study.best.figures.get("agreement")
+            name, agreement = (
+                f"{study.best.test}'s post-hoc study “{study.simulation.name}”",
+                study.best.figures.get("agreement"),
+            )
             if agreement is not None:
                 share = Column("", "proportion").text(agreement, self.style)
                 found.append(f"{name} agreed with the full test on the level of {share} of students.")

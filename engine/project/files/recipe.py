@@ -12,7 +12,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from engine.analyses import KINDS
 from engine.analyses.kind import Kind
@@ -20,7 +20,6 @@ from engine.analyses.results import Results
 from engine.analyses.table_check.contradiction import contradictions
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
-from engine.importing.answers import Answers
 from engine.importing.banks import Tell
 from engine.importing.delivery.cuts import without_floor
 from engine.importing.document import MAX_BYTES as MAX_STUDENT_BYTES
@@ -47,13 +46,6 @@ _MOST_DIGITS = 100
 
 T = TypeVar("T")
 _Path = Sequence[str | int]
-
-
-class _BankFile(Answers):
-    """A recipe's "bank": its file, any files of steps or attributes, and the answers to what they leave open."""
-
-    file: str
-    companions: tuple[str, ...] = Field((), alias="with")
 
 
 class _StudentFile(TableFile):
@@ -210,11 +202,7 @@ def _read_tables(test: dict[str, Any], files: RecipeFolder) -> None:
     """Replace the paths of a test's bank, conversion tables, cuts and students by what the files hold."""
     if "bank" in test:
         with located("bank"):
-            if not isinstance(test["bank"], dict):
-                raise InputError('Write it as {"file": "items.csv"}.')
-            source = _BankFile.checked(**test["bank"])
-            answers = Answers.checked(**{key: getattr(source, key) for key in Answers.model_fields})
-            test["bank"] = files.bank(source.file, source.companions, answers)
+            test["bank"] = files.bank_of(test["bank"])
     if isinstance(scale := test.get("scale"), dict):
         others = scale.get("other_forms")
         for holder in (scale, *(others if isinstance(others, list) else ())):

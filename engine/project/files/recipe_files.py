@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeGuard
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
@@ -47,6 +47,13 @@ class TableFile(Settings):
     def of(cls, entry: str | dict[str, Any]) -> Self:
         """Validate a recipe's entry, which is a path or has a "file". Raises InputError."""
         return cls.checked(file=entry) if isinstance(entry, str) else cls.checked(**entry)
+
+
+class _BankFile(Answers):
+    """A recipe's "bank": its file, any files of steps or attributes, and the answers to what they leave open."""
+
+    file: str
+    companions: tuple[str, ...] = Field((), alias="with")
 
 
 class _ResponseFile(TableFile, ResponseLayout):
@@ -164,6 +171,14 @@ class RecipeFolder:
                 del self._workbooks[older]
         return found
 
+    def bank_of(self, entry: object) -> Bank:
+        """Read the item file that a recipe's entry describes. Raises InputError."""
+        if not isinstance(entry, dict):
+            raise InputError('Write it as {"file": "items.csv"}.')
+        source = _BankFile.checked(**entry)
+        answers = Answers.checked(**{key: getattr(source, key) for key in Answers.model_fields})
+        return self.bank(source.file, source.companions, answers)
+
     def responses(
         self,
         entry: str | dict[str, Any],
@@ -212,6 +227,10 @@ class AnalysisFiles:
             if len(file.parts) > 1:
                 self.folder.note(f"{source.file}: The rules for {part} were read.")
             return file.blueprint(bank, part)
+
+    def bank(self, entry: dict[str, Any], key: str) -> Bank:
+        with located(key):
+            return self.folder.bank_of(entry[key])
 
     def responses(self, entry: dict[str, Any], *, form: str | None = None, grouped: bool = False) -> str:
         with located("responses"):

@@ -110,7 +110,7 @@ def test_a_simulations_plain_finding_names_its_most_precise_condition():
     rmse = rows.set_index(["estimator", "stop"])["rmse_scale"]
     text = " ".join(p.text for p in report(project, results).sections[0].blocks if isinstance(p, Paragraph))
     assert f"and {rmse.idxmin()[0]} scoring" in text
-    assert f"typical error was {rmse.min():.1f} points" in text
+    assert f"typical error was {rmse.min():.1f} scale points" in text
 
 
 @pytest.mark.parametrize("preset", ["full", "summary"])
@@ -122,11 +122,12 @@ def test_tests_of_different_kinds_share_a_report(preset, copies):
     for k in range(copies):
         project = project.with_duplicate(adaptive, f"Adaptive {k}")
     sections = report(*computed(project.without_test(adaptive)), preset=preset).sections
-    findings, across = sections[0], sections[[each.key for each in sections].index("methods") - 1]
+    findings, across = sections[0], next(each for each in sections if each.key in ("results", "simulations"))
     text = " ".join(paragraph.text for paragraph in findings.blocks)
     assert "80.8%" in text
     assert "adaptive test" in text.lower()
-    assert across.blocks[-1].title == "Length and precision of the adaptive tests"
+    titles = {"full": "The adaptive tests at a glance", "summary": "Length and precision of the adaptive tests"}
+    assert across.blocks[-1].title == titles[preset]
 
 
 def test_large_numbers_have_no_needless_decimals():

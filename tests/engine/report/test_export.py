@@ -80,7 +80,7 @@ def test_the_workbook_has_every_conditional_figure_in_full(study, tmp_path):
     cells, conditional = engine_numbers(*study)
     table = next(rows for title, rows in found.items() if title.startswith("Expected classification"))
     assert [value for row in table[5:9] for value in row[1:5]] == pytest.approx(cells.ravel(), rel=1e-15)
-    scales = {"theta": "θ", "raw": "raw score", "scale": "reported score"}
+    scales = {"theta": "θ", "raw": "raw score", "scale": "scale score"}
     stops = {"length": "Fixed length", "se": "Fixed SE", "information": "Target information"}
     assert len(conditional.groupby(["estimator", "stop", "scale"])) == 36
     for (estimator, stop, scale), rows in conditional.groupby(["estimator", "stop", "scale"]):

@@ -14,6 +14,7 @@ from ui.analyses.simulation.selection import SelectionSection
 from ui.analyses.simulation.simulees import SimuleesSection
 from ui.analyses.simulation.stops import StopsSection
 from ui.analyses.simulation.structure import StructureSection
+from ui.analyses.simulation.true_parameters import TrueParametersSection
 from ui.analyses.simulation.weights import WeightsSection
 from ui.document import Document
 from ui.widgets.basics import label
@@ -37,6 +38,7 @@ class SimulationPage(AnalysisPage):
         self.selection = self.add_section(SelectionSection(document))
         self.weights = self.add_section(WeightsSection(document))
         self.structure = self.add_section(StructureSection(document))
+        self.true_parameters = self.add_section(TrueParametersSection(document))
         self.options = self.add_section(OptionsSection(document))
         self.preview.put(True)
         self.preview.entered.connect(self.refresh)
@@ -49,7 +51,9 @@ class SimulationPage(AnalysisPage):
         test = self.document.test
         self.allow_run(bool(test.bank.items))
         self._size.setText(
-            counted(simulee_count(analysis, test) * len(analysis.estimators) * len(analysis.stops), "test")
+            counted(
+                simulee_count(analysis, test) * len(analysis.estimators) * len(analysis.stops) * analysis.runs, "test"
+            )
         )
         if test.bank.items:
             self._overview.show(self.document.project, analysis, self.document.results, preview=self.preview.value())

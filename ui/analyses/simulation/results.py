@@ -134,7 +134,7 @@ def _page(project: Project, simulation: Simulation, results: Results, request: _
     if topic == ONE_TEST:
         blocks = _one_test(test, simulation, view, request.simulee, progress) if not notice else []
     elif topic == "Summary":
-        blocks = [Paragraph(public.finding(NumberStyle())), *topics[topic](True), view.settings_table()]
+        blocks = [*public.finding_paragraphs(NumberStyle()), *topics[topic](True), view.settings_table()]
     else:
         blocks = topics[topic](True)
         if view.post_hoc and topic in (published := dict(public.topics())):

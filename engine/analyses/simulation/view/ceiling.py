@@ -33,12 +33,20 @@ def ceiling_finding(rows: SimulationTables, style: NumberStyle) -> list[str]:
             sentences.append(f"It has {counted(len(reasons) - _MOST_REASONS, 'more such set')}.")
     if not others.empty:
         worst = others.iloc[0]
-        by_chance = worst["rate"] - ceiling <= _CHANCE_ERRORS * np.sqrt(ceiling * (1 - ceiling) / rows.pooled_count)
+        by_chance = not beyond_chance(rows, worst["rate"])
         sentences.append(
             f"The highest {'' if forced.empty else 'other '}rate, {_SHARE.text(worst['rate'], style)} for "
             f"{worst['unit']} {worst['id']}, is {'within' if by_chance else 'beyond'} Monte Carlo error of the ceiling."
         )
     return sentences
+
+
+def beyond_chance(rows: SimulationTables, rate: float) -> bool:
+    """Whether the study has a ceiling, and a highest exposure `rate` is over it by more than Monte Carlo error."""
+    if not isinstance(exposure := rows.settings.exposure, ExposureCeiling):
+        return False
+    ceiling = exposure.max_rate
+    return bool(rate - ceiling > _CHANCE_ERRORS * np.sqrt(ceiling * (1 - ceiling) / rows.pooled_count))
 
 
 def over_ceiling(rows: SimulationTables) -> pd.DataFrame:

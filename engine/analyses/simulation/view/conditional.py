@@ -14,7 +14,7 @@ from engine.classification.settings import Metric
 
 Measure = Literal["bias", "se", "rmse"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
-ON_SCALE: dict[Metric, str] = {"theta": "θ", "raw": "raw score", "scale": "reported score"}
+ON_SCALE: dict[Metric, str] = {"theta": "θ", "raw": "raw score", "scale": "scale score"}
 _BANDS = "Bands are one Monte Carlo standard error either way."
 
 

@@ -1,10 +1,11 @@
 """The table of a simulation's settings, and the paragraphs on its methods."""
 
-from engine.analyses.simulation.view import structure
+from engine.analyses.simulation.view import contrasts, structure
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
 from engine.blocks import phrases
 from engine.blocks.content import Table
 from engine.cat.settings import ExposureCeiling, FixedStart, Randomesque, ScoreStart, Selection, StudySettings
+from engine.cat.structure import filter_text
 from engine.errors import counted
 
 SELECTION_NAMES: dict[Selection, str] = {
@@ -90,6 +91,8 @@ def settings_table(rows: SimulationTables) -> Table:
         ("MAP's standard error", "MAP" in (*settings.estimators, settings.interim) and map_se),
         *((phrases.stop_title(stop), phrases.stop_text(stop)) for stop in settings.stops if not settings.segments),
         *structure.setting_lines(settings),
+        ("True item parameters", contrasts.misfit_text(rows).capitalize()),
+        *((f"Sub-pool: {pool.name}", f"Items where {filter_text(pool.where)}") for pool in settings.sub_pools),
         ("Raw score", "raw" in rows.scales and f"On {phrases.form_text(details.raw_form)}"),
         ("Seed", str(settings.seed)),
     ]
@@ -107,16 +110,17 @@ def exposure_text(settings: StudySettings) -> str:
 
 
 def methods(rows: SimulationTables) -> list[str]:
-    """Write two paragraphs, on how the tests were given and how they were scored, with only the methods used."""
+    """Write paragraphs on how the tests were given and how they were scored, with only the methods used."""
     settings = rows.settings
     used = {*settings.estimators, settings.interim}
+    truth = "other parameters than the bank's" if "effects" in rows.tables else "the parameters treated as true"
     giving = [
         "Real students' recorded scores answered the items that each test chose. Their abilities are not known, so "
         "each score was compared with the full test's, the WLE from all of the student's recorded responses. The two "
         "share responses, and so share their errors."
         if rows.post_hoc
-        else "Responses were drawn from the item models, with the parameters treated as true. A simulee gave the same "
-        "response to an item under every condition, so comparisons are paired.",
+        else f"Responses were drawn from the item models, with {truth}. A simulee gave the same response to an item "
+        "under every condition, so comparisons are paired.",
         "A missing response was drawn from the item's model at the full test's θ."
         if rows.details.recorded and rows.details.recorded.missing == "simulate"
         else "",
@@ -139,9 +143,13 @@ def methods(rows: SimulationTables) -> list[str]:
         if rows.post_hoc
         else "Bias, SE and RMSE use the divisor N, on each scale after transforming both the estimate and the true "
         "value, as in Yi, Wang and Ban (2001).",
+        "An MLE or WLE beyond the lowest or highest scale score has the SEM at that score."
+        if used & {"MLE", "WLE"} and any(limit is not None for limit in rows.details.subscore_limits)
+        else "",
         f"A {rows.terms.person}'s level is that of the final estimate." if "levels" in rows.tables else "",
     ]
-    return [sentences(*giving, structure.methods(settings)), sentences(*scoring)]
+    paragraphs = (sentences(*giving), structure.methods(settings), contrasts.methods(rows), sentences(*scoring))
+    return [text for text in paragraphs if text]
 
 
 def _weights_text(settings: StudySettings) -> str:

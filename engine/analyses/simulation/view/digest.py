@@ -18,10 +18,10 @@ from engine.irt.estimation import Estimator
 _SHARE = Column("", "proportion")
 _PARTS = {
     "length": Column("Mean items", decimals=1),
-    "rmse_scale": Column("Reported score", decimals=1, group="Typical error"),
+    "rmse_scale": Column("Scale score", decimals=1, group="Typical error"),
     "rmse": Column("θ", group="Typical error"),
     "accuracy": Column("In true level", "proportion"),
-    "difference_scale": Column("Reported score", decimals=1, group="Typical difference"),
+    "difference_scale": Column("Scale score", decimals=1, group="Typical difference"),
     "difference": Column("θ", group="Typical difference"),
     "agreement": Column("Level agreement", "proportion"),
     "max_rate": Column("Highest exposure", "proportion"),
@@ -62,7 +62,7 @@ def plain_finding(view: SimulationView, among: Sequence[DesignSummary], style: N
     shortest = min(among, key=lambda design: design.figures["length"])
 
     def error(design: DesignSummary) -> str:
-        unit = "on the ability (θ) scale" if _scale(view) == "theta" else "points on the reported scale"
+        unit = "on the ability (θ) scale" if _scale(view) == "theta" else "scale points"
         return f"{_PARTS[key].text(design.figures[key], style)} {unit}"
 
     def length(design: DesignSummary) -> str:

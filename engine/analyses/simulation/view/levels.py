@@ -4,6 +4,7 @@ import pandas as pd
 
 from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note, sentences
 from engine.blocks.content import Column, Table, Value
+from engine.blocks.phrases import cut_names
 from engine.cat.settings import Stop
 from engine.classification.ranges import figures_in
 from engine.irt.estimation import Estimator
@@ -60,9 +61,9 @@ def cut_table(rows: SimulationTables, estimator: Estimator, stop: Stop) -> Table
     figures = [level_indices(rows, estimator, stop, f"cut{k}") for k in range(1, len(rows.levels))]
     body: list[list[Value]] = [
         [name, theta, *(row[stat] for stat in parts)]
-        for name, theta, row in zip(rows.levels[1:], rows.details.cuts, figures, strict=True)
+        for name, theta, row in zip(cut_names(rows.levels), rows.details.cuts, figures, strict=True)
     ]
-    columns = [Column("Entry to", "text"), Column("Cut (θ)"), *parts.values()]
+    columns = [Column("Cut", "text"), Column("Cut score (θ)"), *parts.values()]
     title = f"{parts['accuracy'].name} at each cut: {condition_title(estimator, stop)}"
     return Table(title, columns, body, sentences(rows.pooling_note, error_note(parts, pd.DataFrame(figures))))
 
@@ -95,6 +96,9 @@ def level_table(rows: SimulationTables, estimator: Estimator, stop: Stop) -> Tab
         body = [[*row, share] for row, share in zip(body, right, strict=True)]
         columns.append(Column("Placed right", "proportion"))
         note += " The last column is a share of those truly in the row's level."
+        errors = rows.of("levels", estimator, stop).groupby("stat")["value_mcse"].max().add_suffix("_mcse")
+        parts = {"acc_table": Column("a cell", "proportion"), "accuracy_given_true_level": columns[-1]}
+        note = sentences(note, error_note(parts, errors.to_frame().T))
     title = f"{reference} by {estimated.lower()}: {condition_title(estimator, stop)}"
     return Table(title, columns, body, note, frozenset((k, k + 1) for k in range(count)))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from engine.analyses.simulation.view.conditional import ON_SCALE
 from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note, sentences
 from engine.blocks.content import Column, NumberStyle, Table, Value
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import cut_names, joined
 from engine.cat.outcomes.precision import NEAR_CUT_SDS
 from engine.cat.settings import Stop
 from engine.irt.estimation import Estimator
@@ -78,7 +78,7 @@ def by_ability_table(rows: SimulationTables, estimator: Estimator, stop: Stop) -
     """Tabulate one condition's precision in each decile of θ and at each cut."""
     figures = rows.of("precision", estimator, stop).iloc[1:]
     names = [
-        f"Decile {label}" if part == "decile" else f"Cut to {rows.levels[label]}"
+        f"Decile {label}" if part == "decile" else f"{cut_names(rows.levels)[label - 1]} cut"
         for part, label in zip(figures["part"], figures["label"], strict=True)
     ]
     parts = {"theta": Column(f"Mean {rows.terms.reference} θ", decimals=2), **_recovery(rows)}

@@ -6,9 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.simulation.view import blueprint, ceiling, conditional, design, levels, precision, structure, usage
+from engine.analyses.simulation.view import (
+    blueprint,
+    ceiling,
+    conditional,
+    contrasts,
+    design,
+    levels,
+    pool,
+    precision,
+    sem,
+    structure,
+    usage,
+)
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
-from engine.blocks.content import Block, Column, NumberStyle, Table
+from engine.analyses.simulation.view.side_by_side import Condition, conditions_of
+from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table
 from engine.blocks.phrases import stop_title
 from engine.cat.settings import LengthStop, Stop
 
@@ -40,12 +53,15 @@ class SimulationView(SimulationTables):
             (not self.pooled_over_grid, ResultTopic(f"{precision.quality(self)} by decile and cut", self._by_ability)),
             ("levels" in self.tables, ResultTopic("Classification", self._levels)),
             ("subscores" in self.tables, ResultTopic("Subscores", self._subscores)),
+            ("pool" in self.tables, ResultTopic("Pool and students", self._pool)),
             (True, ResultTopic("Exposure", self._exposure)),
             ("blueprint" in self.tables, ResultTopic("Blueprint", self._blueprint)),
             ("segments" in self.tables, ResultTopic("Segments", self._segments)),
             ("field_test" in self.tables, ResultTopic("Field test", self._field_test)),
             ("off_grade" in self.tables, ResultTopic("Off-grade items", self._off_grade)),
             ("second_attempt" in self.tables, ResultTopic("Second attempt", self._second_attempt)),
+            ("sub_pools" in self.tables, ResultTopic("Sub-pools", self._sub_pools)),
+            ("effects" in self.tables, ResultTopic("True item parameters", self._effects)),
         ]
         return [topic for present, topic in offered if present]
 
@@ -57,9 +73,27 @@ class SimulationView(SimulationTables):
         """Give the tables and figures that a printed report shows."""
         return [self.settings_table(), *(block for topic in self.topics() for block in topic.blocks(False))]
 
-    def further_tables(self) -> list[Block]:
-        """Give the tables that a printed report leaves out, for the workbook."""
-        titles = {block.title for block in self.printed() if isinstance(block, Table)}
+    def supplement(self) -> list[Block]:
+        """Give what an appendix adds to a report's tables across tests, for a study of one condition."""
+        conditions = conditions_of(self)
+        by_table = {
+            "levels": levels.level_table,
+            "blueprint": usage.match_table,
+            "segments": structure.segment_table,
+            "off_grade": structure.off_grade_table,
+            "second_attempt": structure.second_attempt_table,
+        }
+        return [
+            conditional.scale_figure(self, self.scale_or_theta("scale")),
+            *self._each(True, *(make for table, make in by_table.items() if table in self.tables)),
+            *ceiling.forced_note(self),
+            *contrasts.sub_pools_along_scale(conditions),
+            *contrasts.effects_by_decile(conditions),
+        ]
+
+    def further_tables(self, printed: Sequence[Block]) -> list[Block]:
+        """Give the tables that are not among those `printed`, for the workbook."""
+        titles = {block.title for block in printed if isinstance(block, Table)}
         every = (block for topic in self.topics() for block in topic.blocks(True))
         return [block for block in every if isinstance(block, Table) and block.title not in titles]
 
@@ -71,6 +105,19 @@ class SimulationView(SimulationTables):
             *self.post_hoc_findings(style),
             *self.operational_findings(style),
         )
+
+    def further_findings(self, condition: Condition, style: NumberStyle) -> str:
+        """Write the findings on the pool and, under one condition, on the sub-pools and the true parameters."""
+        return sentences(
+            pool.pool_finding(self, style),
+            contrasts.sub_pool_finding(condition, style),
+            contrasts.effect_finding(condition, style),
+        )
+
+    def finding_paragraphs(self, style: NumberStyle) -> list[Block]:
+        """Give the main finding, and then any further ones under the most precise condition."""
+        best = min(conditions_of(self), key=lambda each: self.overall(each.estimator, each.stop)["rmse"])
+        return [Paragraph(text) for text in (self.finding(style), self.further_findings(best, style)) if text]
 
     def post_hoc_findings(self, style: NumberStyle) -> list[str]:
         """Write sentences on what real students' scores were compared with, and on responses that were simulated."""
@@ -163,13 +210,23 @@ class SimulationView(SimulationTables):
         return self._each(True, structure.second_attempt_table)
 
     def _by_ability(self, full: bool) -> list[Block]:
-        return self._each(full, precision.by_ability_table)
+        return [*sem.sem_tables(conditions_of(self)), *self._each(full, precision.by_ability_table)]
 
     def _levels(self, full: bool) -> list[Block]:
         return [levels.summary_table(self), *self._each(full, levels.level_table, levels.cut_table)]
 
-    def _subscores(self, _full: bool) -> list[Block]:
-        return self._each(True, precision.subscore_table)
+    def _subscores(self, full: bool) -> list[Block]:
+        together = sem.category_tables(conditions_of(self))
+        return [*together, *(self._each(True, precision.subscore_table) if full or not together else ())]
+
+    def _pool(self, _full: bool) -> list[Block]:
+        return pool.pool_blocks(conditions_of(self))
+
+    def _sub_pools(self, _full: bool) -> list[Block]:
+        return [*contrasts.sub_pool_blocks(conditions_of(self)), *contrasts.sub_pools_along_scale(conditions_of(self))]
+
+    def _effects(self, _full: bool) -> list[Block]:
+        return [*contrasts.effect_blocks(conditions_of(self)), *contrasts.effects_by_decile(conditions_of(self))]
 
     def _exposure(self, full: bool) -> list[Block]:
         blocks = [*ceiling.forced_note(self), usage.summary_table(self)]

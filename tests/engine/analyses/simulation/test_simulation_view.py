@@ -173,7 +173,7 @@ def test_findings_on_many_tests_keep_agreement_apart_from_accuracy():
     project = project_of(*(study_on(f"T{k}", **study, cuts=CUTS) for k, study in studies), report={"preset": "summary"})
     sections = compose(project, results_of(project)).sections
     text = " ".join(block.text for block in sections[0].blocks if isinstance(block, Paragraph))
-    accuracy, _, rest = text.partition("An exposure ceiling was exceeded in 1 simulation. ")
+    accuracy, _, rest = text.partition("Every exposure ceiling held, to within Monte Carlo error. ")
     assert "in their true level" in accuracy and "(T2)" not in accuracy
     assert rest.startswith("T2's post-hoc study “cat” agreed with the full test") and "were simulated" in rest
     table = next(block for block in leaves(sections) if isinstance(block, Table) and block.title.startswith("Length"))
