@@ -188,6 +188,12 @@ def _simulations():
             "blueprint": {"rules": [rules[0] | {"weight": 3}, *rules[1:]], "passages": "Passage"},
         },
         "Random": {"exposure": {"rule": "randomesque", "items": 3}, "start": {"rule": "random"}, "estimators": ["WLE"]},
+        "Contrasts": {
+            "true_bank": Bank(_bank().items[::-1], _bank().attribute_names),
+            "calibration_error": {"difficulty": 0.2},
+            "drift": {"share": 0.2, "shift": -0.5},
+            "sub_pools": [{"name": "1", "where": {"Strand": ["A"]}}, {"name": "NA", "where": {"Strand": ["gone"]}}],
+        },
         "Recorded": {"simulees": {"responses": "recorded"}},
     }
     return [{"name": name, **usual, **settings} for name, settings in own.items()]

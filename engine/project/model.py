@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainSerializer, PlainValidator, SerializationInfo, TypeAdapter
+from pydantic import Field, PlainSerializer, PlainValidator, SerializationInfo, TypeAdapter, ValidationInfo
 
 from engine.analyses import KINDS
 from engine.model.analysis import Analysis
@@ -18,18 +18,19 @@ def settings_adapter(key: str) -> TypeAdapter[Analysis]:
     return TypeAdapter(KINDS[key].settings)
 
 
-def _loaded(value: Any) -> Analysis:
+def _loaded(value: Any, info: ValidationInfo) -> Analysis:
     """Validate a saved analysis as the kind that its "kind" key names."""
     if isinstance(value, Analysis):
         return value
     if not isinstance(value, dict) or value.get("kind") not in KINDS:
         raise ValueError("An analysis is of no known kind.")
-    return settings_adapter(value["kind"]).validate_python({key: each for key, each in value.items() if key != "kind"})
+    settings = {key: each for key, each in value.items() if key != "kind"}
+    return settings_adapter(value["kind"]).validate_python(settings, context=info.context)
 
 
 def _dumped(analysis: Analysis, info: SerializationInfo) -> dict[str, Any]:
     """Dump an analysis with a "kind" key, by which it is loaded again."""
-    return {"kind": analysis.kind, **analysis.model_dump(mode=info.mode)}
+    return {"kind": analysis.kind, **analysis.model_dump(mode=info.mode, context=info.context)}
 
 
 class Project(Sources):

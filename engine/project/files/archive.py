@@ -207,7 +207,7 @@ def _project(settings: Any, read: Read, packed: Mapping[str, Packed]) -> Project
     Test.model_rebuild()  # builds the deferred schema now, since two threads must not build it at once
     with ThreadPoolExecutor(_THREADS) as pool:  # zlib and pandas release the GIL
         tests = list(pool.map(partial(Test.model_validate, context=fetch), settings["tests"]))
-    project = Project.model_validate({**settings, "tests": tests})
+    project = Project.model_validate({**settings, "tests": tests}, context=fetch)
     if not project.tests:
         raise ValueError("it has no tests")
     return project

@@ -15,7 +15,7 @@ from engine.project.editing import bank_edits
 from engine.project.editing.sheet import columns_of
 from tests import projects
 
-SIMULATIONS = {"Stops", "Blueprint", "Random", "Recorded"}
+SIMULATIONS = {"Stops", "Contrasts", "Blueprint", "Random", "Recorded"}
 DESIGN_STUDIES = {"Both", "Length", "Form", "Next year"}
 ALL = {"Exact", "Typed", "Lee", *SIMULATIONS, *DESIGN_STUDIES}
 FIXED = {"Exact", "Typed", "Lee", "Form"}
