@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import joined
@@ -20,18 +21,29 @@ def stacked(parts: Iterable[tuple[str, Table]]) -> list[Table]:
     alike: dict[str, dict[tuple[Column, ...], list[tuple[str, Table]]]] = {}
     for name, table in parts:
         alike.setdefault(table.title, {}).setdefault(tuple(table.columns), []).append((name, table))
-    return [
-        _without_blank_columns(_captioned(each) if len(by_columns) > 1 else _joined(each))
-        for by_columns in alike.values()
-        for each in by_columns.values()
-    ]
+    tables = []
+    for by_columns in alike.values():
+        everyone = [name for each in by_columns.values() for name, _ in each]
+        for each in by_columns.values():
+            tables.append(_captioned(each, everyone) if len(by_columns) > 1 else _joined(each))
+    return list(map(_without_blank_columns, tables))
 
 
-def _captioned(parts: Sequence[tuple[str, Table]]) -> Table:
+def _captioned(parts: Sequence[tuple[str, Table]], everyone: Sequence[str]) -> Table:
     """Join tables under a caption that names their tests. The rows of a single test need no heading besides."""
-    names, table = list(dict.fromkeys(name for name, _ in parts)), _joined(parts)
-    whose = joined(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} others"
+    table, whose = _joined(parts), _named(list(dict.fromkeys(name for name, _ in parts)), everyone)
     return replace(parts[0][1] if len(parts) == 1 and table.headed else table, title=f"{table.title} – {whose}")
+
+
+def _named(names: Sequence[str], everyone: Sequence[str]) -> str:
+    """Name some of the tests: each of a few, or else by an ending that only their names have, such as a subject."""
+    if len(names) <= _MOST_NAMED:
+        return joined(names)
+    last_words = zip(*(reversed(name.split()) for name in names), strict=False)
+    ending = " ".join(reversed([words[0] for words in takewhile(lambda words: len(set(words)) == 1, last_words)]))
+    if ending[:1].isalpha() and not any(name.endswith(ending) for name in everyone if name not in names):
+        return ending
+    return f"{names[0]} and {len(names) - 1} others"
 
 
 def _joined(parts: Sequence[tuple[str, Table]]) -> Table:

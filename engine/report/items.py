@@ -75,7 +75,8 @@ def bank_summary(items: ItemSet) -> Table:
     note = f"{counted(len(items), 'item')} in use. An item's location is its difficulty, or the mean of its steps."
     if items.weighted:
         note += " Points include the items' weights."
-    return Table("Items by model", columns, rows, note)
+    shown = len(columns) if "3PL" in models else -1  # only that model has a lower asymptote
+    return Table("Items by model", columns[:shown], [row[:shown] for row in rows], note)
 
 
 def weight_summary(items: ItemSet) -> Table:

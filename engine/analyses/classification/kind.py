@@ -84,8 +84,9 @@ class ClassificationKind(Kind[Classification, ClassificationInputs, Classificati
 
     def topics(self) -> Sequence[type["Topic"]]:
         from engine.analyses.classification.cut_sets_topic import CutSetsTopic
+        from engine.analyses.classification.groups_topic import GroupsTopic
         from engine.analyses.classification.scores_topic import ScoresTopic
-        from engine.analyses.classification.topics import ClassificationTopic, GroupsTopic
+        from engine.analyses.classification.topics import ClassificationTopic
 
         return [ClassificationTopic, GroupsTopic, CutSetsTopic, ScoresTopic]
 

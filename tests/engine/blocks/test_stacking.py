@@ -28,3 +28,12 @@ def test_a_sentence_of_only_some_notes_names_its_tests():
     notes = dict.fromkeys("ABCD", "Of all. In points.") | {"E": "Of all. On θ. *\xa0Suppressed."}
     (one,) = stacked((name, table("x", [1], note=note)) for name, note in notes.items())
     assert one.note == "Of all. *\xa0Suppressed. All tests but E: In points. E: On θ."
+
+
+def test_many_tests_are_named_by_their_subject_if_that_tells_them_from_the_rest():
+    def titles(*further):
+        parts = [(f"Grade {grade} Language Arts", table("xy", [1, 2])) for grade in range(3, 7)]
+        return [each.title for each in stacked([*parts, *((name, table("xz", [1, 2])) for name in further)])]
+
+    assert titles("Grade 5 Science")[0] == "Shares – Language Arts"
+    assert titles("Grade 11 Language Arts")[0] == "Shares – Grade 3 Language Arts and 3 others"

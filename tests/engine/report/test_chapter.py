@@ -100,8 +100,16 @@ def test_a_test_without_the_reliability_section_still_has_its_errors():
     (row,) = rows_of(sections, "Reliability and standard error of measurement", "Writing")
     scores = computed()[0].tests[-1].population.students.score
     assert row["SEM"] == pytest.approx(scores.std(ddof=1) * np.sqrt(1 - 0.8))
-    (typed,) = rows_of(sections, "Conditional standard error of measurement at each cut, on θ", "Civics")
-    assert typed["Fail/Pass"] == pytest.approx(np.interp(0.25, [-1, 1], [0.4, 0.3]))
+    (typed,) = rows_of(sections, "Conditional standard error of measurement at each cut", "Civics")
+    assert typed["CSEM"] == pytest.approx(np.interp(0.25, [-1, 1], [0.4, 0.3]))
+
+
+def test_every_test_and_form_has_its_reliability_once():
+    tables = [
+        each for each in tables_in(chapter()) if each.title.startswith("Reliability") and "group" not in each.title
+    ]
+    names = sorted(row[0].removesuffix(" Form A") for table in tables for row in table.rows)
+    assert names == ["Civics", "Mathematics", "Reading", "Science", "Science Form B", "Writing"]
 
 
 def test_an_sem_is_withheld_with_the_sd_that_it_would_give_away():

@@ -3,6 +3,7 @@
 A table by group goes `without` the groups that are suppressed in every test.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ from engine.irt.scales import LinearScale, Metric
 from engine.model.parts import items_of, scale_of
 
 _STUDENTS: Cell = (Column("Students", "count"), "n", ALL)
+_ERRORS_IN: dict[Metric, str] = {"theta": "on θ", "raw": "in raw score points", "scale": "in scale score points"}
 _USUAL_NAMES = {f"{name}{ending}" for name in METHOD_NAMES.values() for ending in ("", " (published)")}
 
 
@@ -61,7 +63,7 @@ def by_level(view: ClassificationView, stat: str) -> Table:
     """Give the "accuracy" or "consistency" of the students who are placed in each level."""
     cells = _level_cells(view, f"{stat}_given_observed_level")
     table = _one_row(view, f"Classification {stat} by performance level", cells)
-    empty = any(isinstance(rate, float) and np.isnan(rate) and not isinstance(rate, Range) for rate in table.rows[0])
+    empty = any(map(_is_absent, table.rows[0]))
     return replace(table, note="A dash marks a level with no students.") if empty else table
 
 
@@ -104,48 +106,46 @@ def groups_agreement(view: ClassificationView, stat: str, without: Sequence[str]
 
 
 def reliability(view: ClassificationView, *, groups: bool, without: Sequence[str] = ()) -> Table:
-    """Give the scores' mean, SD, reliability and SEM, for all students or for each of the `groups`."""
+    """Give the scores' mean, SD, reliability and SEM, for all students or for each of the `groups`.
+
+    Without students' scores there is only the reliability.
+    """
     title, population = "Reliability and standard error of measurement", view.test.population
     guo = isinstance(view.analysis, Guo)
-    cells = [(Column("Reliability"), "alpha" if guo else "reliability", ALL)]
+    moments = [(Column(name, decimals=2), name.lower(), ALL) for name in ("Mean", "SD")]
+    cells = [_STUDENTS, *moments, (Column("Reliability"), "alpha" if guo else "reliability", ALL)]
     note = "The reliability is coefficient alpha." if guo else ""
     if not guo and isinstance(population, StudentPopulation):
-        moments = [(Column(name, decimals=1), name.lower(), ALL) for name in ("Mean", "SD")]
-        cells = [_STUDENTS, *moments, *cells]
         note = f"Means, SDs and SEMs are {SCORES_IN[population.metric]}."
-        if population.metric == "theta":
-            cells = [(replace(column, decimals=None), stat, key) for column, stat, key in cells]
-    else:
-        title = "Reliability"
     if groups:
         table = by_group(view.indices, f"{title} by group", cells, note, without)
     else:
         table = _one_row(view, title, cells, note)
-    if len(cells) == 1:
-        return table
-    rows = [[*row, _sem(*row[-2:])] for row in table.rows]
-    sem = replace(table.columns[-2], name="SEM")
-    return replace(table, columns=[*table.columns, sem], rows=rows)
+    rows = [[None if _is_absent(cell) else cell for cell in row] for row in table.rows]
+    rows = [[*row, _sem(*row[-2:])] for row in rows]
+    return replace(table, columns=[*table.columns, Column("SEM", decimals=2)], rows=rows)
+
+
+def _is_absent(cell: Value) -> bool:
+    """Whether a result has no such figure, as against one that it withholds."""
+    return isinstance(cell, float) and not isinstance(cell, Range) and math.isnan(cell)
 
 
 def _sem(sd: Value, reliability: Value) -> Value:
-    """Give SD × √(1 − reliability). Either figure would follow from it and the other, so it shares their fate."""
+    """Give SD × √(1 − reliability). It is withheld with either, since that would follow from it and the other."""
     if isinstance(sd, Range) or isinstance(reliability, Range):
         return WITHHELD
     if isinstance(sd, float) and isinstance(reliability, float):
-        return sd * float(np.sqrt(1 - reliability))
-    return sd
+        return sd * math.sqrt(max(1 - reliability, 0))
+    return sd if isinstance(sd, str) else None  # a suppressed group has a star for each figure
 
 
 def errors_at_cuts(view: ClassificationView) -> Table:
     """Give the conditional standard error at each cut."""
     metric, errors = _cut_errors(view)
-    places = 3 if metric == "theta" else 1
-    columns = [Column(cut, decimals=places) for cut in view.indices.cuts]
-    title = "Conditional standard error of measurement at each cut"
-    if metric != "scale":
-        title += ", on θ" if metric == "theta" else ", in raw score points"
-    return Table(title, columns, [errors.tolist()])
+    rows = list(zip(view.indices.cuts, errors.tolist(), strict=True))
+    note = f"CSEMs are {_ERRORS_IN[metric]}."
+    return Table("Conditional standard error of measurement at each cut", [CUT, Column("CSEM", decimals=2)], rows, note)
 
 
 def _cut_errors(view: ClassificationView) -> tuple[Metric, Floats]:

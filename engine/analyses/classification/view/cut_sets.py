@@ -196,7 +196,7 @@ def _figure(sets: Sequence[CutSetResult]) -> Figure:
     marks = list(zip(own.values, own.level_names[1:], strict=True))
     panel = Panel("", SCALE_NAMES[own.metric], "Percent in the level or above", series, marks, y_range=(0, 100))
     description = "For each set of cuts, a line that steps down at each cut to the percent of students at or above it."
-    note = "Each line steps down at its set's cuts. A vertical line is the test's own cut, at which its level begins."
+    note = "Each line steps down at its set's cuts. Vertical lines are the test's own cuts."
     if any(isinstance(share, Range) for each in sets for share in _at_or_above(each.indices)):
         note += " A figure that the tables give as a range is plotted at the middle of it."
     return Figure("Sets of cuts compared", [[panel]], description, note)

@@ -10,6 +10,7 @@ from engine.errors import counted, listed
 from engine.irt.population import StudentPopulation
 
 SUPPRESSED = "*"
+SCORES_TITLE = "Scores and reliability"
 
 Cell = tuple[Column, str, str]  # a column, with its stat and key
 
@@ -77,11 +78,11 @@ def _of_scores(indices: Indices, analysis: Classification) -> list[Table]:
     note = students_note(indices, analysis)
     cells = [(column, stat, ALL) for stat, column in stats.items()]
     if len(indices.groups) == 1:  # the table of rates by level has everyone's percentages
-        return [by_group(indices, "Scores and reliability", cells, note)]
+        return [by_group(indices, SCORES_TITLE, cells, note)]
     levels = [(Column(name, "proportion"), "observed_share", key) for name, key in level_keys(indices)]
     actual = f"Levels are those of the students' scores. {blanks_text(indices)}".strip()
     return [
-        by_group(indices, "Scores and reliability by group", cells, note),
+        by_group(indices, f"{SCORES_TITLE} by group", cells, note),
         by_group(indices, "Students in each level by group", levels, actual),
     ]
 
@@ -127,7 +128,7 @@ def by_group(
     columns = [GROUP, *(column for column, _, _ in cells)]
     left_out = ""
     if len(groups) < len(indices.groups):
-        left_out = f"Small groups that are suppressed in every test have no rows: {listed(list(without), 8)}."
+        left_out = f"Groups suppressed in every test have no rows: {listed(list(without), 8)}."
     return Table(title, columns, rows, " ".join(filter(None, [note, left_out, group_note(indices, groups)])))
 
 

@@ -247,7 +247,8 @@ class ClassificationView:
             Panel("Chance of the true level", axis, "Probability", accuracy, marks, y_range=(0, 1)),
         ]
         description = "The standard error, and the chance of being placed in one's true level, along the scale."
-        note = f"A vertical line is the cut at which its level begins. {curve_note(self.analysis, self.result)}".strip()
+        note = "Vertical lines are the cuts, each labeled with the level above it."
+        note = f"{note} {curve_note(self.analysis, self.result)}".strip()
         return Figure("Precision and accuracy along the scale", [panels], description, note)
 
     def settings(self) -> Table:

@@ -62,7 +62,10 @@ _SCORINGS = {
     "that, with the prior used in scoring, gives the observed score and standard error. Under the latent distribution "
     "these show which scores the students of each true ability get, and so the chance of each observed level.",
 }
-KAPPA = "Kappa is consistency corrected for chance agreement (Cohen, 1960)."
+EXPECTED = (
+    "Students take a test once and their true scores are unknown, so classification accuracy and consistency are what "
+    "a model of the scores' errors leads one to expect. Kappa is consistency corrected for chance (Cohen, 1960)."
+)
 INDICES = (
     "Accuracy is the share of students whose observed level is their true one. Consistency is the share placed in "
     "the same level by two independent administrations, and kappa is consistency corrected for chance (Cohen, 1960). "
@@ -93,7 +96,7 @@ _NOT_RAW = (
     "Where scores have no raw scale, the method of Livingston and Lewis (1995) assumes that their errors are largest "
     "in the middle of the range. Errors on an IRT scale are smallest there, so it can understate accuracy."
 )
-_RELIABILITY = (
+RELIABILITY = (
     "Reliability is the correlation between two administrations: the variance of the expected score over the "
     "variance of the score (Kolen, Zeng and Hanson, 1996). Scores stop at the lowest and highest obtainable."
 )
@@ -161,10 +164,10 @@ def reliability_paragraphs(cases: Iterable[Case]) -> list[str]:
     for test, analysis, result in cases:
         if not isinstance(analysis, Guo) and getattr(analysis, "reliability", None) is None:
             if not _is_marginal(result):
-                used.add(_RELIABILITY)
+                used.add(RELIABILITY)
             elif isinstance(test.population, StudentPopulation):
                 used.add(_MARGINAL)
-    return [text for text in (_RELIABILITY, _MARGINAL) if text in used]
+    return [text for text in (RELIABILITY, _MARGINAL) if text in used]
 
 
 def _has_estimates(test: Test) -> bool:

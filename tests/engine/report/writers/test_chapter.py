@@ -68,7 +68,11 @@ def test_word_counts_in_fields_and_repeats_a_long_tables_caption(report, written
 def test_the_workbook_has_the_same_numbers_and_every_column(report, written):
     workbook = CalamineWorkbook.from_path(written(report, ".xlsx"))
     assert workbook.sheet_names[1:] == CAPTIONS
-    assert workbook.get_sheet_by_name("Table 7.A.1", load_merged_cells=False).to_python()[4] == ["Grade 0", "Group 0", 0]
+    assert workbook.get_sheet_by_name("Table 7.A.1", load_merged_cells=False).to_python()[4] == [
+        "Grade 0",
+        "Group 0",
+        0,
+    ]
 
 
 def test_the_preview_knows_where_its_headings_are(report, written):

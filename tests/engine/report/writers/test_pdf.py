@@ -64,7 +64,9 @@ def test_a_long_table_starts_under_its_heading_with_at_least_three_rows():
     on_first_page = set()
     for lines in range(28, 39):
         filler = Section("Filler", [Paragraph("\n".join("x" * lines))])
-        content = render(Report("Title", [filler, Section("Heading", [Paragraph("Lead."), table])], contents=False), Progress())
+        content = render(
+            Report("Title", [filler, Section("Heading", [Paragraph("Lead."), table])], contents=False), Progress()
+        )
         first = PdfReader(BytesIO(content)).pages[0].extract_text()
         assert ("Heading" in first) == ("Lead." in first) == ("Table 1" in first) == ("row" in first)
         on_first_page.add(first.count("row"))
