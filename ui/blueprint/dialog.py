@@ -170,7 +170,7 @@ class BlueprintDialog(QDialog):
         self.hint.setMargin(24)
         grid = QGridLayout(self)
         grid.addWidget(
-            row(self.add, self.duplicate, self.delete, self.undo, self.redo, self.import_, self.export, stretch=True),
+            row(self.add, self.duplicate, self.delete, self.undo, self.redo, stretch=True),
             0,
             0,
         )
@@ -180,7 +180,7 @@ class BlueprintDialog(QDialog):
         grid.addWidget(self.hint, 1, 1)
         grid.addWidget(self._conflict_area, 2, 0, 1, 2)
         grid.addWidget(self.verdict, 3, 0)
-        grid.addWidget(self.buttons, 3, 1)
+        grid.addWidget(row(self.import_, self.export, self.buttons), 3, 1, Qt.AlignmentFlag.AlignBottom)
         grid.setColumnStretch(0, 1)
         grid.setColumnMinimumWidth(1, 50 * self.fontMetrics().horizontalAdvance("0"))
         grid.setRowStretch(1, 1)

@@ -23,7 +23,7 @@ def blueprint_table(tallies: pd.DataFrame, title: str = "Blueprint match") -> Ta
     columns = [
         Column("Rule", "text"),
         Column("Requirement", "text"),
-        Column("Tests that meet it", "proportion"),
+        Column("Met" if sides else "Tests that meet it", "proportion"),
         *(
             column
             for heading in sides.values()
@@ -45,7 +45,9 @@ def blueprint_table(tallies: pd.DataFrame, title: str = "Blueprint match") -> Ta
     broken = frozenset((row, 2) for row, missed in enumerate(tallies["met"] < tallies["tests"]) if missed)
     note = sentences(
         f"Recounted from the items given in {int(tallies['tests'].max()):,} tests.",
-        "By is the mean distance from the limit, among the tests that miss it." if sides else "",
+        "Met is the share of tests that meet the rule. By is the mean distance from the limit of those that miss it."
+        if sides
+        else "",
         "The last three columns show what the rule limits: items, passages, points, a sum or a mean. For a rule about "
         "each passage or each set, they are taken over those.",
         "Selection takes no notice of a rule that is not followed, so a test meets it only by chance."

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from engine.analyses.simulation.settings import Simulation
 from engine.analyses.simulation.view.conditional import scale_figure
 from engine.assembly.settings import ITEM_ID, Blueprint
 from engine.blocks.content import Figure, NumberStyle, Paragraph, Section
+from engine.cat.settings import Selection
+from engine.cat.weighted.settings import WEIGHTED_RULES
 from engine.irt.bank import Bank
 from engine.irt.items import ItemSet
 from engine.irt.responses import Responses
@@ -65,7 +68,7 @@ SIMULATION = {
     },
     "estimators": {"MLE": ["MLE"], "WLE": ["WLE"], "EAP": ["EAP"], "MAP": ["MAP"], "two": ["MLE", "EAP"]},
     "stops": {**{name: [stop] for name, stop in STOPS.items()}, "two": [STOPS["length"], STOPS["se"]]},
-    "selection": {name: name for name in ("information", "posterior", "cut", "stratified", "random")},
+    "selection": {name: name for name in get_args(Selection)},
     "start": {"fixed": {"rule": "fixed"}, "random": {"rule": "random"}, "score": {"rule": "score", "error": 0.5}},
     "exposure": {
         "none": None,
@@ -213,4 +216,5 @@ def test_a_study_reaches_the_screen_and_every_format(row, drawn, tmp_path, monke
             elif row["cuts"] != "none":
                 assert "classification accuracy" in text
             if row["exposure"] in ("eligibility", "sympson-hetter") and row["blueprint"] not in ("none", "counts"):
-                assert "The blueprint explains that" in text
+                # A weighted rule keeps the ceiling and misses the blueprint instead.
+                assert ("The blueprint explains that" in text) == (row["selection"] not in WEIGHTED_RULES)
