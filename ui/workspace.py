@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QSplitter
 from engine.analyses.results import Results
 from engine.analyses.simulation.kind import SIMULATIONS
 from ui.analyses import PANELS
-from ui.analyses.classification.page import SUMMARY, ClassificationPage
+from ui.analyses.classification.page import CATEGORIES, RELIABILITY, SUMMARY, ClassificationPage
 from ui.bank.tab import BankTab
 from ui.document import Document
 from ui.report.tab import ReportTab
@@ -76,6 +76,8 @@ class Workspace(QSplitter):
     def manual_page(self) -> str:
         """Name the file of the manual that explains what is showing."""
         tab = self.show_tab(self.tabs.title)
+        if isinstance(tab, ClassificationPage) and tab.page in (RELIABILITY, CATEGORIES):
+            return "reliability.md"
         return MANUAL_PAGES[tab.pages.title if isinstance(tab, PagedTab) else self.tabs.title]
 
     def show_summary(self) -> None:

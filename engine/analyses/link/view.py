@@ -205,9 +205,7 @@ class LinkView(CheckView[Link, LinkDetails]):
             Column("Intercept", decimals=4),
             Column("Raw cuts", "exact"),
         ]
-        slope, intercept = constants.loc[[self.details.settings.method], ["slope_error", "intercept_error"]].to_numpy()[
-            0
-        ]
+        slope, intercept = constants[["slope_error", "intercept_error"]].max()  # only that row has them
         note = f"The first row's linking error is {slope:.3f} for the slope and {intercept:.3f} for the intercept."
         marked = frozenset((0, k) for k in range(len(rows[0])))
         return Table("Linking constants", columns[: len(rows[0])], rows, note if np.isfinite(slope) else "", marked)

@@ -76,7 +76,20 @@ def test_an_edit_outdates_just_the_results_that_used_what_it_changed(finished, e
     (project, results), (change, outdated) = finished, EDITS[edit]
     edited = change(project, project.tests[0])
     assert edited != project
-    assert {each.name for each in cases(edited) if not results.current(edited, each)} == outdated
+    assert {each.name for each in cases(edited) if not results.current(edited, each)} & (ALL | {"Other"}) == outdated
+
+
+@pytest.mark.parametrize(
+    ("name", "outdating"),
+    [
+        ("Table", {"edit an item on the form", "move a cut", "change the population"}),
+        ("Link", {"edit an item on the form", "edit an item off the form", "move a cut"}),
+    ],
+)
+def test_the_edits_that_outdate_an_analysis_of_another_kind(finished, name, outdating):
+    project, results = finished
+    edited = {edit: change(project, project.tests[0]) for edit, (change, _) in EDITS.items()}
+    assert {edit for edit, each in edited.items() if not results.current(each, named(each, name))} == outdating
 
 
 def test_a_result_that_stays_current_speaks_of_a_form_and_a_simulation_by_their_new_names(finished):

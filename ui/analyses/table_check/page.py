@@ -5,7 +5,8 @@ from typing import Any
 from engine.analyses.table_check.kind import TABLE_CHECKS, with_every_table_checked
 from engine.analyses.table_check.settings import EXTREMES, ROUNDINGS, SCORINGS, TableCheck
 from engine.errors import InputError, counted
-from engine.importing.published_table import read_published_table
+from engine.importing.delivery.finding import table_of
+from engine.importing.published_table import PublishedTable, read_published_table
 from engine.irt.scales import LinearScale
 from engine.model.parts import has_table
 from engine.model.test import Test
@@ -65,10 +66,14 @@ class TableSection(AnalysisSection):
 
     def import_table(self) -> None:
         """Ask for a file, and check its table."""
-        if file := ask_table(self, "Import the Table to Check"):
+        name, form = self.document.test.name, self.table_form.value()
+        if file := ask_table(self, "Import the Table to Check", holds="conversion", test=name):
+
+            def read(_: object) -> PublishedTable:
+                return read_published_table(file, table_of(file, "conversion", name, form).table)
 
             def edit(_: Test) -> Change:
-                table = wait_for(self, f"Reading {file.name}", lambda _: read_published_table(file))
+                table = wait_for(self, f"Reading {file.name}", read)
                 return self.subject.changed(self.document, **table._asdict())
 
             self.attempt("import table to check", edit)
