@@ -38,15 +38,15 @@ class PopulationSection(FormSection):
         )
 
         self.summary = self.add_row("", label())
-        self.groups = groups_button(self, document)
-        self._groups = self.add_row("", row(self.groups, stretch=True))
         self.estimator = self.add_field("Estimated by", Choice("Estimator", ESTIMATOR_TIP, ESTIMATORS))
         tip = "The normal prior that was used in scoring, on θ"
         self.prior = self.watch(NumberField("The prior's mean", tip)), self.watch(NumberField("The prior's SD", tip))
         self._prior = self.add_row("Prior mean", row(self.prior[0], "SD", self.prior[1]))
         self.taken = self.add_field("Form taken", Choice("Form taken", "The items on which the scores were earned"))
         tip = "Smaller groups are suppressed everywhere, with any other group that would give them away"
-        self.smallest = self.add_field("Smallest group", CountField("The smallest group", tip))
+        self.smallest = self.watch(CountField("The smallest group", tip))
+        self.groups = groups_button(self, document)
+        self._groups = self.add_row("Smallest group", row(self.smallest, self.groups))
         tip = "Use real scores, from a student file or a frequency table, and get results by group"
         self.import_button = button("Import Students…", lambda: import_students(self, document), tip)
         self.remove_button = button("Remove", self.remove_students, "Go back to a normal population")
@@ -80,11 +80,10 @@ class PopulationSection(FormSection):
             not listed and (isinstance(test.scale, LinearScale) or self.units.value() == "scale"), self.units
         )
         self.show_rows(listed is not None, self.summary)
-        self.show_rows(any(table.groups for table in people_in(test)), self._groups)
         self.show_rows(estimated, self.estimator)
         self.show_rows(estimated and self.estimator.value() in ("EAP", "MAP"), self._prior)
         self.show_rows(listed is not None and (len(test.forms) > 1 or listed.form is not None), self.taken)
-        self.show_rows(_has_students(test), self.smallest)
+        self.show_rows(_has_students(test), self._groups)
         self.remove_button.setVisible(listed is not None)
 
     def applied(self, test: Test) -> Test:
