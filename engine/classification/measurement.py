@@ -14,6 +14,7 @@ from engine.classification.latent import Latent, fit, grid
 from engine.classification.lee import SummedErrors
 from engine.classification.posteriors import MOST_SHRUNK, ScoreLikelihoods
 from engine.classification.rudner import NormalErrors
+from engine.classification.short_forms import ShortFormErrors
 from engine.classification.theta_scores import ThetaScores
 from engine.errors import InputError
 from engine.irt.estimation import Estimator
@@ -57,6 +58,7 @@ class MeasurementModel:
     The errors come from `source`: a form's summed score, the students' own SEs, or a curve of SEs. `prior` is the mean
     and SD, on theta, towards which Bayesian scores were shrunk. `form` is given if the scores may be the `estimator`'s,
     from response patterns on that form. With `fine_curve`, a small file's typical SE follows the scale more closely.
+    With `short_form`, pattern scores have the slower `ShortFormErrors`.
     """
 
     theta_scores: ThetaScores
@@ -65,6 +67,7 @@ class MeasurementModel:
     form: ItemSet | None = None
     estimator: Estimator = "MLE"
     fine_curve: bool = False
+    short_form: bool = False
 
     @property
     def _se_curve(self) -> Floats:
@@ -186,6 +189,8 @@ class MeasurementModel:
         if not (self.form and self.is_from(self.form)):
             return None
         converted = converted_errors(self.theta_scores, self.form, self.estimator, self.prior)
+        if self.short_form and not converted:
+            return ShortFormErrors(self.form, self.estimator, self.prior, self.theta_scores.limits)
         return converted or PatternErrors(self.form, self.estimator, self.prior)
 
     @cached_property

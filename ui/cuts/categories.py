@@ -1,14 +1,15 @@
 """The section for the test's reporting categories: their attribute, combined values, and Below, Near and Above."""
 
 from collections import Counter
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from engine.blocks.phrases import cut_names
 from engine.classification.categories import MAX_COMBINED_VALUES, CategoryRules, Combination, usual_proficiency_cut
 from engine.errors import InputError, listed
+from engine.irt.population import StudentPopulation
 from engine.model.categories import category_names, item_categories
 from engine.model.test import Test
 from engine.ordering import in_natural_order
@@ -24,7 +25,8 @@ _MOST_NAMED = 4
 class CategoriesSection(FormSection):
     """Chooses the attribute, names its categories, and sets the rule for Below, Near and Above.
 
-    It is hidden while the items have no attributes and the students have no category scores.
+    It is hidden while the items have no attributes and the students have no category scores. The rule's fields show
+    only once `show_rule` asks for them, which leaves the room to the cuts.
     """
 
     def __init__(self, document: Document) -> None:
@@ -41,15 +43,21 @@ class CategoriesSection(FormSection):
         tip = "A category score is Near the proficiency cut unless it is at least this many standard errors from it"
         self.k = self.watch(NumberField("The number of SEs", tip))
         self._near = self.add_row("Near is within", row(self.k, "SEs of the cut"))
+        self._rule_wanted = False
+
+    def show_rule(self, wanted: bool) -> None:
+        """Show or hide the names of the categories and the fields of the rule."""
+        if wanted != self._rule_wanted:
+            self._rule_wanted = wanted
+            self.arrange()
 
     def part(self, test: Test) -> Any:
-        return test.reporting_categories, test.category_rules, test.cuts, test.bank
+        return test.reporting_categories, test.category_rules, test.cuts, test.bank, _has_subscores(test)
 
     def display(self, test: Test) -> None:
-        self.setVisible(bool(test.bank.attribute_names or test.reporting_categories))
         self.attribute.offer(form_options(test.bank.attribute_names, "None"))
         self.attribute.put(test.reporting_categories)
-        names = [f"{lower}/{upper}" for lower, upper in pairwise(test.cuts.level_names)]
+        names = cut_names(test.cuts.level_names)
         usual = f"{names[usual_proficiency_cut(test.cuts) - 1]} (automatic)" if names else "Automatic"
         self.cut.offer([(None, usual), *enumerate(names, 1)])
         self.cut.put(test.category_rules.cut)
@@ -58,8 +66,12 @@ class CategoriesSection(FormSection):
     def arrange(self) -> None:
         test = self._with_attribute(self.document.test)
         chosen = test.reporting_categories in test.bank.attribute_names
-        self.show_rows(chosen, self._named)
-        self.show_rows(chosen and bool(test.cuts.values), self.cut, self._near)
+        of_items = bool(test.bank.attribute_names or self.document.test.reporting_categories)
+        ruled = self._rule_wanted and (chosen or _has_subscores(test)) and bool(test.cuts.values)
+        self.setVisible(of_items or ruled)
+        self.attribute.setVisible(of_items)
+        self.show_rows(chosen and self._rule_wanted, self._named)
+        self.show_rows(ruled, self.cut, self._near)
         names = category_names(test)
         self.values.setText(listed(names, _MOST_NAMED) if names else "No item has a value.")
 
@@ -77,6 +89,10 @@ class CategoriesSection(FormSection):
     def _combine(self) -> None:
         with explaining_refusal(self):
             CombineDialog(self, self.document).open()
+
+
+def _has_subscores(test: Test) -> bool:
+    return isinstance(test.population, StudentPopulation) and bool(test.population.students.subscores)
 
 
 class CombineDialog(EditDialog):

@@ -51,11 +51,14 @@ def gathered(settings: Reliability, sources: Sources) -> ReliabilityInputs:
             attributes=[attribute] if attribute else [],
             responses=[settings.responses] if settings.responses else [],
         )
-        rules = rules_for(test, attribute) if attribute else test.category_rules.settled(test.cuts)
     except InputError as error:
         if not implied:
             raise
         return ReliabilityInputs(test=TestData(), implied=True, problem=str(error))
+    try:
+        rules = rules_for(test, attribute or "")
+    except InputError:  # the cut is gone, which the run reports
+        rules = test.category_rules
     return ReliabilityInputs(
         test=used,
         taken=taken,

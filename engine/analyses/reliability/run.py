@@ -1,5 +1,8 @@
 """Running a reliability analysis."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from engine.analyses.classification.method_irt import OnNormal
@@ -46,12 +49,17 @@ def _measured(inputs: ReliabilityInputs, progress: Progress) -> ReliabilityResul
     if form is None and (inputs.form or inputs.responses):
         require_form(test, total.form)
         form = items_of(test, total.form)
-    members = _members(inputs, form, rows) if form else {}
+    members: dict[str, Ints] = {}
+    with _remarked(inputs, rows):
+        members = _members(inputs, form) if form else {}
+    rules = inputs.rules.model_copy(update={"cut": None})
+    with _remarked(inputs, rows):
+        rules = inputs.rules.settled(test.cuts)
     categories = {name: form.subset(own) for name, own in members.items()} if form else {}
     if form:
-        describe_form(rows, total, form, categories, inputs.rules)
+        describe_form(rows, total, form, categories, rules)
     metric = total.describe(rows)
-    without_items = describe_students(rows, total, categories if total.items else {}, inputs.rules, progress)
+    without_items = describe_students(rows, total, categories if total.items else {}, rules, progress)
     blanks = 0
     if form and inputs.responses:
         try:
@@ -72,7 +80,7 @@ def _measured(inputs: ReliabilityInputs, progress: Progress) -> ReliabilityResul
         population=method.population if isinstance(method, OnNormal) else None,
         form=total.form if form else None,
         on_form=total.items is not None,
-        rules=inputs.rules,
+        rules=rules,
         without_items=without_items,
         blanks=blanks,
         remarks=rows.remarks,
@@ -80,23 +88,25 @@ def _measured(inputs: ReliabilityInputs, progress: Progress) -> ReliabilityResul
     return Result(tables, details)
 
 
-def _members(inputs: ReliabilityInputs, form: ItemSet, rows: Rows) -> dict[str, Ints]:
-    """Give the positions of each category's items, with the categories in natural order. Raises InputError.
-
-    An implied analysis goes on without categories instead, and says why.
-    """
-    if inputs.attribute is None:
-        return {}
+@contextmanager
+def _remarked(inputs: ReliabilityInputs, rows: Rows) -> Iterator[None]:
+    """Let an implied analysis go on without a part that raises InputError, and say why that is missing."""
     try:
-        own = item_categories(form.items, inputs.test.bank.attribute_names, inputs.attribute, inputs.rules)
-        if len(names := in_natural_order(set(own) - {""})) > MAX_CATEGORIES:
-            raise InputError(
-                f'"{inputs.attribute}" makes {len(names):,} reporting categories, and there can be at most '
-                f"{MAX_CATEGORIES}. Combine its values, or choose another attribute."
-            )
+        yield
     except InputError as error:
         if not inputs.implied:
             raise
         rows.remarks.append(str(error))
+
+
+def _members(inputs: ReliabilityInputs, form: ItemSet) -> dict[str, Ints]:
+    """Give the positions of each category's items, with the categories in natural order. Raises InputError."""
+    if inputs.attribute is None:
         return {}
+    own = item_categories(form.items, inputs.test.bank.attribute_names, inputs.attribute, inputs.rules)
+    if len(names := in_natural_order(set(own) - {""})) > MAX_CATEGORIES:
+        raise InputError(
+            f'"{inputs.attribute}" makes {len(names):,} reporting categories, and there can be at most '
+            f"{MAX_CATEGORIES}. Combine its values, or choose another attribute."
+        )
     return {distinct_from_all(name): np.flatnonzero(np.array(own) == name) for name in names}

@@ -1,7 +1,7 @@
 """Students' own category scores. Each category is measured as the default classification measures a whole test."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine.analyses.reliability.form_categories import labels_by_raw
 from engine.analyses.reliability.rows import Rows, correlations_of, label_figures
 from engine.analyses.reliability.total import TotalScores
 from engine.arrays import Floats, Ints
+from engine.classification import short_forms
 from engine.classification.categories import CATEGORY_LEVELS, CategoryRules, category_level
 from engine.classification.cohort import Cohort
 from engine.classification.groups import ALL
@@ -145,13 +146,15 @@ class _Category:
             return MeasurementModel(scores, "summed", None)
         prior = population.prior if population.shrunk and self.on_scale else None
         estimator = "MLE" if population.estimator == "true" else population.estimator
+        short = self._items is not None and len(self._items) <= short_forms.MAX_ITEMS
+        model = partial(MeasurementModel, scores, prior=prior, form=self._items, estimator=estimator, short_form=short)
         if cohort.students.se is not None:
             require_errors_in_units(cohort.median_se, float(np.sqrt(cohort.variance[0])), "Their SEs", "scores")
             # Not through its cache, which would keep every category's rows in memory.
-            return as_measured.__wrapped__(MeasurementModel(scores, "own", prior, self._items, estimator))
+            return as_measured.__wrapped__(model("own"))
         if self._items is None:
             raise InputError("That needs their SEs, or the category's items on the form.")
-        return MeasurementModel(scores, NormalErrors(THETA, self._items), prior, self._items, estimator)
+        return model(NormalErrors(THETA, self._items))
 
     def _labels(self, number: int, cut: float, k: float) -> Ints:
         """Label each row against the cut with this `number`, which is `cut` on theta."""

@@ -71,8 +71,8 @@ class _OfReliabilities(Topic):
         for each, result in results:
             qualifier = form_title("", result.details.form).strip(", ") if by_form else each.name
             result = published(material.sources, each, result, material.results, material.ranges)
-            names = material.sources.group_names()
-            found.append(Figures(test, each, result, names, qualifier if len(results) > 1 else ""))
+            names, several = material.sources.group_names(), len(results) > 1
+            found.append(Figures(test, each, result, names, qualifier if several else ""))
         return found
 
     def _own_sections(self, test: Test, title: str, blocks: Callable[[Figures], list[Block]]) -> list[Section]:
@@ -116,7 +116,7 @@ class ReliabilityTopic(_OfReliabilities):
 
     def overall_findings(self) -> list[str]:
         missing = [f"{test.name}: {reason}" for test in self.material.tests for reason in self._suppressions(test)]
-        return list(filter(None, [text.findings_across(self._all, self.style), *missing]))
+        return list(filter(None, [text.findings_across(self._all, len(self.material.tests), self.style), *missing]))
 
     def _suppressions(self, test: Test) -> list[str]:
         """Say why analyses that the analyst added have no figures. An implied one is passed over in silence."""
@@ -138,7 +138,8 @@ class ReliabilityTopic(_OfReliabilities):
             *_across((each for each in self._all if each.test.cuts.values), scores.cuts_row),
             *_across(self._all, scores.deciles_row),
         ]
-        curves = curves_across([(each.label, own) for each in self._all if (own := curves_of(each))])
+        firsts = (own[0] for own in self._figures.values() if own)  # whose curves have all of the test's forms
+        curves = curves_across([(each.test.name, own) for each in firsts if (own := curves_of(each))])
         return [
             *question("Reliability", self.key, text.RELIABILITY_LEAD, self.overview()),
             *question("Reliability by group", "reliability-groups", text.GROUPS_LEAD, _across(grouped, by_group)),

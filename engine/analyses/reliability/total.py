@@ -110,6 +110,7 @@ class TotalScores:
             on_scale = {stat: figures[stat] * scale.slope for stat in ("mean", "sd", "sem")}
             on_scale["mean"] += scale.intercept
             rows.add("students" if students else "model", ALL, "scale", figures | on_scale, method.names)
+            return metric if students else "scale"
         return metric
 
     def _expected(self) -> tuple[Metric, dict[str, Floats]]:

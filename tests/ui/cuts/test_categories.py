@@ -8,7 +8,9 @@ from ui.cuts.categories import CombineDialog
 def test_values_are_combined_and_the_rule_is_set_and_both_are_saved_and_undone(user, tmp_path):
     project = every_kind()
     user.document.replace(project.edited(tests=project.tests[:1], analyses=()), user.document.results, None, "Made up")
-    section = user.tab("Cut Scores").categories
+    tab = user.tab("Cut Scores")
+    tab.show_page("Categories")
+    section = tab.categories
     assert section.cut.currentText() == "Below/Meets (automatic)"
     user.choose(section.attribute, "Passage")
     assert not user.document.test.category_rules.combined

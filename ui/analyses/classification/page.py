@@ -128,6 +128,7 @@ class ClassificationPage(FormTab):
         analysis, page = self.document.selected(self.document.analyses(CLASSIFICATIONS)), self.page
         rules = project.report.ranges
         self._of_classification.setVisible(page not in _OF_RELIABILITY)
+        self.categories.show_rule(page == CATEGORIES)
         self._of_reliability.setVisible(page in _OF_RELIABILITY)
         self._for_all.setVisible(page == SUMMARY)
         self.scored.setVisible(page == SCORES and bool(test.forms))

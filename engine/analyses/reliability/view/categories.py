@@ -13,6 +13,10 @@ from engine.irt.scales import Metric
 
 _CATEGORY = Column("Category", "text")
 _EXPECTED = "Figures are those expected from the items' parameters."
+_APPROXIMATE = (
+    "Where a category's items are not known, its reliability is approximated from the students' standard errors. With "
+    "few items, the true value tends to lie between the two coefficients."
+)
 _MOST_IN_MATRIX = 8  # categories, beyond which the columns would not fit a page
 _TITLES: dict[Source, str] = {
     "model": "Expected correlations among reporting categories",
@@ -22,7 +26,10 @@ _TITLES: dict[Source, str] = {
 
 
 def reliability_table(figures: Figures, source: Source, *, marginal: bool = False) -> Table:
-    """Make the table of each category's points, mean, SD, SEM and reliability. `marginal` adds the published figure."""
+    """Make the table of each category's points, mean, SD, SEM and reliability.
+
+    The published coefficient stands beside that if it is only approximate, or if `marginal` asks for it.
+    """
     categories = figures.categories(source)
     metrics = set(categories.values())
     mixed = len(metrics) > 1
@@ -30,7 +37,7 @@ def reliability_table(figures: Figures, source: Source, *, marginal: bool = Fals
     form = form if categories.keys() & figures.categories("model").keys() else {}
     own = {"n": Column("Students", "count")} if source == "students" else {}
     own |= {**(score_columns("raw", "Score") if mixed else score_columns(*metrics)), "reliability": RELIABILITY}
-    if marginal := marginal and source == "students":
+    if marginal := source == "students" and (marginal or bool(figures.details.without_items)):
         own["marginal_reliability"] = MARGINAL
     rows: Rows = [
         [
@@ -43,10 +50,7 @@ def reliability_table(figures: Figures, source: Source, *, marginal: bool = Fals
     columns = [_CATEGORY, *form.values(), *own.values()]
     if source == "model":
         return Table("Expected reliability of reporting categories", columns, rows, _EXPECTED)
-    rough = (
-        "Where a category's items are not known, its reliability is approximated from the students' standard errors."
-    )
-    note = sentences(rough if figures.details.without_items else "", MARGINAL_NOTE if marginal else "")
+    note = sentences(MARGINAL_NOTE if marginal else "", _APPROXIMATE if figures.details.without_items else "")
     return Table("Reliability of reporting categories", columns, rows, note)
 
 
@@ -83,17 +87,17 @@ def levels_table(figures: Figures, source: Source) -> Table | None:
     columns = [
         _CATEGORY,
         *(Column(name, "proportion", group="Students") for name in CATEGORY_LEVELS),
-        *(Column(name, "proportion", group="Accuracy of the label") for name in ("Below", "Above", "Both")),
+        *(Column(name, "proportion", group="Accuracy of the label") for name in ("Below", "Above", "Together")),
     ]
     stats = (*LABEL_SHARES, *LABEL_ACCURACIES)
     rows: Rows = [[name, *(figures.value(source, name, stat, metric) for stat in stats)] for name in names]
     note = sentences(
-        f"A score is Near unless it is {rules.k:g} standard errors from the {cuts[rules.cut - 1]} cut.",
+        f"A score is Near unless it is at least {rules.k:g} standard errors from the {cuts[rules.cut - 1]} cut.",
         "Even a very low or high score can be Near, where its standard error is large.",
         "A label is accurate if the student's true ability is on that side of the cut.",
         _EXPECTED if source == "model" else "",
     )
-    title = f"{'Expected percent' if source == 'model' else 'Percent'} below, near and above proficiency by category"
+    title = f"Students {'expected ' if source == 'model' else ''}below, near and above proficiency, by category"
     return Table(title, columns, rows, note)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from engine.analyses.reliability.view.figures import Figures, sentences
 from engine.analyses.reliability.view.scores import errors_at
 from engine.blocks.content import LINE_STYLES, Figure, Panel, Series
-from engine.blocks.phrases import SCALE_NAMES, cut_names
+from engine.blocks.phrases import SCALE_NAMES
 from engine.errors import InputError
 from engine.irt.items import ItemSet
 from engine.model.parts import items_of
@@ -18,6 +18,7 @@ from engine.model.parts import items_of
 _POINTS = 81
 _REACH = 5.5  # logits of a typical item, to either side of the median difficulty
 _MOST_PANELS = 12  # that fit a page
+_MOST_UNLIKE = 2.5  # the ratio of extents beyond which shared axes would squash a panel
 _CUTS = "Vertical lines are the cuts."
 _TOO_MANY = f"Only {len(LINE_STYLES)} of a test's forms are drawn."
 
@@ -43,12 +44,11 @@ def curves_of(figures: Figures) -> Curves | None:
     if not forms:
         return None
     first, cuts = next(iter(forms.values())), errors_at(figures, "cut", "theta", "score")
-    marks = [(at, name) for at, name in zip(cuts, cut_names(test.cuts.level_names), strict=False) if np.isfinite(at)]
+    marks = [(at, name) for at, name in zip(cuts, test.cuts.level_names[1:], strict=False) if np.isfinite(at)]
     middle, reach = np.median(first.location), _REACH / np.median(first.slope)
     ends = [middle - reach, middle + reach, *(at + side * reach / 10 for at, _ in marks for side in (-1, 1))]
     theta = np.linspace(min(ends), max(ends), _POINTS)
-    labels = [(name or "All items") if len(forms) > 1 else "Test form" for name in forms]
-    lines = list(enumerate(zip(labels, forms.values(), strict=True)))
+    lines = list(enumerate((name or "All items", form) for name, form in forms.items()))
     expected = [Series(name, theta, form.true_score(theta), k) for k, (name, form) in lines]
     information = [Series(name, theta, form.test_information(theta), k) for k, (name, form) in lines]
     return Curves(
@@ -71,18 +71,32 @@ def curves_across(tests: Sequence[tuple[str, Curves]]) -> list[Figure]:
     for index, (title, quantity) in enumerate(kinds):
         for start in range(0, len(tests), _MOST_PANELS):
             part = tests[start : start + _MOST_PANELS]
-            forms = list(dict.fromkeys(each.name for _, curves in part for each in curves.information.series))
-            panels = [_small(name, curves[:2][index], forms) for name, curves in part]
+            panels = _side_by_side([(name, curves[:2][index]) for name, curves in part])
             named = f"{title} – {part[0][0]} to {part[-1][0]}" if len(tests) > _MOST_PANELS else title
             note = sentences(*(text for text in (_CUTS, _TOO_MANY) if any(text in each.note for _, each in part)))
-            figures.append(Figure(named, [panels], f"Each test's {quantity} at each ability, by form.", note))
+            figures.append(Figure(named, [panels], f"Each test's {quantity} at each ability.", note))
     return figures
 
 
-def _small(name: str, panel: Panel, forms: list[str]) -> Panel:
-    """Title a panel by its test, and leave out the cuts' names, for which it has no room.
+def _side_by_side(named: Sequence[tuple[str, Panel]]) -> list[Panel]:
+    """Title each panel by its test, and give all one legend and, where their metrics are alike, the same axes.
 
-    The panels share a legend, so a line's style follows its place among all of their `forms`.
+    The cuts lose their names, for which there is no room.
     """
-    series = [replace(each, style=forms.index(each.name) % len(LINE_STYLES)) for each in panel.series]
-    return replace(panel, title=name, series=series, marks=[(at, "") for at, _ in panel.marks])
+    panels = [panel for _, panel in named]
+    forms = list(dict.fromkeys(each.name for panel in panels for each in panel.series))
+    ends = np.array([panel.series[0].x[[0, -1]] for panel in panels])
+    tops = [max(each.y.max() for each in panel.series) for panel in panels]
+    alike = np.ptp(ends) < _MOST_UNLIKE * np.ptp(ends, axis=1).min() and max(tops) < _MOST_UNLIKE * min(tops)
+    if alike:
+        panels = [replace(each, x_range=(ends.min(), ends.max()), y_range=(0, 1.05 * max(tops))) for each in panels]
+
+    def lines(panel: Panel) -> list[Series]:
+        if all(len(each.series) == 1 for each in panels):
+            return [replace(panel.series[0], name=panel.y_label)]
+        return [replace(each, style=forms.index(each.name) % len(LINE_STYLES)) for each in panel.series]
+
+    return [
+        replace(panel, title=name, series=lines(panel), marks=[(at, "") for at, _ in panel.marks])
+        for (name, _), panel in zip(named, panels, strict=True)
+    ]

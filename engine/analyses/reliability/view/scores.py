@@ -79,7 +79,7 @@ def groups_table(figures: Figures, *, marginal: bool = False, without: Collectio
         [title(group), *(figures.total(stat, group) if group in figures.shown else SUPPRESSED for stat in columns)]
         for group in listed_groups
     ]
-    if without:
+    if set(without) & set(map(title, figures.groups)):
         note = sentences(note, f"Groups suppressed in every test have no rows: {listed(list(without), 8)}.")
     if set(listed_groups) - set(figures.shown):
         note = sentences(

@@ -71,8 +71,8 @@ def finding(figures: Figures, style: NumberStyle) -> str:
     return f"{text}. Among student groups it is {span}." if (span := _span(groups, style)) else f"{text}."
 
 
-def findings_across(tests: Sequence[Figures], style: NumberStyle) -> str:
-    """State the range of several tests' reliabilities, and of their groups'."""
+def findings_across(tests: Sequence[Figures], among: int, style: NumberStyle) -> str:
+    """State the range of several tests' reliabilities, and of their groups'. The report is `among` so many tests."""
     if not (overall := _span([(each.total("reliability"), each.label) for each in tests], style)):
         return ""
     groups = [
@@ -81,8 +81,10 @@ def findings_across(tests: Sequence[Figures], style: NumberStyle) -> str:
         for group in each.shown
         if group != ALL
     ]
-    among = f" Among student groups it is {span}." if (span := _span(groups, style)) else ""
-    return f"The reliability of the scores is {overall}.{among}"
+    covered = len({each.test.id for each in tests})
+    opening = "The" if covered == among else f"In {covered} of the tests, the"
+    of_groups = f" Among student groups it is {span}." if (span := _span(groups, style)) else ""
+    return f"{opening} reliability of the scores is {overall}.{of_groups}"
 
 
 def categories_finding(tests: Sequence[Figures], style: NumberStyle, *, named: bool) -> str:
