@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from resources import EXAMPLES
+from ui.importing.delivery.start import DELIVERY_TIP
 from ui.project_files import ProjectFiles, recent_projects
 from ui.widgets.basics import button, label, plain_tip
 
@@ -39,8 +40,7 @@ class StartScreen(QScrollArea):
         actions.setSpacing(10)
         actions.addWidget(button("&New Project", files.new, "Start with an empty test", "primary"))
         actions.addWidget(button("&Open…", files.choose_and_open, "Open a project or a recipe"))
-        tip = "Start a project from workbooks of items, cuts, conversion tables and students, for any number of tests"
-        actions.addWidget(button("Import a &Vendor's Files…", import_files, tip))
+        actions.addWidget(button("&Import a Vendor's Files…", import_files, DELIVERY_TIP))
         actions.addStretch()
 
         examples = QVBoxLayout()

@@ -94,9 +94,14 @@ class Designation:
         return self.words & SUBJECTS
 
     @property
+    def is_course(self) -> bool:
+        """Whether it names a course, such as Biology, which students of any grade take."""
+        return not self.subjects.isdisjoint(_COURSES)
+
+    @property
     def is_complete(self) -> bool:
         """Whether it gives one grade and a subject, or else a course."""
-        return (len(self.grades) == 1 and bool(self.subjects)) or not self.subjects.isdisjoint(_COURSES)
+        return (len(self.grades) == 1 and bool(self.subjects)) or self.is_course
 
     @property
     def title(self) -> str:
@@ -105,8 +110,7 @@ class Designation:
         subjects = [word for word in self.spellings if word in SUBJECTS]
         others = [word for word in self.spellings if word not in SUBJECTS]
         early = grades.isdigit() and int(grades) < _FIRST_TESTED_GRADE
-        course = early or not self.subjects.isdisjoint(_COURSES)
-        if grades and (self.says_grade or not course):
+        if grades and (self.says_grade or not (early or self.is_course)):
             return " ".join(["Grade", grades, *subjects, *others])
         return " ".join(filter(None, [*(subjects or others), grades, *(others if subjects else ())]))
 
@@ -131,9 +135,13 @@ class Designation:
 
     def contradicts(self, other: Self) -> bool:
         """Whether the two cannot be one test, since they give different grades or unrelated subjects."""
-        related = any(self.subjects & family and other.subjects & family for family in _FAMILIES)
         other_grade = bool(self.grades and other.grades) and self.grades.isdisjoint(other.grades)
-        return other_grade or (bool(self.subjects and other.subjects) and not related)
+        return other_grade or self.is_unrelated_to(other)
+
+    def is_unrelated_to(self, other: Self) -> bool:
+        """Whether both give subjects, and those have nothing to do with each other."""
+        related = any(self.subjects & family and other.subjects & family for family in _FAMILIES)
+        return bool(self.subjects and other.subjects) and not related
 
 
 @lru_cache(4000)  # each name is compared with every test's

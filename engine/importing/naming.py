@@ -7,7 +7,7 @@ from functools import lru_cache
 from engine.importing.designation import designation
 
 TEST_HEADINGS = ("test", "test name", "assessment", "test code", "test id")
-_SUBJECT_HEADINGS = ("subject", "content area", "content", "subject area", "subject code", "test subject")
+_SUBJECT_HEADINGS = ("subject", "content area", "subject area", "subject code", "test subject")
 _GRADE_HEADINGS = ("tested grade", "test grade", "grade", "grade level")
 PART_HEADINGS = (*_SUBJECT_HEADINGS, *_GRADE_HEADINGS)
 FORM_HEADINGS = ("form", "test form", "form id", "form name", "form code", "forms")

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from engine.project.files.recipe import load_recipe
 from tests.deliveries import ELA_3, ELA_4, conversion_of, cuts_of, items_of, students_of, workbook
-from tests.state_example import FOLDER
+from tests.state_example import FOLDER, ITEMS, SCORING, STUDENTS
 from ui import dialogs
 from ui.cuts.scale import ScaleSection
 from ui.importing.delivery.dialog import DeliveryDialog
 
-STATE_FILES = sorted(FOLDER.glob("*.xlsx"))
+STATE_FILES = [FOLDER / name for name in (ITEMS, SCORING, STUDENTS)]
 
 
 def opened(user):

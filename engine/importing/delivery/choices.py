@@ -9,8 +9,8 @@ from engine.importing.answers import ColumnMapping, ImportQuestion
 Holds = Literal["items", "attributes", "cuts", "conversion", "students", "nothing"]
 HOLDS_LABELS: dict[Holds, str] = {
     "items": "Items",
-    "attributes": "Item attributes or steps",
-    "cuts": "Cuts or scaling constants",
+    "attributes": "Attributes or steps",
+    "cuts": "Cuts or scale",
     "conversion": "Conversion table",
     "students": "Students",
     "nothing": "Nothing to import",

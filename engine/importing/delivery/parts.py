@@ -18,6 +18,7 @@ from engine.importing.table import FileTable, read_table
 from engine.numbers import MISSING
 
 _MOST_CONVERSION_ROWS = 200_000  # of all the tests on one sheet
+_LONGEST_NAME = 3  # in words; a longer text alone in its row is a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +77,47 @@ def row_designation(sheet: Sheet, cells: tuple[str, ...]) -> Designation:
 def _divided(whole: Part) -> list[Part]:
     sheet, naming = whole.sheet, whole.sheet.naming
     if whole.holds in ("items", "students"):
-        # In one test's own sheet, a column of grades is about off-grade items, or the grade that a student is in.
-        if not naming or (sheet.named.is_complete and len({*zip(*map(sheet.first_cells, naming), strict=True)}) > 1):
+        if not naming:
             return [whole]
-        table = read_table(sheet.file, columns=naming, expected=sheet.top.headings)
-        return [replace(part, table=None) for part in _by_rows(whole, table, naming)]
+        parts = _by_rows(whole, read_table(sheet.file, columns=naming, expected=sheet.top.headings), naming)
+        return [whole] if _is_one_test(sheet, parts) else [replace(part, table=None) for part in parts]
     if whole.holds == "cuts":
-        table = read_table(sheet.file, expected=CUT_TABLE_HEADINGS, most_rows=MAX_CUT_ROWS)
+        table = _without_footnotes(read_table(sheet.file, expected=CUT_TABLE_HEADINGS, most_rows=MAX_CUT_ROWS))
         one_name = [name] if (name := table.find("name")) and not table.find("level") else []
         return _by_rows(whole, table, naming or one_name)
     table = read_table(sheet.file, expected=(*RAW_HEADINGS, *SCALE_HEADINGS), most_rows=_MOST_CONVERSION_ROWS)
+    table = _without_footnotes(table)
     if not table.find(*SCALE_HEADINGS) and (beside := side_by_side(table.names)):
         return [_by_columns(whole, table, raw, scale) for scale, raw in beside.items()]
     parts, raw = _by_rows(whole, table, naming), table.find(*RAW_HEADINGS, "score")
     # Where no raw score comes twice there is one table, and a column such as "Grade" holds the marks that it awards.
     return [replace(whole, table=table)] if parts[1:] and raw and len(set(table.text(raw))) == len(table) else parts
+
+
+def _is_one_test(sheet: Sheet, parts: list[Part]) -> bool:
+    """Whether a sheet that is named for a test is all that test's, although its rows give several grades.
+
+    Those are then the grades of off-grade items, or the grades that the students are in.
+    """
+    named = sheet.named
+    if not named.is_complete or any(part.named.is_unrelated_to(named) for part in parts):
+        return False
+    counts = [(part.named.contradicts(named), len(part.table or ())) for part in parts]
+    mostly_own = 2 * sum(count for other, count in counts if not other) > sum(count for _, count in counts)
+    return len({part.named.words - named.words for part in parts if not part.doubt}) <= 1 and (
+        named.is_course or mostly_own
+    )
+
+
+def _without_footnotes(table: FileTable) -> FileTable:
+    """Drop the closing rows that hold nothing but a few words in the first column, such as a note or a source."""
+    first, *others = table.columns.values()
+    end = len(table)
+    while (
+        end and others and len(first[end - 1].split()) > _LONGEST_NAME and not any(column[end - 1] for column in others)
+    ):
+        end -= 1
+    return table.rows(np.arange(end))
 
 
 def _by_rows(whole: Part, table: FileTable, naming: list[str]) -> list[Part]:

@@ -30,11 +30,13 @@ from engine.numbers import parse_number
 
 MAX_FILES = 200
 MAX_SHEETS = 1000
+MAX_PARTS = 5000
 
 _ITEM_IDS = tuple(heading for heading in ID_HEADINGS if heading not in ("id", "name", "label"))
 _PARAMETERS = ("a", "b", "difficulty")
 _EXPECTED = (*_ITEM_IDS, *_PARAMETERS, *RAW_HEADINGS, *SCALE_HEADINGS, *CUT_TABLE_HEADINGS, "theta", "se")
 _CUT_WORD = re.compile(r"cuts?|cutscores?|cutpoints?")
+_RESULT_WORD = re.compile(r"mean|sd|percent(age)?|pct")
 _LEVEL_WORD = re.compile(r"basic|proficient|advanced|meets?|met|exceed(s|ed)|approach(es|ing|ed)|mastery|levels?")
 
 
@@ -87,8 +89,8 @@ class Sheet:
     @cached_property
     def naming(self) -> list[str]:
         """The columns that name each row's test. One such as "Assessment" counts only if it tells tests apart."""
-        parts = subject_and_grade(self.find)
-        whole = [name for name in naming_columns(self.find) if name not in parts]
+        parts = [name for name in subject_and_grade(self.find) if not self._holds_strands(name)]
+        whole = [name for name in naming_columns(self.find) if name not in subject_and_grade(self.find)]
         named = [designation(cell) for name in whole for cell in self.first_cells(name) if cell]
         if not parts or (named and all(each.is_complete for each in named)):
             return whole
@@ -126,6 +128,12 @@ class Sheet:
             return winsteps.is_structure_file(self._as_item_file())
         return False
 
+    def _holds_strands(self, heading: str) -> bool:
+        """Whether a "Content Area" column divides the sheet's own subject, as into Algebra and Geometry."""
+        if key(heading) != "contentarea" or not self.named.subjects:
+            return False
+        return not any(designation(cell).is_unrelated_to(self.named) for cell in self.first_cells(heading))
+
     def _as_item_file(self) -> ItemFile:
         return ItemFile(self.file, self.title or None, [], Answers())
 
@@ -154,8 +162,9 @@ class Sheet:
         """Whether the headings speak of cuts, and each row is another test or level, as in no file of students."""
         level = self.find(*LEVEL_HEADINGS)
         others = [heading for heading in self.top.headings if heading != level]
-        spoken = level or self.find(*SLOPE_HEADINGS) or self._mentions(_CUT_WORD, others)
-        if not (spoken or self._mentions(_LEVEL_WORD, others)):
+        is_summary = self._mentions(_RESULT_WORD, others) or any("%" in heading for heading in others)
+        of_levels = (level or self._mentions(_LEVEL_WORD, others)) and not is_summary
+        if not (of_levels or self.find(*SLOPE_HEADINGS) or self._mentions(_CUT_WORD, others)):
             return False
         telling = [*self.naming, *filter(None, (level, self.find(*FORM_HEADINGS), self.find("name")))]
         rows = list(zip(*map(self.first_cells, telling), strict=True)) or [()] * len(self.top.body)

@@ -258,3 +258,42 @@ def test_hidden_rows_are_asked_about(tmp_path):
 def test_too_many_sheets_are_refused():
     with pytest.raises(InputError, match="at most 1,000"):
         Delivery([InputFile("a.csv", b"a,b\n1,2\n")] * 1001, Project())
+
+
+def test_off_grade_items_and_content_strands_do_not_divide_a_tests_own_sheet(tmp_path):
+    items = items_of(MATH_3).rename(columns={"Reporting Category": "Content Area"}).assign(Grade=[3] * 40 + [4] * 8)
+    course = items_of(MATH_4).assign(Grade=[8, 9] * 24, Subject="Math")
+    tests = imported(workbook(tmp_path / "items.xlsx", math3=items, **{"Algebra I": course}))
+    assert {name: len(test.bank.items) for name, test in tests.items()} == {MATH_3.name: 48, "Algebra 1": 48}
+
+
+def test_rows_of_another_subject_are_never_taken_for_the_sheets_own(tmp_path):
+    found = preview(workbook(tmp_path / "G3 Math.xlsx", Students=stacked(students_of, (MATH_3, ELA_3))))
+    assert [(each.test.name, each.test.population.students.count) for each in found.tests] == [
+        (MATH_3.name, 120),
+        (ELA_3.name, 120),
+    ]
+    found = preview(workbook(tmp_path / "G3 Math.xlsx", Students=stacked(students_of, [MATH_4])))
+    assert (found.tests, "its name says Grade 3 Mathematics" in notices(found)[0]) == ([], True)
+
+
+def test_footnotes_are_passed_over_and_a_summary_of_results_is_no_table_of_cuts(tmp_path):
+    noted = pd.concat([conversion_of(ELA_3), pd.DataFrame({"Raw Score": ["Note. CSEM is the conditional SEM."]})])
+    summary = pd.DataFrame({"Test": [ELA_3.name], "Mean": [497.2], "% Proficient": [48]})
+    found = preview(workbook(tmp_path / "all.xlsx", ela3=noted, Summary=summary))
+    assert [row.part.holds for row in found.rows] == ["conversion", "nothing"]
+    assert found.project.tests[0].scale.table == pairs(ELA_3)
+
+
+def test_each_winsteps_item_file_takes_the_steps_that_are_named_like_it(tmp_path):
+    paths = []
+    for grade, threshold in ((3, 0.5), (4, 0.8)):
+        files = {
+            "IFILE": "ENTRY,MEASURE,ST,COUNT,SCORE,MODLSE,NAME\n1,0.1,1,100,120,0.1,Q1\n",
+            "SFILE": f"; ITEM CATEGORY Rasch-Andrich threshold\n1 0 0\n1 1 -{threshold}\n1 2 {threshold}\n",
+        }
+        for kind, text in files.items():
+            paths.append(tmp_path / f"math{grade}_{kind}.txt")
+            paths[-1].write_text(text)
+    tests = imported(*paths, answers={"uscale": 1.0})
+    assert [test.bank.items[0].steps for test in tests.values()] == [(-0.5, 0.5), (-0.8, 0.8)]

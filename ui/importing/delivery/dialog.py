@@ -1,5 +1,6 @@
 """The dialog that imports the items, cuts, conversion tables and students of many tests at once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QVBoxLayout, QWidget
 
-from engine.errors import counted
+from engine.errors import counted, listed
 from engine.importing.delivery.choices import LEFT_OUT, Choices
 from engine.project.editing.delivery.preview import Delivery, DeliveryPreview
 from engine.project.editing.delivery.summary import notices, problems
@@ -117,9 +118,10 @@ class DeliveryDialog(QDialog):
     def _offer_columns(self, preview: DeliveryPreview) -> None:
         self._students.setVisible(bool(preview.scores))
         numbers = [(name, name) for name in preview.scores]
-        self.score.offer([(None, "As the headings show"), *numbers])
+        read = [each.student_columns for each in preview.tests if each.student_columns]
+        self.score.offer([(None, _automatic([each.score for each in read], self.choices.score)), *numbers])
         self.score.put(self.choices.score)
-        self.se.offer([(None, "As the headings show"), ("", "None"), *numbers])
+        self.se.offer([(None, _automatic([each.se for each in read], self.choices.se)), ("", "None"), *numbers])
         self.se.put(self.choices.se)
         if list(preview.groups) != self._group_names:
             self._group_names = list(preview.groups)
@@ -168,3 +170,9 @@ class DeliveryDialog(QDialog):
         layout.addLayout(footer(self, self.status, self.go))
         for hidden in (self.problems, self.notices, self._students):
             hidden.hide()
+
+
+def _automatic(read: Sequence[str | None], chosen: str | None) -> str:
+    """Word the choice that leaves a column to its headings. While that is in force, it names the columns `read`."""
+    found = listed(list(dict.fromkeys(name or "None" for name in read)), 2)
+    return f"{found} (automatic)" if found and chosen is None else "Automatic"

@@ -1,10 +1,11 @@
 """A read-only table of texts, some of which are tinted to call for attention."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from ui import theme
 from ui.widgets.basics import plain_tip
@@ -25,7 +26,7 @@ class Cell(NamedTuple):
 class TextGrid(QTableView):
     """A table whose columns share its width in the proportions that `columns` gives by heading."""
 
-    def __init__(self, name: str, columns: dict[str, int], lines: int = 1) -> None:
+    def __init__(self, name: str, columns: dict[str, int], lines: Literal[1, 2] = 1) -> None:
         """Each row has room for this many `lines`."""
         super().__init__()
         self._shares, self._model = list(columns.values()), _Model(list(columns))
@@ -35,6 +36,8 @@ class TextGrid(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        if lines > 1:
+            self.setItemDelegate(_TwoLines(self))
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 8)
@@ -55,10 +58,27 @@ class TextGrid(QTableView):
         """List the numbers of the selected rows, from 0."""
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
-    def resizeEvent(self, event: Any) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         for column, share in enumerate(self._shares):
             self.setColumnWidth(column, self.viewport().width() * share // sum(self._shares))
+
+
+class _TwoLines(QStyledItemDelegate):
+    """Draws a cell's second line muted, so that the first lines can be read down a column."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        blank = QStyleOptionViewItem(option)
+        self.initStyleOption(blank, index)
+        lines, blank.text = str(index.data()).split("\n", 1), ""
+        option.widget.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, option.widget)
+        metrics, area = option.fontMetrics, option.rect.adjusted(4, 4, -4, 0)
+        painter.save()
+        for line, colour in zip(lines, ("text", "muted"), strict=False):
+            painter.setPen(theme.colour(colour))
+            painter.drawText(area, metrics.elidedText(line, Qt.TextElideMode.ElideRight, area.width()))
+            area.translate(0, metrics.height())
+        painter.restore()
 
 
 class _Model(QAbstractTableModel):

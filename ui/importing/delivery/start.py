@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from engine.importing.delivery.choices import Holds
     from engine.importing.document import InputFile
 
+DELIVERY_TIP = "Import the items, cuts, conversion tables and students of any number of tests at once"
+
 
 def choose_delivery(parent: QWidget, document: Document) -> QDialog | None:
     """Ask for any number of files, and open the dialog that imports them. Returns None if no dialog was opened."""

@@ -17,6 +17,7 @@ from engine.importing.delivery.parts import Part, form_code
 from engine.importing.delivery.sheets import Sheet
 from engine.importing.delivery.students import StudentReader
 from engine.importing.published_table import PublishedTable, read_published_table
+from engine.importing.students import StudentColumns
 from engine.importing.unscored import is_field_test
 from engine.irt.bank import Bank
 from engine.irt.population import StudentPopulation
@@ -57,6 +58,7 @@ class Filling:
         self.attribute_sheets: set[Sheet] = set()
         self.level_cuts: Cuts | None = None
         self._readers, self._choices, self._asker = readers, choices, asker
+        self.student_columns: StudentColumns | None = None
         self._linear: tuple[Part, LinearScale] | None = None
         self._tables: dict[str | None, tuple[Part, PublishedTable]] = {}
 
@@ -100,7 +102,8 @@ class Filling:
         banks: list[tuple[str, Bank]] = []
         for part in parts:
             with self._reading(part):
-                _require_first([other for other in sources if other.named.form == part.named.form], "items")
+                rivals = [other for other in sources if other.sheet is not part.sheet]
+                _require_first([other for other in rivals if other.named.form == part.named.form], "items")
                 attributes = reader.attributes_for(part.sheet, attribute_sheets)
                 self.attribute_sheets.update(attributes)
                 found = reader.read(part, attributes, self._choices.mapping, self._asker)
@@ -201,6 +204,7 @@ class Filling:
             population = population.edited(estimator=estimator_of(found, self._asker))
         self.test = test.edited(population=population)
         self.sources["students"].append(part)
+        self.student_columns = found.columns
         self.remarks[part] = wording.students(found.students, found.columns)
         if found.students.missing:
             self.warnings.append(f"No score, and so left out: {counted(found.students.missing, 'student')}.")

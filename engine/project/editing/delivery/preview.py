@@ -18,13 +18,14 @@ from engine.importing.delivery.choices import LEFT_OUT, Asker, Choices, Holds
 from engine.importing.delivery.items import ItemReader
 from engine.importing.delivery.matching import Match, match, new_name
 from engine.importing.delivery.parts import Part, parts_of
-from engine.importing.delivery.sheets import Sheet, sheets_of
+from engine.importing.delivery.sheets import MAX_PARTS, Sheet, sheets_of
 from engine.importing.delivery.students import StudentReader
 from engine.importing.document import InputFile
 from engine.importing.importer import ImportPreview
 from engine.importing.layout import key
 from engine.importing.questions import about_hidden_rows
 from engine.model.group_codes import is_usual_group
+from engine.model.sources import MAX_TESTS
 from engine.model.test import Test
 from engine.progress import Progress
 from engine.project.editing.bank_import import is_blank
@@ -87,7 +88,10 @@ class Delivery:
         return self._sheets("read")
 
     def preview(self, choices: Choices, progress: Progress | None = None) -> DeliveryPreview:
-        """Read the files under these choices. It takes a second or more, so the window calls it on a worker."""
+        """Read the files under these choices. It takes a second or more, so the window calls it on a worker.
+
+        Raises InputError if they hold too many tables or tests.
+        """
         progress, asker = progress or Progress(), Asker(choices.answers)
         parts = self._divided(choices, asker, progress)
         existing = {test.name: test for test in self._project.tests}
@@ -95,6 +99,8 @@ class Delivery:
         goes_to = {part: matches.get(part.key, Match(LEFT_OUT)) for part in parts}
         names = list(dict.fromkeys(each.test for each in matches.values() if each.test != LEFT_OUT))
         preview = DeliveryPreview(test_names=list(dict.fromkeys((*existing, *names))))
+        if len(preview.test_names) > MAX_TESTS:
+            raise InputError(f"This would make {len(preview.test_names):,} tests, and a project can have {MAX_TESTS}.")
         for name in names:
             progress.check()
             filling = Filling(existing.get(name) or Test(name=name), self._readers, choices, asker)
@@ -128,6 +134,10 @@ class Delivery:
         for sheet, each in zip(sheets, holds, strict=True):
             progress.check()
             parts += self._parts(sheet, each)
+            if len(parts) > MAX_PARTS:
+                raise InputError(
+                    f"At most {MAX_PARTS:,} tables can be imported at once, counting each test's rows as one."
+                )
         return parts
 
     def _offer_columns(self, preview: DeliveryPreview, choices: Choices) -> None:
