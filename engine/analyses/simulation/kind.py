@@ -7,6 +7,7 @@ from engine.analyses.kind import CsvFile, Kind, P, RecipeFiles, Result, RunConte
 from engine.analyses.simulation.settings import KEY, Simulation, SimulationDetails, SimulationInputs
 from engine.cat.contrast_settings import MAX_SUB_POOLS, SubPool
 from engine.cat.settings import AdaptiveDesign, GridSimulees, LengthStop, RecordedSimulees, StudySettings
+from engine.cat.structure import OffGrade
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, located
 from engine.irt.estimation import ESTIMATORS
@@ -55,6 +56,14 @@ def pool_for(test: Test, designs: Iterable[Settings], *, main: bool, adaptive: b
     return used_parts(test, forms, attributes=attributes, unscored=unscored)
 
 
+def following_marks(study: Simulation, old: OffGrade | None, new: OffGrade | None) -> Simulation:
+    """Give a study the off-grade items that one bank marks, if its own are those that another did."""
+    own = study.off_grade
+    if (own and (own.above, own.below)) != (old and (old.above, old.below)):
+        return study
+    return study.edited(off_grade=own.edited(above=new.above, below=new.below) if own and new else new)
+
+
 def _off_grade_in_recipe(entry: object, test: Test) -> object:
     """Complete a recipe's "off_grade". Unless it is null or false, or names items itself, it holds the marked ones."""
     if entry is None or entry is False:
@@ -94,7 +103,7 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
     def default(self, sources: Sources, test: Test) -> Simulation:
         length = min(_USUAL_LENGTH, max(len(test.bank.items) // 2, 1)) if test.bank.items else _USUAL_LENGTH
         stops = (LengthStop(items=length),)
-        design = {"estimators": ESTIMATORS, "stops": stops, "off_grade": marked_off_grade(test.bank)}
+        design = {"estimators": ESTIMATORS, "stops": stops, "off_grade": marked_off_grade(test.bank), "subscores": True}
         return Simulation.checked(test=test.id, name="Study", simulees=default_grid(test), **design)
 
     def after_test_edit(self, sources: P, before: Test, test: Test) -> P:
@@ -102,10 +111,7 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         if before.bank is test.bank or (old := marked_off_grade(before.bank)) == (new := marked_off_grade(test.bank)):
             return sources
         for study in self.of(sources, test):
-            own = study.off_grade
-            if (own and (own.above, own.below)) == (old and (old.above, old.below)):
-                kept = own.edited(above=new.above, below=new.below) if own and new else new
-                sources = sources.with_analysis(study.edited(off_grade=kept))
+            sources = sources.with_analysis(following_marks(study, old, new))
         return sources
 
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 from engine.analyses.simulation.settings import Simulation, simulee_count
 from engine.errors import counted
 from ui.analyses.page import AnalysisPage
+from ui.analyses.simulation.contrasts import ContrastsSection
 from ui.analyses.simulation.filters import FigureChoices
 from ui.analyses.simulation.overview import Overview
 from ui.analyses.simulation.scoring import EstimatorsSection, OptionsSection
@@ -14,10 +15,9 @@ from ui.analyses.simulation.selection import SelectionSection
 from ui.analyses.simulation.simulees import SimuleesSection
 from ui.analyses.simulation.stops import StopsSection
 from ui.analyses.simulation.structure import StructureSection
-from ui.analyses.simulation.true_parameters import TrueParametersSection
 from ui.analyses.simulation.weights import WeightsSection
 from ui.document import Document
-from ui.widgets.basics import label
+from ui.widgets.basics import add_action, label
 from ui.widgets.fields import Check
 
 
@@ -38,8 +38,9 @@ class SimulationPage(AnalysisPage):
         self.selection = self.add_section(SelectionSection(document))
         self.weights = self.add_section(WeightsSection(document))
         self.structure = self.add_section(StructureSection(document))
-        self.true_parameters = self.add_section(TrueParametersSection(document))
+        self.contrasts = self.add_section(ContrastsSection(document))
         self.options = self.add_section(OptionsSection(document))
+        add_action(self.picker.menu, "Apply to Other Tests…", self.apply_to_others)
         self.preview.put(True)
         self.preview.entered.connect(self.refresh)
         self.choices = FigureChoices()
@@ -50,17 +51,20 @@ class SimulationPage(AnalysisPage):
     def show_result(self, analysis: Simulation) -> None:
         test = self.document.test
         self.allow_run(bool(test.bank.items))
-        self._size.setText(
-            counted(
-                simulee_count(analysis, test) * len(analysis.estimators) * len(analysis.stops) * analysis.runs, "test"
-            )
-        )
+        conditions = len(analysis.estimators) * len(analysis.stops) * analysis.runs
+        self._size.setText(counted(simulee_count(analysis, test) * conditions, "test"))
         if test.bank.items:
             self._overview.show(self.document.project, analysis, self.document.results, preview=self.preview.value())
         else:
             self._overview.stop()
             self.choices.hide()
             self.show_hint("An adaptive test needs items. Add them in Item Bank, then come back and press Run.")
+
+    def apply_to_others(self) -> None:
+        """Open the dialog that gives other tests this study."""
+        from ui.analyses.simulation.applying import apply_study  # with the readers of tables, which load slowly
+
+        apply_study(self, self.document)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._overview.stop()

@@ -119,7 +119,8 @@ class OptionsSection(SimulationSection):
         """Give the edited project. The first attribute chosen for subscores becomes the test's reporting categories."""
         attribute = self.subscores.value()
         test = test.edited(reporting_categories=test.reporting_categories or attribute)
-        subscores = True if attribute and attribute == test.reporting_categories else attribute
+        # With no categories yet, the study follows those that the test is given later.
+        subscores = True if attribute == test.reporting_categories else attribute
         simulation = self.changed(test, **self.changes(STUDY.chosen(self.document), test), subscores=subscores)
         return self.document.project.with_test(test).with_analysis(simulation)
 

@@ -24,10 +24,11 @@ class StructureDialog(EditDialog):
     """A dialog that edits one part of the chosen simulation's structure. Subclasses supply `changes`."""
 
     offers_unscored = False
+    manual = "segments.md"
 
     def __init__(self, parent: QWidget, document: Document, title: str) -> None:
         super().__init__(parent, title, "OK")
-        offer_manual(self, "segments.md")
+        offer_manual(self, self.manual)
         self.setMinimumWidth(36 * self.fontMetrics().height())
         self._document, self._title = document, title
         self.simulation: Simulation = STUDY.chosen(document)

@@ -1,0 +1,90 @@
+"""The dialog that edits a study's sub-pools, with a card for each."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from engine.assembly.attributes import Attributes
+from engine.cat.contrast_settings import MAX_SUB_POOLS, SubPool
+from engine.errors import located
+from engine.model.sub_pools import marked_sub_pools
+from engine.settings import unused_name
+from ui.analyses.simulation.item_filter import ItemFilterField, small_button
+from ui.analyses.simulation.structure_dialogs import StructureDialog
+from ui.document import Document
+from ui.widgets.basics import button, label, row, size_to_fit
+from ui.widgets.fields import TextField
+from ui.widgets.tab_order import give_focus
+
+
+class SubPoolCard(QFrame):
+    """The name and the items of one sub-pool."""
+
+    def __init__(self, attributes: Attributes, pool: SubPool) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.name = TextField("Name of the sub-pool", "Type here to rename it")
+        self.name.setProperty("look", "name")
+        self.name.put(pool.name)
+        self.where = ItemFilterField(attributes, "None chosen yet")
+        self.where.put(pool.where)
+        self.remove = small_button("✕", "Remove this sub-pool")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 4, 6, 6)
+        layout.addWidget(row(self.name, self.remove))
+        layout.addWidget(self.where)
+
+    def value(self) -> SubPool:
+        """Give the sub-pool as the fields have it. Raises InputError."""
+        with located(self.name.value() or "A sub-pool"):
+            where = self.where.value()
+        return SubPool.checked(name=self.name.value(), where=where)
+
+
+class SubPoolsDialog(StructureDialog):
+    """Lists the sub-pools. For a study that has none, it starts with those that the bank's attributes mark."""
+
+    manual = "sub-pools.md"
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, document, "Sub-Pools")
+        self.cards: list[SubPoolCard] = []
+        holder = QWidget()
+        self._column = QVBoxLayout(holder)
+        self._column.setContentsMargins(0, 0, 4, 0)
+        self._column.addStretch()
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidget(holder)
+        self.add = button("Add &Sub-Pool", self._add, "Such as the items that exist in Braille or in Spanish")
+        self.form.addRow(label("Each is given to the same simulees under the same design, beside the full pool."))
+        self.form.addRow(scroller)
+        self.form.addRow(row(self.add, stretch=True))
+        for pool in self.simulation.sub_pools or marked_sub_pools(self.bank)[:MAX_SUB_POOLS]:
+            self._append(pool)
+        if not self.cards:
+            self._add()
+        size_to_fit(self, 620, 420)
+
+    def changes(self) -> dict[str, Any]:
+        return {"sub_pools": [card.value() for card in self.cards]}
+
+    def _add(self) -> None:
+        name = unused_name("Sub-pool", [card.name.value() for card in self.cards])
+        self._append(SubPool.model_construct(name=name, where={}))
+        give_focus(self.cards[-1].name)
+
+    def _append(self, pool: SubPool) -> None:
+        card = SubPoolCard(self.attributes, pool)
+        card.remove.clicked.connect(partial(self._remove, card))
+        self._column.insertWidget(len(self.cards), card)
+        self.cards.append(card)
+        self.add.setEnabled(len(self.cards) < MAX_SUB_POOLS)
+
+    def _remove(self, card: SubPoolCard, *_: object) -> None:
+        self.cards.remove(card)
+        card.hide()
+        card.deleteLater()
+        self.add.setEnabled(True)
+        give_focus(self.add)
