@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from engine import __version__
 from engine.analyses import in_order
@@ -52,6 +52,8 @@ def _rows(material: Material, test: Test) -> Iterator[tuple[str, str, str]]:
             title = f"Conversion table: {form}" if form and test.scale.other_forms else "Conversion table"
             yield title, f"{counted(len(rows), 'row')}, as kept in the project", _digest(rows)
     for analysis in _reported(material, test):
+        for source in _own_sources(analysis):
+            yield f"True parameters of {analysis.name}: {source.file}", source.reading, source.checksum[:_DIGITS]
         seed = getattr(analysis, "seed", None)
         details = "No random numbers" if seed is None else f"Seed {seed}"
         yield f"Analysis: {analysis.name}", details, material.result(analysis).fingerprint[:_DIGITS]
@@ -63,7 +65,7 @@ def _in_brief(material: Material) -> Iterator[str]:
     Files that all of several tests share, such as a vendor's workbooks, come first and once.
     """
     files = [
-        dict.fromkeys(f"{s.file} {s.checksum[:_DIGITS]}" for table in _tables(material, test) for s in _sources(table))
+        dict.fromkeys(_in_a_line(source) for table in _tables(material, test) for source in _sources(table))
         for test in material.tests
     ]
     shared = [file for file in files[0] if all(file in own for own in files)] if len(files) > 1 else []
@@ -72,10 +74,15 @@ def _in_brief(material: Material) -> Iterator[str]:
     for test, own in zip(material.tests, files, strict=True):
         analyses = _reported(material, test)
         parts = [file for file in own if file not in shared]
+        parts += dict.fromkeys(_in_a_line(source) for each in analyses for source in _own_sources(each))
         parts.append(f"analyses {_digest([material.result(each).fingerprint for each in analyses])}")
         seeds = dict.fromkeys(getattr(analysis, "seed", None) for analysis in analyses)
         parts += [f"seed {seed}" for seed in seeds if seed is not None]
         yield f"{test.name}: {'; '.join(parts)}."
+
+
+def _in_a_line(source: Source) -> str:
+    return f"{source.file} {source.checksum[:_DIGITS]}"
 
 
 def _reported(material: Material, test: Test) -> list[Analysis]:
@@ -95,6 +102,12 @@ def _sources(table: StoredTable) -> list[Source]:
     if isinstance(table, Bank):
         return list(table.sources)
     return [table.source] if isinstance(table, PersonTable) and table.source else []
+
+
+def _own_sources(analysis: Analysis) -> Sequence[Source]:
+    """List the files of the item parameters by which a simulation's students answer, if those are not the test's."""
+    bank = getattr(analysis, "true_bank", None)
+    return bank.sources if bank else ()
 
 
 def _described(table: StoredTable) -> tuple[str, str]:

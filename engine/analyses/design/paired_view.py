@@ -8,6 +8,7 @@ from engine.analyses.design.kind import D
 from engine.analyses.design.settings import S
 from engine.analyses.design.view import DesignStudyView
 from engine.blocks.content import Column, Figure, Panel, Series, Table, Value
+from engine.blocks.phrases import cut_names
 
 # Each statistic's column, and whether more of it is better.
 _STATS = {
@@ -70,7 +71,7 @@ class PairedView(DesignStudyView[S, D]):
 
     def cut_tables(self, heading: str) -> list[Table]:
         """List the table of accuracy at each cut, or nothing if there are fewer than two cuts."""
-        columns = {f"cut{k}": Column(name, "proportion", group="Entry to") for k, name in enumerate(self.levels[1:], 1)}
+        columns = {f"cut{k}": Column(name, "proportion") for k, name in enumerate(cut_names(self.levels), 1)}
         return [self._by_design("Accuracy at each cut", heading, columns)] if len(columns) > 1 else []
 
     def difference_table(self, heading: str, *, by_cut: bool) -> Table:
@@ -78,8 +79,8 @@ class PairedView(DesignStudyView[S, D]):
         stats = {stat: entry for stat, entry in _STATS.items() if (1, stat) in self.overall}
         if by_cut and len(self.marks) > 1:
             cuts = {
-                f"cut{k}": (Column(f"Accuracy at {name}", "proportion"), True)
-                for k, name in enumerate(self.levels[1:], 1)
+                f"cut{k}": (Column(f"Accuracy at the {name} cut", "proportion"), True)
+                for k, name in enumerate(cut_names(self.levels), 1)
             }
             stats = {"accuracy": stats["accuracy"], **cuts, **stats}
         rows: list[list[Value]] = []
@@ -109,7 +110,7 @@ class PairedView(DesignStudyView[S, D]):
                 found.append(Series(title, x, y, design - 1, error=error))
             return found
 
-        unit = "reported score" if self.details.scaled else "θ"
+        unit = "scale score" if self.details.scaled else "θ"
         panels = [
             Panel("", self.axis, f"{name} ({unit})", lines("value", 0), self.marks),
             Panel("", self.axis, "Paired difference", lines("difference", 1), self.marks, baseline=0),

@@ -25,7 +25,7 @@ class WritingPlanView(PairedView[WritingPlan, WritingPlanDetails]):
         by_band = self._by("band")
         common = by_band[by_band["students"] >= _FEWEST_STUDENTS]
         worst = common.nlargest(1, "shortfall").iloc[0]
-        place = f"a reported score of {worst['score']:.0f}" if self.details.scaled else f"θ = {worst['score']:.3g}"
+        place = f"a scale score of {worst['score']:.0f}" if self.details.scaled else f"θ = {worst['score']:.3g}"
         sentences = [
             f"The pool runs shortest near {place.replace('-', '−')}, where tests lack {self.share(worst['shortfall'])} "
             "of the information that well-aimed typical items could give."

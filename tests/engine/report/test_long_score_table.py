@@ -18,4 +18,5 @@ def test_a_very_long_forms_score_table_is_only_in_the_workbook_and_a_pool_has_no
     for workbook, count in ((False, 0), (True, in_workbook)):
         sections = compose(project, results, workbook=workbook).sections
         blocks = [block for section in sections for block in section.blocks]
-        assert sum(isinstance(block, Table) and len(block.rows) == 421 for block in blocks) == count
+        long = [block.title for block in blocks if isinstance(block, Table) and len(block.rows) == 421]
+        assert (long.count("Score table"), bool(long)) == (count, bool(count))
