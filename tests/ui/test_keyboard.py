@@ -13,7 +13,7 @@ def test_tab_follows_the_layout_through_fields_that_came_late(user):
     user.open_example("groups")
     tab = user.tab("Cut Scores")
     user.window.activateWindow()
-    tab.population.smallest.setFocus()
+    tab.population.groups.setFocus()
     reached = []
     for _ in range(2):
         user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
