@@ -127,7 +127,11 @@ class FreeSelector(ValueSelector):
     def _choose(self, simulees: Ints, state: SelectionState, draw: Floats) -> Ints:
         values = self._rule(state)
         values *= self._weight if len(simulees) == len(self._weight) else self._weight[simulees]
-        rank = (draw * np.minimum(self._left[simulees], self._top)).astype(np.intp)
+        choices = self._left[simulees]
+        if self._top > 1:  # an ineligible item is not among the best few while an eligible one is left
+            eligible = np.count_nonzero(self._weight[simulees] == 1, axis=1)
+            choices = np.where(eligible > 0, eligible, choices)
+        rank = (draw * np.minimum(choices, self._top)).astype(np.intp)
         item = values.argmax(axis=1)
         for better in range(1, self._top):
             further = np.flatnonzero(rank >= better)

@@ -4,6 +4,7 @@ A row counts items, or passages ("stim"), whose attributes in the consortium's p
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,8 +41,8 @@ class SubjectGrade(NamedTuple):
     @property
     def plain(self) -> "SubjectGrade":
         """The same without case, spelling or leading zeros, so that "Mathematics", "03" equals "math", "3"."""
-        subject, number = key(self.subject), parse_number(self.grade)
-        grade = key(self.grade) if number is None else f"{number:g}"
+        subject, grade = (unicodedata.normalize("NFKC", text) for text in self)
+        subject, grade = key(subject), key(grade) if (number := parse_number(grade)) is None else f"{number:g}"
         return SubjectGrade("math" if subject.startswith("math") else subject, grade)
 
     def includes(self, other: "SubjectGrade") -> bool:
@@ -230,7 +231,7 @@ def _columns(table: FileTable) -> dict[str, str]:
             raise InputError(f'{table.source}: More than one column is headed "{heading}". Rename or remove one.')
         if heading:
             found[heading] = name
-        elif text and not key(text).startswith(("note", "comment")) and any(table.text(name)):
+        elif text and not key(text).startswith(("note", "comment", "remark")) and any(table.text(name)):
             raise InputError(
                 f'{table.source}: The column "{text}" is not in the consortium\'s layout, which has '
                 f'{", ".join(HEADINGS)}. Correct its heading, or call it "notes".'

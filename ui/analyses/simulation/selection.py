@@ -7,6 +7,7 @@ from engine.analyses.simulation.view.design import EXPOSURE_NAMES, SELECTION_NAM
 from engine.errors import InputError, counted
 from engine.model.test import Test
 from ui.analyses.simulation.section import STUDY, SimulationSection
+from ui.analyses.simulation.segments_dialog import blueprint_bank
 from ui.document import Change, Document
 from ui.widgets.basics import button, row
 from ui.widgets.fields import Choice, CountField, NumberField
@@ -79,10 +80,8 @@ class SelectionSection(SimulationSection):
 
             simulation = STUDY.chosen(self.document)
             stop = simulation.stops[0]
-            lengths = stop.shortest, stop.longest
-            blueprint = BlueprintDialog(
-                self, test.bank, simulation.blueprint, *lengths, weighted=simulation.weighted
-            ).ask()
+            bank, lengths = blueprint_bank(test.bank, simulation), (stop.shortest, stop.longest)
+            blueprint = BlueprintDialog(self, bank, simulation.blueprint, *lengths, weighted=simulation.weighted).ask()
             if blueprint is None:
                 return None
             return self.changed(test, blueprint=blueprint if blueprint.rules or blueprint.passages else None)
