@@ -27,8 +27,8 @@ def reproduction(material: Material) -> list[Block]:
     tests = material.tests
     version = f"Made with Cutline {__version__}. The same inputs, settings and seeds give the same results."
     note = (
-        f"Checksums are the first {_DIGITS} digits of a SHA-256 digest. A file's is of the file as imported, "
-        "and an analysis's is of its settings and data."
+        f"A checksum is the first {_DIGITS} digits of a SHA-256 digest: of a file as it was imported, or of the "
+        "settings and data of an analysis."
     )
     if not material.detailed:
         return [Paragraph(line, "small") for line in (f"{version} {note}", *_in_brief(material))]

@@ -31,7 +31,7 @@ _BY_LEVEL = (
     "Among the students who are placed in a level, accuracy is the share who are truly in it, and consistency is the "
     "share who would be placed in it again. Both tend to be lower in a narrow level."
 )
-_BY_METHOD = "The tables above use each test's first method. The others are shown for comparison."
+_BY_METHOD = "Every other table uses the first method that is listed for a test. The rest are for comparison."
 
 
 class ClassificationTopic(OfClassifications):
