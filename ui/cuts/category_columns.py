@@ -80,7 +80,8 @@ class CategoryColumnsDialog(EditDialog):
             for column, widget in enumerate(row[1:]):
                 grid.addWidget(widget, place, column)
         grid.setRowStretch(len(self.rows) + 1, 1)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(page)
         self.form.addRow(label("Tick each column of category scores. Name its category as the items' attribute does."))
         self.form.addRow(scroller)

@@ -30,7 +30,9 @@ def describe_form(
     for name, items in {ALL: form, **categories}.items():
         raw = SummedErrors(ScoreMetric("raw", items), span)
         rows.add("model", name, "raw", {"items": len(items), "points": items.perfect_score})
-        scores = _by_raw(items, total) if name != ALL or total.method.summed else {"raw": raw.score_metric.by_raw}
+        scores: dict[Metric, Floats] = {"raw": raw.score_metric.by_raw}
+        if name != ALL or total.method.summed:  # a total that is scored by pattern has no such conversion
+            scores |= _converted(items, total)
         moments = {metric: raw.moments_of(by_raw, abilities.theta) for metric, by_raw in scores.items()}
         for metric, (mean, variance) in moments.items():
             rows.add("model", name, metric, score_statistics(mean, variance, abilities.weights), groups)
@@ -57,12 +59,9 @@ def _theta_by_raw(items: ItemSet, limits: tuple[float, float]) -> Floats:
     return items.theta_at(np.arange(items.perfect_score + 1.0)).clip(*limits)
 
 
-def _by_raw(items: ItemSet, total: TotalScores) -> dict[Metric, Floats]:
-    """Give the score in each metric that each raw score is reported as."""
-    scores: dict[Metric, Floats] = {
-        "raw": FormScoring(items, total.limits).by_raw(),
-        "theta": _theta_by_raw(items, total.limits),
-    }
+def _converted(items: ItemSet, total: TotalScores) -> dict[Metric, Floats]:
+    """Give the theta, and any scale score, that each raw score from 0 to perfect converts to."""
+    scores: dict[Metric, Floats] = {"theta": _theta_by_raw(items, total.limits)}
     if total.scale:
         scores["scale"] = FormScoring(items, total.limits, total.scale).by_raw()
     return scores

@@ -41,7 +41,7 @@ def _of_students(total: TotalScores, method: OnStudents) -> pd.DataFrame:
         possible, edges = None, np.union1d(_round_edges(cohort.mean[0], np.sqrt(cohort.variance[0]), whole), cuts)
     place = np.searchsorted(edges, cohort.scores, side="right")
     counts = np.bincount(place, cohort.counts, len(edges) + 1)
-    shares = np.bincount(place, cohort.weights[:, [0]].toarray()[:, 0], len(edges) + 1)
+    shares = cohort.groups.shares(place[cohort.index], len(edges) + 1).toarray()[:, 0]
 
     # A row that straddled a cut would be split by the published share of each level, so each level is pooled alone.
     firsts = np.unique(np.append(0, np.searchsorted(edges, cuts) + 1).clip(max=len(edges)))

@@ -118,8 +118,8 @@ class TotalScores:
         method = self.method
         if isinstance(method, OnStudents) and method.latent:
             theta = grid(method.theta_scores.limits)
-            metric, *moments = method.score_moments(theta, method.theta_scores.score_limits, method.population)
-            return metric, score_statistics(*moments, weights=method.measurement.latent.weights(theta))
+            metric, mean, variance = method.score_moments(theta, method.theta_scores.score_limits, method.population)
+            return metric, score_statistics(mean, variance, method.measurement.latent.weights(theta))
         theta, weights = self.abilities()
         metric, mean, variance = method.score_moments(theta, self.limits)
         return metric, score_statistics(mean, variance, weights)

@@ -50,6 +50,7 @@ class ClassificationPage(FormTab):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
+        self._column.setSpacing(12)  # so that the whole set-up is in view on a laptop
         self.scale = self.add_section(ScaleSection(document))
         self.cuts = self.add_section(CutsSection(document))
         self.population = self.add_section(PopulationSection(document))
@@ -69,7 +70,7 @@ class ClassificationPage(FormTab):
         self._followed = ""
         self.categories = self.add_section(CategoriesSection(document))
 
-        self.pages = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
+        self.pages = QTabBar(expanding=False, drawBase=False, usesScrollButtons=True)
         self.pages.setAccessibleName("Results shown")
         for title in PAGES:
             self.pages.addTab(title)

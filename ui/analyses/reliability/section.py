@@ -50,8 +50,10 @@ class ReliabilitySection(FormSection):
         self._show_responses(test)
 
     def arrange(self) -> None:
-        for field in (self.items, self.attribute, self.responses):
+        for field in (self.items, self.responses):
             self.show_rows(field.count() > 1, field)
+        # Other categories than the test's are rarely wanted, and only by an analysis that has been added.
+        self.show_rows(self.attribute.count() > 1 and bool(self.document.analyses(RELIABILITIES)), self.attribute)
         self.show_rows(bool(self.document.test.bank.items), self._import)
 
     def applied(self, test: Test) -> Change:

@@ -115,14 +115,7 @@ def alpha_table(figures: Figures) -> Table | None:
     if blanks := figures.details.blanks:
         notes.append(f"Raw scores give no points for {counted(blanks, 'blank response')}.")
     rows: Rows = [
-        [
-            "Whole test" if name == ALL else name,
-            figures.value("responses", name, "n") if name == ALL else None,
-            *(
-                figures.value("responses", name, each) if figures.has("responses", name, each) else None
-                for each in columns
-            ),
-        ]
+        ["Whole test" if name == ALL else name, *(figures.cell("responses", name, stat) for stat in ("n", *columns))]
         for name in (ALL, *categories)
     ]
     title = "Coefficient alpha and the added value of subscores" if categories else "Coefficient alpha"

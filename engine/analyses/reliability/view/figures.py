@@ -51,13 +51,21 @@ class Figures:
         metric = metric or self._metrics[source].get(category, "raw")
         return self.values.get((source, category, metric, stat, group), float("nan"))
 
+    def cell(self, source: Source, category: str, stat: str, metric: Metric | None = None, group: str = ALL) -> Value:
+        """Give a figure for a table, where one that does not apply is blank."""
+        return self.value(source, category, stat, metric, group) if self.has(source, category, stat, metric) else None
+
     def has(self, source: Source, category: str, stat: str, metric: Metric | None = None) -> bool:
         """Whether there is such a figure for all students, even a withheld one."""
         return (source, category, metric or self._metrics[source].get(category, "raw"), stat, ALL) in self.values
 
     def categories(self, source: Source) -> Mapping[str, Metric]:
-        """List the categories that a source has figures for, each with its first metric."""
-        return {name: metric for name, metric in self._metrics[source].items() if name != ALL}
+        """List the categories that a source has figures for, each with its first metric.
+
+        Those of the student file come first, in its order.
+        """
+        own = self._metrics[source]
+        return {name: own[name] for name in (*self._metrics["students"], *own) if name in own and name != ALL}
 
     @property
     def category_source(self) -> Source | None:

@@ -13,7 +13,7 @@ def score_blocks(figures: Figures) -> list[Block]:
     """Give the tables and curves of the total scores."""
     curves = curves_of(figures)
     blocks = [
-        scores.groups_table(figures, marginal=True) if len(figures.groups) > 1 else scores.metrics_table(figures),
+        scores.groups_table(figures, alone=True) if len(figures.groups) > 1 else scores.metrics_table(figures),
         scores.csem_table(figures),
         curves and curves_figure(curves),
         scores.frequency_table(figures),

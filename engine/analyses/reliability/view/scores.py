@@ -1,7 +1,8 @@
 """The tables of a test's total scores: reliability, conditional standard errors and frequencies."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from engine.analyses.reliability.view.figures import (
     sentences,
 )
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, cut_names
+from engine.blocks.phrases import SCALE_NAMES, SCORES_IN, cut_names
 from engine.classification.groups import ALL
 from engine.classification.ranges import WITHHELD, figures_in
 from engine.errors import counted, listed
@@ -28,57 +29,64 @@ MARGINAL_NOTE = (
     "where many students have the lowest or highest score."
 )
 _TITLE = "Reliability and standard error of measurement"
+_STUDENTS = Column("Students", "count")
+_PLACES = 2  # in a table across tests, whatever their metrics
 _DECILES = range(1, 11)
 _AT_DECILES = "Each decile of true ability, from the lowest, is taken at its median."
 
 
-def _columns(figures: Figures, *, marginal: bool) -> dict[str, Column]:
-    """Give the columns of the test's own figures by statistic. `marginal` adds the published coefficient."""
+def _columns(figures: Figures, *, alone: bool) -> dict[str, Column]:
+    """Give the columns of the test's own figures by statistic.
+
+    A table that stands `alone` names its metric, and has the published coefficient too. Any other has the same columns
+    for every test, so that it can be joined to theirs.
+    """
+    if not alone:
+        moments = {stat: Column(each.name, decimals=_PLACES) for stat, each in score_columns("raw").items()}
+        return {"n": _STUDENTS, **moments, "reliability": RELIABILITY}
     details = figures.details
-    columns = {"n": Column("Students", "count")} if figures.has(details.source, ALL, "n", details.metric) else {}
+    columns = {"n": _STUDENTS} if figures.has(details.source, ALL, "n", details.metric) else {}
     columns |= {**score_columns(details.metric), "reliability": RELIABILITY}
-    return columns | ({"marginal_reliability": MARGINAL} if marginal and details.source == "students" else {})
+    return columns | ({"marginal_reliability": MARGINAL} if details.source == "students" else {})
+
+
+def _note(figures: Figures, *, alone: bool) -> str:
+    if alone:
+        return sentences(whose_scores(figures), MARGINAL_NOTE if figures.details.source == "students" else "")
+    return sentences(f"Means, SDs and SEMs are {SCORES_IN[figures.details.metric]}.", whose_scores(figures))
+
+
+def _cells(figures: Figures, stats: Iterable[str], group: str = ALL) -> list[Value]:
+    source, metric = figures.details.source, figures.details.metric
+    return [figures.cell(source, ALL, stat, metric, group) if group in figures.shown else SUPPRESSED for stat in stats]
 
 
 def reliability_row(figures: Figures) -> Table:
     """Make a test's row of the table across tests that has N, mean, SD, SEM and reliability."""
-    columns = _columns(figures, marginal=False)
-    return Table(_TITLE, list(columns.values()), [[figures.total(stat) for stat in columns]], whose_scores(figures))
+    columns = _columns(figures, alone=False)
+    return Table(_TITLE, list(columns.values()), [_cells(figures, columns)], _note(figures, alone=False))
 
 
 def metrics_table(figures: Figures) -> Table:
     """Make the table of all students' figures in each metric: the test's own first, and then the form's others."""
-    details, columns = figures.details, _columns(figures, marginal=True)
+    details, columns = figures.details, _columns(figures, alone=True)
     columns |= {stat: Column(columns[stat].name) for stat in score_columns(details.metric)}
-    scores = [(source, metric) for source in (details.source, "model") for metric in (details.metric, *SCALE_NAMES)]
-    sources = {metric: source for source, metric in reversed(scores) if figures.has(source, ALL, "mean", metric)}
-    rows: Rows = [
-        [
-            SCALE_NAMES[metric] + (", expected" if source != details.source else ""),
-            *(
-                figures.value(source, ALL, each, metric) if figures.has(source, ALL, each, metric) else None
-                for each in columns
-            ),
-        ]
-        for source, metric in dict.fromkeys(scores)
-        if sources.get(metric) == source
-    ]
-    note = sentences(whose_scores(figures), MARGINAL_NOTE if MARGINAL in columns.values() else "")
-    return Table(_TITLE, [Column("Score", "text"), *columns.values()], rows, note)
+    rows: dict[Metric, Sequence[Value]] = {}
+    for source, metric in product((details.source, "model"), (details.metric, *SCALE_NAMES)):
+        if metric not in rows and figures.has(source, ALL, "mean", metric):
+            name = SCALE_NAMES[metric] + (", expected" if source != details.source else "")
+            rows[metric] = [name, *(figures.cell(source, ALL, stat, metric) for stat in columns)]
+    return Table(_TITLE, [Column("Score", "text"), *columns.values()], [*rows.values()], _note(figures, alone=True))
 
 
-def groups_table(figures: Figures, *, marginal: bool = False, without: Collection[str] = ()) -> Table:
-    """Make the table of each group's N, mean, SD, SEM and reliability.
+def groups_table(figures: Figures, *, alone: bool = False, without: Collection[str] = ()) -> Table:
+    """Make the table of each group's N, mean, SD, SEM and reliability, to stand `alone` or be joined to others.
 
     `without` holds the labels of groups that the note names in place of their rows.
     """
-    columns, title = _columns(figures, marginal=marginal), figures.names.title
-    note = sentences(whose_scores(figures), MARGINAL_NOTE if MARGINAL in columns.values() else "")
+    columns, title, note = _columns(figures, alone=alone), figures.names.title, _note(figures, alone=alone)
     listed_groups = [group for group in figures.groups if title(group) not in without]
-    rows: Rows = [
-        [title(group), *(figures.total(stat, group) if group in figures.shown else SUPPRESSED for stat in columns)]
-        for group in listed_groups
-    ]
+    rows: Rows = [[title(group), *_cells(figures, columns, group)] for group in listed_groups]
     if set(without) & set(map(title, figures.groups)):
         note = sentences(note, f"Groups suppressed in every test have no rows: {listed(list(without), 8)}.")
     if set(listed_groups) - set(figures.shown):
@@ -112,7 +120,9 @@ def whose_scores(figures: Figures) -> str:
 def csem_metric(figures: Figures) -> Metric:
     """Give the metric in which a report states the conditional SEMs: the reporting scale, where there is one."""
     metrics: list[Metric] = list(dict.fromkeys(figures.tables["csem"]["metric"].tolist()))
-    return next(each for each in ("scale", figures.details.metric, *metrics) if each in metrics or not metrics)
+    if "scale" in metrics:
+        return "scale"
+    return figures.details.metric if figures.details.metric in metrics or not metrics else metrics[0]
 
 
 def errors_at(figures: Figures, at: str, metric: Metric, column: str = "csem") -> list[float]:
@@ -127,12 +137,11 @@ def cuts_row(figures: Figures) -> Table:
     """Make a test's row of the table across tests that has each cut score and the conditional SEM there."""
     cuts, metric = figures.test.cuts, csem_metric(figures)
     errors = errors_at(figures, "cut", metric)
-    exact = cuts.metric == metric
-    scores = cuts.values if exact else errors_at(figures, "cut", metric, "score")
+    true_cuts = [round(each, _PLACES) for each in errors_at(figures, "cut", metric, "score")]
+    scores = cuts.values if cuts.metric == metric else true_cuts
     columns: list[Column] = []
     for name in cut_names(cuts.level_names):
-        cut = Column("Cut score", "exact", group=name) if exact else score_column("Cut score", metric, name)
-        columns += [cut, score_column("CSEM", metric, name)]
+        columns += [Column("Cut score", "exact", group=name), Column("CSEM", decimals=_PLACES, group=name)]
     row = [value for pair in zip(scores, errors, strict=True) for value in pair]
     return Table("Conditional standard error of measurement at each cut", columns, [row], _units(metric))
 
@@ -140,7 +149,7 @@ def cuts_row(figures: Figures) -> Table:
 def deciles_row(figures: Figures) -> Table:
     """Make a test's row of the table across tests that has the conditional SEM in each decile."""
     metric = csem_metric(figures)
-    columns = [Column(str(k), decimals=2 if metric == "theta" else 1, group="CSEM in decile") for k in _DECILES]
+    columns = [Column(str(k), decimals=_PLACES, group="CSEM in decile") for k in _DECILES]
     title, note = "Conditional standard error of measurement by decile", sentences(_units(metric), _AT_DECILES)
     return Table(title, columns, [errors_at(figures, "decile", metric)], note)
 
@@ -169,7 +178,7 @@ def frequency_table(figures: Figures) -> Table | None:
         return None
     actual = figures.details.source == "students" and figures.has("students", ALL, "n", figures.details.metric)
     title = "Score frequencies" if actual else "Raw score frequencies under the model"
-    names = {"n": Column("Students", "count")} if actual else {}
+    names = {"n": _STUDENTS} if actual else {}
     names |= {"share": Column("Percent", "proportion"), "cumulative": Column("Cumulative percent", "proportion")}
     columns = [Column(SCALE_NAMES[figures.details.metric if actual else "raw"], "text"), *names.values()]
     if table.empty:
