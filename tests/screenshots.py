@@ -196,6 +196,12 @@ def adaptive_reading(reader):
     reader.front.resize(1150, 600)
     reader.take("blueprint")
     reader.press("Cancel")
+    reader.go("CAT Simulation")
+    reader.choose("Smarter Balanced's rule")
+    reader.press("Run")
+    reader.go("Results")
+    reader.pick("Blueprint")
+    reader.take("vendor-selection")
 
 
 def reliability_chapter(reader):

@@ -34,9 +34,11 @@ def test_the_table_shows_each_rule_with_its_amounts():
     )
     table = blueprint_table(recount(compiled, np.array([[0, 1, 2, 3], [3, 0, 4, 1]]), np.array([4, 3])).frame())
     assert table.rows == [
-        ["S", "At least 2 items where genre is story", 0.5, 0.5, 1, 2, 1, 3],
-        ["2", "1 to 3 items with each passage", 1, None, None, 1.75, 1, 3],
-        ["", "The items of a passage are given together", 0.5, *[None] * 5],
-        ["", "The whole blueprint", 0.5, *[None] * 5],
+        ["S", "At least 2 items where genre is story", 0.5, 0.5, 1, 1, 3],
+        ["2", "1 to 3 items with each passage", 1, None, None, 1, 3],
+        ["", "The items of a passage are given together", 0.5, *[None] * 4],
+        ["", "The whole blueprint", 0.5, *[None] * 4],
     ]
     assert table.emphasis == {(0, 2), (2, 2), (3, 2)}
+    met = blueprint_table(recount(compiled, np.array([[0, 1, 2, 3]]), np.array([4])).frame())
+    assert met.rows[1] == ["2", "1 to 3 items with each passage", 1, 2, 1, 3]

@@ -11,15 +11,20 @@ from engine.blocks.phrases import joined
 
 _SHARE = Column("", "proportion")
 _MOST_NAMED = 8
-_AMOUNTS = "In a test"
+_AMOUNTS = {
+    "mean": Column("Mean", decimals=2, group="In a test"),
+    "lowest": Column("Lowest", "exact", group="In a test"),
+    "highest": Column("Highest", "exact", group="In a test"),
+}
 
 
 def blueprint_table(tallies: pd.DataFrame, title: str = "Blueprint match") -> Table:
     """Make a table with a row for each line of `Tally.frame()`. Rules that some test breaks are highlighted.
 
-    There are columns for the tests under and over the limits only if some test is.
+    There are columns for the tests under and over the limits only if some test is. They take the room of the mean.
     """
     sides = {side: heading for side, heading in (("under", "Under"), ("over", "Over")) if _any(tallies, side)}
+    amounts = {name: column for name, column in _AMOUNTS.items() if name != "mean" or not sides}
     columns = [
         Column("Rule", "text"),
         Column("Requirement", "text"),
@@ -29,16 +34,14 @@ def blueprint_table(tallies: pd.DataFrame, title: str = "Blueprint match") -> Ta
             for heading in sides.values()
             for column in (Column("Tests", "proportion", group=heading), Column("By", decimals=1, group=heading))
         ),
-        Column("Mean", decimals=2, group=_AMOUNTS),
-        Column("Lowest", "exact", group=_AMOUNTS),
-        Column("Highest", "exact", group=_AMOUNTS),
+        *amounts.values(),
     ]
     rows: list[list[Value]] = []
     for line in tallies.to_dict("records"):
         misses: list[Value] = []
         for side in sides:
             misses += [line[side] / line["tests"], line[f"{side}_by"]] if line[side] else [None, None]
-        figures = [None if math.isnan(line[name]) else round(line[name], 4) for name in ("mean", "lowest", "highest")]
+        figures = [None if math.isnan(line[name]) else round(line[name], 4) for name in amounts]
         name = line["rule"] if isinstance(line["rule"], str) else ""
         description = line["description"] if line.get("followed", 1) else f"{line['description']} (not followed)"
         rows.append([name, description, line["met"] / line["tests"], *misses, *figures])
@@ -48,8 +51,8 @@ def blueprint_table(tallies: pd.DataFrame, title: str = "Blueprint match") -> Ta
         "Met is the share of tests that meet the rule. By is the mean distance from the limit of those that miss it."
         if sides
         else "",
-        "The last three columns show what the rule limits: items, passages, points, a sum or a mean. For a rule about "
-        "each passage or each set, they are taken over those.",
+        f"The last {'two' if sides else 'three'} columns show what the rule limits: items, passages, points, a sum or a "
+        "mean. For a rule about each passage or each set, they are taken over those.",
         "Selection takes no notice of a rule that is not followed, so a test meets it only by chance."
         if _unfollowed(tallies)
         else "",
