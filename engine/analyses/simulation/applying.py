@@ -8,6 +8,7 @@ from engine.analyses.kind import P
 from engine.analyses.simulation.kind import SIMULATIONS, default_grid, following_marks
 from engine.analyses.simulation.settings import PostHoc, Simulation
 from engine.assembly.settings import Blueprint
+from engine.classification.categories import CategoryRules
 from engine.errors import InputError, listed, located
 from engine.importing.consortium_table import SubjectGrade, pool_subject_grade
 from engine.model.marks import marked_off_grade
@@ -25,8 +26,8 @@ def with_study_of(
     """Give the tests with these ids a study like `study`, in place of any of the same name. Raises InputError.
 
     Their `blueprints` are the study's own rules, or those that each test's study had, or for the whole test each one's
-    part of a file. A test keeps its own second bank and its own off-grade items. One that has no reporting categories
-    gets those of the study's test.
+    part of a file. A test keeps its own second bank and its own off-grade items. One whose reporting categories are
+    not set up otherwise gets those of the study's test.
     """
     if isinstance(study.simulees, PostHoc):
         raise InputError("A post-hoc study replays one test's responses, so it cannot be given to another test.")
@@ -73,8 +74,8 @@ def _read(file: "BlueprintFile", test: Test) -> Blueprint:
     parts = [part for part in file.parts if pool.includes(part)]
     words = re.findall(r"\d+|[^\W\d]+", test.name)
     for field in SubjectGrade._fields:
-        named = [part for part in parts if any(SubjectGrade(**{field: word}).includes(part) for word in words)]
-        parts = named or parts
+        if not getattr(pool, field) and len({getattr(part.plain, field) for part in file.parts}) > 1:
+            parts = [part for part in parts if any(SubjectGrade(**{field: word}).includes(part) for word in words)]
     if len(parts) != 1:
         held = listed([f"({part})" for part in file.parts], 20)
         raise InputError(f"Its items and its name do not say which rules are its own. The table has {held}.")
@@ -83,6 +84,9 @@ def _read(file: "BlueprintFile", test: Test) -> Blueprint:
 
 def _with_categories(test: Test, model: Test) -> Test:
     """Give a test the model's reporting categories and their rules, unless it has its own or lacks the attribute."""
-    if test.reporting_categories or model.reporting_categories not in test.bank.attribute_names:
+    has_own = (
+        test.reporting_categories not in (None, model.reporting_categories) or test.category_rules != CategoryRules()
+    )
+    if has_own or model.reporting_categories not in test.bank.attribute_names:
         return test
     return test.edited(reporting_categories=model.reporting_categories, category_rules=model.category_rules)

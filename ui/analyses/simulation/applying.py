@@ -51,7 +51,7 @@ class ApplyStudyDialog(EditDialog):
         self.form.addRow("Blueprints", self.blueprints)
         kept = (
             "A study of the same name is replaced. Each test keeps its own items, cuts, scale, population, off-grade "
-            "items and second bank. One that has no reporting categories gets these."
+            "items and second bank. Reporting categories are copied unless a test has others."
         )
         self.form.addRow(label(kept, "muted"))
 

@@ -138,7 +138,8 @@ def sub_pool_blocks(conditions: Sequence[Condition]) -> list[Block]:
         "on_blueprint all": Column("On blueprint", "proportion"),
         "max_rate all": Column("Highest exposure", "proportion"),
     }
-    note = "Every pool was given to the same simulees. A pool with no figures cannot give the test."
+    idle = any(len(figures) == 1 for each in conditions for _, figures in _pool_rows(each))
+    note = sentences("Every pool was given to the same simulees.", "One with no figures gave no test." if idle else "")
     return [*blocks, several_rows_each("Sub-pools beside the full pool", conditions, "Pool", _pool_rows, parts, note)]
 
 
