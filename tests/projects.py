@@ -187,6 +187,16 @@ def _simulations():
             "penalty": {"blueprint_weight": 2},
             "blueprint": {"rules": [rules[0] | {"weight": 3}, *rules[1:]], "passages": "Passage"},
         },
+        "Structure": {
+            "segments": [
+                {"name": "Task", "where": {"Passage": ["P0", "P1"]}, "task": True},
+                {"name": "Adaptive", "where": {"Passage": [""]}, "items": 8, "blueprint": {"rules": rules[:1]}},
+            ],
+            "field_test": {"where": {"Passage": ["P2"]}, "items": 3, "positions": [2, 9]},
+            "off_grade": {"above": {"Words": [30, 31]}, "below": {"Words": [32]}, "after": 6, "chance": 0.01, "cut": 1},
+            "passages": "Passage",
+            "second_attempt": True,
+        },
         "Random": {"exposure": {"rule": "randomesque", "items": 3}, "start": {"rule": "random"}, "estimators": ["WLE"]},
         "Contrasts": {
             "true_bank": Bank(_bank().items[::-1], _bank().attribute_names),

@@ -204,6 +204,17 @@ def adaptive_reading(reader):
     reader.take("vendor-selection")
 
 
+def summative(reader):
+    open_example(reader.window, "summative")
+    reader.go("CAT Simulation")
+    reader.press("Test structure")
+    reader.press("Edit 3 Segments…")
+    reader.front.resize(720, 420)
+    reader.take("segments")
+    reader.press("Cancel")
+    reader.press("Test structure")
+
+
 def reliability_chapter(reader):
     open_example(reader.window, "groups")
     reader.go("Classification")
@@ -279,6 +290,7 @@ def main(folder):
             first_steps,
             adaptive_mathematics,
             adaptive_reading,
+            summative,
             reliability_chapter,
             state_chapter,
             checking_a_vendor,

@@ -8,6 +8,10 @@ batches, and `loop` give each batch its tests. `outcomes` reduces the finished t
 `selectors` chooses among the items by those values, within the limits of `exposure` control and of the blueprint, which
 is the job of `shadow`. A rule from `stopping` ends the test. Scoring is in `engine.irt.estimation`.
 
+`structure` has the settings of a test in several parts, and `layout` applies them to the pool. Each of the
+`segment_studies` then has a selector of its own, and `segmented` passes each step to the right one. `off_grade` opens
+items in mid-test, `second_attempt` closes those already seen, and `field_test` adds unscored items to finished tests.
+
 Two principles hold throughout. Every step is an array operation on a whole batch, because a Python loop over simulees
 would be far too slow. And every random number is keyed by the simulee and its purpose (see `engine.stats.rng`), so a
 seed fixes the result on any number of cores, and all conditions of a study meet the same simulees.

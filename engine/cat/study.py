@@ -181,23 +181,17 @@ class Study:
         return float(low), float(high)
 
     def _check_structure(self) -> None:
-        settings, longest = self.settings, self.longest
+        settings = self.settings
         if self.post_hoc and (settings.segments or settings.field_test or settings.second_attempt):
             raise InputError(
                 "A post-hoc study replays one set of recorded responses, so it cannot have segments, field-test items "
                 "or a second attempt. Remove them, or choose simulated students."
             )
-        if field_test := settings.field_test:
-            if len(self.field_items) < field_test.items:
-                raise InputError(
-                    f"Each test needs {counted(field_test.items, 'field-test item')}, but the bank has "
-                    f"{len(self.field_items):,} where {filter_text(field_test.where)}."
-                )
-            if field_test.positions[0] > longest + 1:
-                raise InputError(
-                    f"The field-test items start at position {field_test.positions[0]}, but a test has at most "
-                    f"{counted(longest, 'scored item')}."
-                )
+        if (field_test := settings.field_test) and len(self.field_items) < field_test.items:
+            raise InputError(
+                f"Each test needs {counted(field_test.items, 'field-test item')}, but the bank has "
+                f"{len(self.field_items):,} where {filter_text(field_test.where)}."
+            )
         if settings.off_grade and (settings.off_grade.cut or 0) > len(self.cuts):
             raise InputError(
                 f"Off-grade items open by cut {settings.off_grade.cut}, but the test has "

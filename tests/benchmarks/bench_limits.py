@@ -60,6 +60,10 @@ def _lengths(count):
     return [{**stop, "items": k + 1} for k, stop in enumerate(named(count, rule="length"))]
 
 
+def _field_test(items, last):
+    return study(400, kinds=2, field_test={"where": {"kind": ["k0"]}, "items": items, "positions": [1, last]})
+
+
 def _cuts(count):
     return make.write("cuts.csv", "test,cut", (f"t{k % 500},{k}" for k in range(count)))
 
@@ -141,6 +145,9 @@ CASES = [
     _handled("Points of the simulees'", lambda n: study(simulees={"grid": [-3, 3, n], "replications": 5})),
     _handled("Items in an adaptive", lambda n: study(1000, stops=[{"rule": "length", "items": n}])),
     _handled("Stopping", lambda n: study(stops=_lengths(n))),
+    _handled("Segments", lambda n: study(200, stops=[], segments=named(n, items=2))),
+    _handled("Field-test items", lambda n: _field_test(n, 200)),
+    _handled("The last position", lambda n: _field_test(5, n)),
     _handled("Reporting", lambda n: study(200, kinds=n, subscores="kind")),
     _handled("Points of the scoring", lambda n: study(bounds=[-n / 8, n / 8]), margin=0.01, cause="too far apart"),
     _handled("Rules", lambda n: make.blueprint(f"ID == 'i{k % 30}'" for k in range(n))),

@@ -11,6 +11,7 @@ from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome
 from engine.cat.schedule import Schedule
 from engine.cat.second_attempt import PASSAGE_SEEN, SEEN, seen_in
 from engine.cat.settings import MAX_LENGTH
+from engine.errors import InputError, counted
 from engine.stats.jackknife import FOLDS, jackknife
 
 
@@ -71,7 +72,8 @@ class FieldTestSamples(Outcome):
     """The table `field_test`, with the sample that each field-test item gets.
 
     `n` simulees had it, a `share` of all, with the mean and SD of their true theta. `outside` counts those who had it
-    outside the window of positions, because a passage left no room inside.
+    outside the window of positions, because a passage left no room inside. Making it raises InputError if no test
+    reaches the window.
     """
 
     def __init__(self, schedule: Schedule) -> None:
@@ -79,6 +81,11 @@ class FieldTestSamples(Outcome):
         plan = schedule.designs[0].field_test  # which is the same under every stopping rule
         assert plan is not None
         self._plan = plan
+        if (first := plan.settings.positions[0]) > self.study.longest + 1:
+            raise InputError(
+                f"The field-test items start at position {first}, but a test has at most "
+                f"{counted(self.study.longest, 'scored item')}."
+            )
 
     def count(self, finished: FinishedBatch) -> Floats:
         """Sum, for each item, the terms of its sample, shaped (5, field-test items)."""

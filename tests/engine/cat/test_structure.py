@@ -16,10 +16,13 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare, norm
 
 import main
+from engine import api
+from engine.errors import InputError
 from resources import ROOT
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*Kept for field testing")
+
 CUT = 0.3
-SCORED = {"Status": ["OP"]}
 READING = {"name": "Reading", "where": {"Part": ["R"]}, "items": 6}
 WRITING = {"name": "Writing", "where": {"Part": ["W"]}, "items": 9}
 TASK = {"name": "Task", "where": {"Part": ["T"]}, "task": True}
@@ -46,7 +49,9 @@ def make_pool():
     for passage, size in enumerate((2, 2, 3)):
         add(size, "R", f"F{passage}", "FT")
     add(5, "W", status="FT")
-    return pd.DataFrame(rows, columns=["id", "a", "b", "Status", "Part", "STID", "Strand", "ItemGrade", "ExtPool"]).set_index("id")
+    return pd.DataFrame(
+        rows, columns=["id", "a", "b", "Status", "Part", "STID", "Strand", "ItemGrade", "ExtPool"]
+    ).set_index("id")
 
 
 POOL = make_pool()
@@ -324,3 +329,31 @@ REFUSED = {
 def test_a_structure_that_cannot_be_given_is_refused(tmp_path, capsys, message, design):
     assert main.main(["run", str(write_recipe(tmp_path, **design)), "--out", str(tmp_path / "out")]) != 0
     assert message in capsys.readouterr().err
+
+
+DESIGN_STUDIES = {
+    "searches": [{"name": "L", "simulation": "S", "simulees": 400, "goal": {"reliability": 0.85}}],
+    "writing_plans": [{"name": "P", "simulation": "S", "simulees": 400, "items": 4}],
+}
+
+
+def test_a_comparison_takes_segments_and_the_other_design_studies_refuse_them(tmp_path):
+    comparison = {"name": "C", "simulees": 400, "designs": [{"simulation": "S"}, {"form": "paper"}]}
+    test = {"forms": {"paper": list(POOL.index[:10])}, "comparisons": [comparison]}
+    design = {"segments": [WRITING, TASK], "field_test": FIELD_TEST | {"positions": [2, 9]}, "second_attempt": True}
+    lengths = api.run(write_recipe(tmp_path, test=test, **design))["comparisons"].query("stat == 'length'")["value"]
+    assert lengths.tolist() == pytest.approx([12, 10], abs=0.15)
+    for test in DESIGN_STUDIES.items():
+        with pytest.raises(InputError, match='"S" has segments'):
+            api.run(write_recipe(tmp_path, test=[test], **design))
+
+
+def test_searches_and_writing_plans_hold_off_grade_items_back(tmp_path):
+    def answers(**design):
+        design |= {"stops": [{"rule": "length", "items": 15}], "field_test": FIELD_TEST}
+        tables = api.run(write_recipe(tmp_path, test=DESIGN_STUDIES, **design))
+        return tables["searches"]["items"].iloc[0], tables["writing_gains"].query("stat == 'rmse'")["value"].iloc[0]
+
+    (length, rmse), (free_length, free_rmse) = answers(), answers(off_grade=None)
+    assert 5 < free_length <= length < 20
+    assert rmse != free_rmse
