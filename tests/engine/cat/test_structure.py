@@ -352,7 +352,9 @@ def test_searches_and_writing_plans_hold_off_grade_items_back(tmp_path):
     def answers(**design):
         design |= {"stops": [{"rule": "length", "items": 15}], "field_test": FIELD_TEST}
         tables = api.run(write_recipe(tmp_path, test=DESIGN_STUDIES, **design))
-        return tables["searches"]["items"].iloc[0], tables["writing_gains"].query("stat == 'rmse'")["value"].iloc[0]
+        return tables["searches"]["length_mean"].iloc[0], tables["writing_gains"].query("stat == 'rmse'")["value"].iloc[
+            0
+        ]
 
     (length, rmse), (free_length, free_rmse) = answers(), answers(off_grade=None)
     assert 5 < free_length <= length < 20
