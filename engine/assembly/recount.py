@@ -151,8 +151,8 @@ class _Tests:
             chosen = self._attributes.matching(rule.where, "passage")[used.col]
             size = used.data[chosen].astype(float)
             fewest, most = (limit[used.col[chosen]] for limit in self._attributes.passage_sizes(rule))
-            misses = (np.bincount(used.row[chosen], by, len(self._items)) for by in _misses(size, fewest, most))
-            yield _Line.of_limits(rule.describe(), size, *misses)
+            by_test = (np.bincount(used.row[chosen], by, len(self._items)) for by in _misses(size, fewest, most))
+            yield _Line.of_limits(rule.describe(), size, *(by.astype(float) for by in by_test))
         elif isinstance(rule, ItemGroup):
             members = groups_of(rule, self._attributes, self._compiled.points).members
             counts, sizes = (members @ self._forms).toarray(), np.diff(members.indptr)[:, None]

@@ -120,7 +120,7 @@ class FreeSelector(ValueSelector):
         self._left = np.count_nonzero(self._weight, axis=1)
 
     def open(self, simulees: Ints, items: Bools) -> None:
-        cells = np.ix_(simulees, items)
+        cells = simulees[:, None], np.flatnonzero(items)
         self._weight[cells] = self._once_open[cells]
         self._left[simulees] = np.count_nonzero(self._weight[simulees], axis=1)
 

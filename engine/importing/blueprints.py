@@ -52,10 +52,10 @@ class BlueprintFile:
 
 
 class Export(NamedTuple):
-    """A blueprint as CSV `text` with `count` rules. `losses` say what reading it back would not restore."""
+    """A blueprint as CSV `text` with so many `rows` of rules. `losses` say what reading it back would not restore."""
 
     text: str
-    count: int
+    rows: int
     losses: list[str]
 
 

@@ -121,7 +121,7 @@ class ConstraintLayout:
 
     def cells(self, rule: AnyRule) -> dict[str, Cell]:
         """Give the cells of a rule's row, by heading. Raises InputError, with the reason, if no row can hold it."""
-        unit = getattr(rule, "unit", "item")
+        unit: Unit = getattr(rule, "unit", "item")
         if isinstance(rule, Order):
             if rule.values:
                 raise InputError("TestDesign orders values only in ascending order.")

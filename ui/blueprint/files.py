@@ -48,9 +48,9 @@ def write_blueprint(parent: QWidget, blueprint: Blueprint, bank: Bank, layout: L
         export = wait_for(parent, "Preparing the blueprint", lambda _: export_blueprint(blueprint, bank, layout, part))
         more = len(export.losses) - _MOST_LOSSES
         losses = "\n\n".join([*export.losses[:_MOST_LOSSES], *([f"And {more:,} more."] if more > 0 else [])])
-        if not export.count:
+        if not export.rows:
             raise InputError(f"{LAYOUTS[layout]} can hold none of the rules as a row.\n\n{losses}".strip())
-        question = f"{LAYOUTS[layout]} cannot hold all of this blueprint. Export {counted(export.count, 'rule')}?"
+        question = f"{LAYOUTS[layout]} cannot hold all of this blueprint. Export {counted(export.rows, 'rule')}?"
         if losses and not dialogs.confirm(parent, question, losses):
             return
         name = "blueprint-table" if layout == "consortium" else "constraints"

@@ -69,7 +69,7 @@ class ConsortiumRule(WeightedRule):
         present = by_test >= 0
         test, place = np.nonzero(present)
         item, choice = by_test[test, place], test * members.shape[1] + place // members.shape[2]
-        parts = [(settings.information_weight, candidates.information[test, item])]
+        parts = [(settings.information_weight, candidates.information[test, item].astype(float))]
         if len(self._categories):
             parts.append((settings.category_weight, self._categories.information(estimates.by_category, test, item)))
         sizes, values = np.maximum(np.bincount(choice, minlength=merit.size), 1), np.zeros(by_test.shape)

@@ -174,7 +174,7 @@ def test_the_consortiums_table_has_the_limits_of_its_constraints_file(third_part
 def test_an_export_in_the_consortiums_layout_reads_back(pool, read):
     blueprint = GRADE_3.edited(rules=(Amount(label="=1+1, é", maximum=5), *GRADE_3.rules))
     export = export_blueprint(blueprint, pool(), "consortium", SubjectGrade("ela", "3"))
-    assert (export.count, export.losses) == (4, [])
+    assert (export.rows, export.losses) == (4, [])
     assert "'=1+1" in export.text
     assert read(export.text, pool()) == blueprint
 

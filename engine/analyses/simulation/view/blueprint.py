@@ -51,8 +51,8 @@ def blueprint_table(tallies: pd.DataFrame, title: str = "Blueprint match") -> Ta
         "Met is the share of tests that meet the rule. By is the mean distance from the limit of those that miss it."
         if sides
         else "",
-        f"The last {'two' if sides else 'three'} columns show what the rule limits: items, passages, points, a sum or a "
-        "mean. For a rule about each passage or each set, they are taken over those.",
+        f"The last {'two' if sides else 'three'} columns show what the rule limits: items, passages, points, a sum or "
+        "a mean. For a rule about each passage or each set, they are taken over those.",
         "Selection takes no notice of a rule that is not followed, so a test meets it only by chance."
         if _unfollowed(tallies)
         else "",

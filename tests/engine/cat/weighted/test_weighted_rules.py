@@ -266,3 +266,8 @@ def test_any_blueprint_gives_sound_tests(selection, seed):
     strict = {rule.describe() for rule in blueprint.rules if rule.kind in ("enemies", "excluded")}
     assert not {text for each in broken for text in each} & {*strict, "an item is repeated", "a passage is split"}
     assert tables["blueprint"]["met"].iloc[-1] == broken.count([])
+
+
+def test_too_many_goals_are_refused():
+    with pytest.raises(InputError, match="at most 5,000 limits"):
+        simulate(weighted_study("priority", (Amount(each="Item id", maximum=1),) * 60))
