@@ -33,6 +33,7 @@ class ProjectCommands(QObject):
         add_action(menu, "&Summary of All Tests", self.summary_wanted.emit)
         menu.addSeparator()
         add_action(menu, "&Apply Analyses to Other Tests…", self.apply_to_others)
+        add_action(menu, "Apply St&udy to Other Tests…", self.apply_study)
         add_action(menu, "&Import All Tests' Cuts…", self.import_cuts)
         add_action(menu, "Import S&tudents…", self.import_students)
         return menu
@@ -71,6 +72,12 @@ class ProjectCommands(QObject):
             dialogs.inform(self._window, "There is nothing to apply yet.", advice)
         else:
             ApplyDialog(self._window, self._document).open()
+
+    def apply_study(self) -> None:
+        """Open the dialog that gives other tests the selected simulation."""
+        from ui.analyses.simulation.applying import apply_study
+
+        apply_study(self._window, self._document)
 
     def import_cuts(self) -> None:
         """Open the dialog that imports all tests' cuts from one table."""

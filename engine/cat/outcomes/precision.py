@@ -67,7 +67,7 @@ class Precision(Outcome):
         everyone = total.sum(axis=0, keepdims=True)
         n = everyone[0, 0]
         with np.errstate(invalid="ignore"):
-            theta = self._recovery.means(everyone)["true"][0] + self.study.population.mean
+            theta = self._recovery.means(everyone)["true"][0] + np.mean(self.study.bounds)
         figures = {"theta": theta, **jackknife(total, self._statistics)}
         if self.study.post_hoc:
             figures = withheld_below(figures, n, self.study.smallest_group)
@@ -92,11 +92,10 @@ class Precision(Outcome):
         return figures
 
     def _scores(self, finished: FinishedBatch) -> list[Scores]:
-        mean = self.study.population.mean
-        on_scales = [Scores(finished.batch.true_theta, finished.theta, finished.se, mean)]
+        on_scales = [Scores(finished.batch.true_theta, finished.theta, finished.se, self.study.bounds)]
         if self.study.scale:
             sem = self._scales.sem(finished.theta.clip(*self._limits), self._reported_se(finished))
-            on_scales.append(Scores(finished.truth[-1], finished.scores[-1], sem, self._scales.centre))
+            on_scales.append(Scores(finished.truth[-1], finished.scores[-1], sem, self._scales.ends))
         return on_scales
 
     def _reported_se(self, finished: FinishedBatch) -> Floats:

@@ -22,13 +22,14 @@ _ON_EACH_SCALE = ("true", "true2", "error", "error2", "product", "score", "score
 class Scores(NamedTuple):
     """The true values, the scores and their standard errors of measurement on one scale, each shaped (tests,).
 
-    `centre` is any value near their mean. It is subtracted before squaring, so that a variance loses no digits.
+    `ends` are the lowest and the highest score that can be given. No score between them can have an SD of more than
+    half their distance, so a larger `sem` counts as that. Otherwise one MLE from hard items could decide the mean.
     """
 
     true: Floats
     score: Floats
     sem: Floats
-    centre: float
+    ends: tuple[float, float]
 
 
 class Recovery:
@@ -49,8 +50,11 @@ class Recovery:
         covered = np.where(np.isnan(theta.true), np.nan, np.abs(theta.score - theta.true) <= Z_95 * theta.sem)
         rows: list[ArrayLike] = [np.ones(len(covered)), covered]
         for scores in on_scales:
-            true, score, error = scores.true - scores.centre, scores.score - scores.centre, scores.score - scores.true
-            rows += [true, true**2, error, error**2, true * error, score, score**2, scores.sem, scores.sem**2]
+            # Values are taken from the middle of the scale, so that a variance loses no digits.
+            middle, (low, high) = np.mean(scores.ends), scores.ends
+            true, score, error = scores.true - middle, scores.score - middle, scores.score - scores.true
+            sem = np.minimum(scores.sem, (high - low) / 2)
+            rows += [true, true**2, error, error**2, true * error, score, score**2, sem, sem**2]
         return np.array([*rows, *(further[name] for name in self._further)], float)
 
     def means(self, sums: Floats) -> dict[str, Floats]:

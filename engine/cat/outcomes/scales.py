@@ -50,9 +50,10 @@ class Scales:
         return self.at_points.take(self._simulees.group[positions], axis=1)
 
     @cached_property
-    def centre(self) -> float:
-        """The reported score of the population's mean."""
-        return float(self(np.array([self._study.population.mean]))[self.reported, 0])
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest score that an estimate within the bounds is reported as."""
+        low, high = self(np.array(self._study.bounds))[self.reported]
+        return low, high
 
     def sem(self, theta: Floats, se: Floats) -> Floats:
         """Convert standard errors on theta to points of the reporting scale.

@@ -127,7 +127,7 @@ class Subscores(Outcome):
         if self._rules.cut:
             further |= label_terms(true, theta, se, self.study.cuts[self._rules.cut - 1], self._rules.k)
         true = true.clip(*self._limits)
-        on_scales = [Scores(true, theta, se, self.study.population.mean)]
+        on_scales = [Scores(true, theta, se, ends)]
         if self.study.scale:
-            on_scales.append(Scores(scales(true)[-1], scales(theta)[-1], scales.sem(theta, se), scales.centre))
+            on_scales.append(Scores(scales(true)[-1], scales(theta)[-1], scales.sem(theta, se), scales.ends))
         return self._recovery.terms(on_scales, further)

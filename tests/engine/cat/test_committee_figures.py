@@ -8,6 +8,7 @@ from scipy.stats import norm
 from engine.cat.outcomes.pool import pool_tables
 from engine.cat.outcomes.recovery import Recovery, Scores, sums_by_fold
 from engine.cat.simulate import simulate
+from engine.irt.bank import Item
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
 from engine.irt.scales import LinearReporting, LinearScale, TableReporting, TableScale
@@ -50,7 +51,7 @@ def test_the_mean_sem_is_that_of_the_reported_scores_overall_and_by_decile(resul
     rows = tables["precision"].query("part != 'cut'")
     parts = [tests, *(part for _, part in tests.groupby(pd.qcut(tests["true"], 10), observed=True))]
     assert rows["sem_scale"].tolist() == pytest.approx([part["sem"].mean() for part in parts], rel=1e-4)
-    assert rows["sem"].tolist() == pytest.approx([part["se"].mean() for part in parts])
+    assert rows["sem"].tolist() == pytest.approx([part["se"].clip(upper=5).mean() for part in parts])
     assert rows["bias_scale"].tolist() == pytest.approx([part["error"].mean() for part in parts])
     overall = rows.iloc[0]
     assert overall["reliability_scale"] == pytest.approx(tests["score"].corr(reported(tests["true"])) ** 2)
@@ -96,7 +97,7 @@ def test_combined_categories_with_their_labels_and_the_labels_accuracy(result):
     theta, se, proficient = map(np.array, zip(*found, strict=True))
     below, above = theta + se < 0.2, theta - se >= 0.2
     expected = {
-        "sem_scale": 80 * se.mean(),
+        "sem_scale": np.minimum(80 * se, 140).mean(),
         "below": below.mean(),
         "near": (~below & ~above).mean(),
         "above": above.mean(),
@@ -106,6 +107,22 @@ def test_combined_categories_with_their_labels_and_the_labels_accuracy(result):
     }
     assert rows.loc["2 and 4", list(expected)].to_dict() == pytest.approx(expected, rel=1e-3)
     assert expected["accuracy"] < 1 and rows.loc["2 and 4", "accuracy_mcse"] > 0
+
+
+def test_no_sem_counts_as_more_than_half_of_the_scale():
+    hard = [Item(f"h{k}", "2PL", 1.7, 2.0, 2.0, attributes=("1",)) for k in range(14)]
+    tables, tests = logged(study(hard, attribute_names=("claim",), subscores="claim", **OPTIONS))
+    lost = (tests["theta"] == -5).mean()
+    expected = (
+        140 * lost
+        + 80
+        * sum(14**-0.5 * oracle.information(hard[0], t)[0] ** -0.5 for t in tests["theta"].clip(upper=1.5) if t > -5)
+        / 200
+    )
+    assert lost > 0.8
+    assert [tables[name]["sem_scale"].iloc[0] for name in ("precision", "subscores")] == pytest.approx(
+        [expected] * 2, rel=1e-4
+    )
 
 
 def test_the_pool_against_a_truncated_population():
@@ -127,7 +144,7 @@ def test_the_pool_against_a_truncated_population():
 def test_without_true_abilities_the_figures_that_need_none_still_stand():
     random, recovery = np.random.default_rng(0), Recovery(scaled=False, further=())
     score, sem = random.normal(size=200), random.uniform(0.2, 0.4, 200)
-    terms = recovery.terms([Scores(np.full(200, np.nan), score, sem, 0)], {})
+    terms = recovery.terms([Scores(np.full(200, np.nan), score, sem, (-5, 5))], {})
     figures = jackknife(sums_by_fold(terms, np.arange(200) % FOLDS, 0, 1), recovery.statistics)
     assert (figures["sem"], figures["marginal_reliability"]) == pytest.approx(
         (sem.mean(), 1 - (sem**2).mean() / score.var())

@@ -36,6 +36,7 @@ class TrueBankDialog(ImportDialog):
         super().__init__(window, document, importer)
         self._keep = keep
         self.setWindowTitle(f"Import a Second Bank from {importer.document.name}")
+        self.all_sheets.hide()
         self._where.setText("If the file has several tests' items, split it:")
 
     def accept(self) -> None:

@@ -16,6 +16,7 @@ from engine.analyses.simulation.view.side_by_side import (
     spread,
     unit_of,
 )
+from engine.assembly.recount import FOLLOWED_RULES, WHOLE_BLUEPRINT
 from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table, Value
 from engine.blocks.phrases import span_text
 from engine.cat.contrasts import on_blueprint
@@ -103,10 +104,14 @@ def blueprint_blocks(conditions: Sequence[Condition]) -> list[Block]:
 
     def missed(each: Condition) -> list[tuple[str, Figures]]:
         rules = each.of("blueprint").iloc[:-1]
+        rules = rules[~rules["description"].isin([WHOLE_BLUEPRINT, FOLLOWED_RULES])]
         rules = rules[rules["met"] < rules["tests"]].sort_values("met", kind="stable").iloc[:_MOST_RULES]
         shares = [on_blueprint(rules.iloc[[k]]) for k in range(len(rules))]
         return [
-            (rule["description"], {**rule, "share": share, "share_mcse": error})
+            (
+                ": ".join(filter(None, (rule["rule"], rule["description"]))),
+                {**rule, "share": share, "share_mcse": error},
+            )
             for rule, (share, error) in zip(rules.to_dict("records"), shares, strict=True)
         ]
 

@@ -195,18 +195,19 @@ def overall_findings(conditions: Sequence[Condition], style: NumberStyle) -> lis
             short.setdefault(name, []).append(each.name)
         sem, ((_, full), *others) = f"sem{unit_of([each]).suffix} all", _pool_rows(each)
         ratios += [(own[sem] / full[sem] - 1, name, each.name) for name, own in others if sem in own]
+    goal = "blueprint" if having(conditions, "blueprint") else "design"
     for name, tests in short.items():
         where = joined(tests) if len(tests) <= _MOST_NAMED else counted(len(tests), "test")
-        found.append(f"The {name} pool cannot meet the blueprint of {where}.")
+        found.append(f"The {name} pool cannot meet the {goal} of {where}.")
     if ratios:
         ratio, name, test = max(ratios)
         found.append(
-            f"{'Of the sub-pools that give a test' if short else 'Every sub-pool can meet its blueprint. Of them'}, "
+            f"{'Of the sub-pools that give a test' if short else 'Every sub-pool can give the test. Of them'}, "
             f"{name} in {test} is the least precise: its mean SEM is {abs(ratio):.0%} "
             f"{'larger' if ratio > 0 else 'smaller'} than the full pool's."
         )
     if crowded := list(dict.fromkeys(name for each in conditions for name in _over_ceiling(each))):
-        found.append(f"In at least one test, exposure is well over the ceiling in {joined(crowded)}.")
+        found.append(f"Exposure is well over the ceiling for {joined(crowded)}, in at least one test.")
     paragraphs = [sentences(*found)]
     if affected := having(conditions, "effects"):
         most = max(affected, key=_bias_in_sds)

@@ -143,7 +143,8 @@ def methods(rows: SimulationTables) -> list[str]:
         if rows.post_hoc
         else "Bias, SE and RMSE use the divisor N, on each scale after transforming both the estimate and the true "
         "value, as in Yi, Wang and Ban (2001).",
-        "An MLE or WLE beyond the lowest or highest scale score has the SEM at that score."
+        "An MLE or WLE beyond the lowest or highest scale score has the SEM at that score, and no SEM counts "
+        "as more than half of the scale's range."
         if used & {"MLE", "WLE"} and any(limit is not None for limit in rows.details.subscore_limits)
         else "",
         f"A {rows.terms.person}'s level is that of the final estimate." if "levels" in rows.tables else "",

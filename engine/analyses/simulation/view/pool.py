@@ -57,7 +57,7 @@ def pool_finding(rows: SimulationTables, style: NumberStyle) -> str:
     if abs(whole["gap"]) > FAR_SDS:
         side = "below" if whole["gap"] > 0 else "above"
         found.append(
-            f"The pool is much too {_verdict(whole)} for these students: its mean difficulty is {_gap(whole)} their "
+            f"The pool is {_verdict(whole)} for these students: its mean difficulty is {_gap(whole)} their "
             f"mean, and {SHARE.text(whole[f'students_{side}'], style)} of them are {side} nearly all of its items."
         )
     if far := sorted((each for each in categories if abs(each[1]["gap"]) > FAR_SDS), key=lambda e: -abs(e[1]["gap"])):
@@ -80,7 +80,7 @@ def overall_pool_finding(conditions: Sequence[Condition]) -> str:
     widest = f"“{category}” in {test}" if figures["category"] else f"the whole pool of {test}"
     return (
         f"The items are far from the students, overall or in some category, in {where}. The gap is widest for "
-        f"{widest}, which is too {_verdict(figures)}: its mean difficulty is {_gap(figures)} the students' mean."
+        f"{widest}, which is {_verdict(figures)} for them: its mean difficulty is {_gap(figures)} the students' mean."
     )
 
 
