@@ -67,6 +67,13 @@ def off_grade_sides(off_grade: OffGrade | None, attributes: Attributes) -> Bools
     return np.array([matching(where or None, attributes) for where in sides])
 
 
+def held_items(off_grade: OffGrade | None, attributes: Attributes) -> Bools:
+    """Mark the items from either side of the grade, shaped (items,)."""
+    above, below = off_grade_sides(off_grade, attributes)
+    held: Bools = above | below
+    return held
+
+
 def passage_sets(attributes: Attributes, among: Bools) -> dict[str, Ints]:
     """Group the items `among` by passage id, each in the bank's order. An item with no passage is a set of its own."""
     sets: dict[str, list[int]] = {}
@@ -108,7 +115,7 @@ class Layout:
 
     def __init__(self, design: AdaptiveDesign, items: Sequence[Item], attribute_names: Sequence[str]) -> None:
         attributes = Attributes(items, attribute_names, design.passages)
-        self._held = off_grade_sides(design.off_grade, attributes).any(axis=0)
+        self._held = held_items(design.off_grade, attributes)
         masks = []
         for segment in design.segments:
             with located(f'Segment "{segment.name}"'):

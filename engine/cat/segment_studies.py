@@ -108,7 +108,7 @@ def _require_apart(pools: list[SegmentPool], attributes: Attributes) -> None:
     """Raise InputError if an item or a passage is in two segments, where one form could not say which gives it."""
     taken: dict[str, str] = {}
     for pool in pools:
-        for item in np.flatnonzero(pool.items):
+        for item in np.flatnonzero(pool.items).tolist():
             passage, name = attributes.passage_of[item], pool.settings.name
             unit = (
                 f'item "{attributes.items[item].id}"' if passage < 0 else f'passage "{attributes.passage_ids[passage]}"'

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.assembly.attributes import Attributes
-from engine.cat.layout import Layout, off_grade_sides
+from engine.cat.layout import Layout, held_items
 from engine.cat.settings import (
     DrawnSimulees,
     ExposureCeiling,
@@ -95,7 +95,7 @@ class Study:
     @property
     def on_grade(self) -> Bools:
         """A mask of the items that are open to every simulee from the start."""
-        return ~off_grade_sides(self.settings.off_grade, Attributes(self.items.items, self.attribute_names)).any(axis=0)
+        return ~held_items(self.settings.off_grade, Attributes(self.items.items, self.attribute_names))
 
     @property
     def longest(self) -> int:
