@@ -57,6 +57,7 @@ ROWS = {
     "Stopping": "cat.settings.MAX_STOPS",
     "Segments": "cat.structure.MAX_SEGMENTS",
     "Field-test items": "cat.structure.MAX_FIELD_TEST_ITEMS",
+    "Values listed": "cat.structure.MAX_FILTER_VALUES",
     "The last position": "cat.structure.MAX_POSITION",
     "Reporting": "classification.categories.MAX_CATEGORIES",
     "Points of the scoring": "irt.estimation.MAX_GRID_POINTS",

@@ -12,6 +12,7 @@ from engine.settings import Name, Settings
 MAX_SEGMENTS = 20
 MAX_FIELD_TEST_ITEMS = 100
 MAX_POSITION = 1000
+MAX_FILTER_VALUES = 10_000
 USUAL_CHANCE = 0.0001  # the default of the Smarter Balanced test delivery system
 
 
@@ -21,7 +22,7 @@ def _as_texts(values: Any) -> Any:
     return [f"{value:.15g}" if type(value) in (int, float) else value for value in listed]
 
 
-_Values = Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(min_length=1)]
+_Values = Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(min_length=1, max_length=MAX_FILTER_VALUES)]
 # An item matches if it has one of the listed values of every attribute. With no attributes, every item matches.
 ItemFilter = dict[AttributeRef, _Values]
 _Position = Annotated[int, Field(ge=1, le=MAX_POSITION)]

@@ -147,6 +147,7 @@ CASES = [
     _handled("Stopping", lambda n: study(stops=_lengths(n))),
     _handled("Segments", lambda n: study(200, stops=[], segments=named(n, items=2))),
     _handled("Field-test items", lambda n: _field_test(n, 200)),
+    Case("Values listed", lambda n: study(off_grade={"above": {"kind": list(range(n))}})),
     _handled("The last position", lambda n: _field_test(5, n)),
     _handled("Reporting", lambda n: study(200, kinds=n, subscores="kind")),
     _handled("Points of the scoring", lambda n: study(bounds=[-n / 8, n / 8]), margin=0.01, cause="too far apart"),
