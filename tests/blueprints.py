@@ -12,7 +12,7 @@ from engine.assembly.solver import best_form
 from engine.cat.shadow.assembly import Assembler
 from engine.cat.shadow.values import TypicalValues
 from engine.importing.banks import load_bank
-from engine.importing.constraints import read_constraints
+from engine.importing.blueprints import BlueprintFile
 from engine.irt.bank import Bank, Item
 from engine.irt.estimation import Prior, Scorer, ScoringTables
 from engine.irt.items import ItemSet
@@ -29,13 +29,13 @@ POOLS = {
 def load_pool(third_party, name):
     pool, constraints, *companions = (third_party / "formats" / "testdesign" / f"{stem}.csv" for stem in POOLS[name])
     bank = load_bank(pool, companions=companions)
-    return bank, read_constraints(constraints, bank)
+    return bank, BlueprintFile(constraints).blueprint(bank)
 
 
 def load_example():
     folder = resources.ROOT / "examples" / "reading"
     bank = load_bank(folder / "items.csv", D=1.7, companions=[folder / "passages.csv"])
-    return bank, read_constraints(folder / "constraints.csv", bank)
+    return bank, BlueprintFile(folder / "constraints.csv").blueprint(bank)
 
 
 def operational(bank, blueprint, count, length=30, **settings):

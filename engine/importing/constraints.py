@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from engine.assembly.attributes import Attributes
@@ -24,9 +23,8 @@ from engine.csvtext import unguard
 from engine.errors import InputError, listed, located
 from engine.importing.attributes import passage_attribute
 from engine.importing.conditions import condition_text, parse_condition
-from engine.importing.document import InputFile
 from engine.importing.layout import key
-from engine.importing.table import FileTable, read_table
+from engine.importing.table import FileTable
 from engine.irt.bank import Bank, Cell
 from engine.numbers import MISSING
 
@@ -54,13 +52,8 @@ _PASSAGE_WORDS = ("stimulus", "passage", "set", "testlet")
 _SUMMED = re.compile(r"([^,\[]+)(?:,(.*)|\[(.*)\])?", re.DOTALL)  # WORDS, or WORDS, DOK > 1, or WORDS[DOK > 1]
 
 
-def read_constraints(source: Path | InputFile, bank: Bank) -> Blueprint:
-    """Read a constraints file as a blueprint whose rules name this bank's attributes. Raises InputError."""
-    return blueprint_in(read_table(source, expected=HEADINGS, most_rows=MAX_RULES), bank)
-
-
 def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
-    """Read the table of a constraints file. Raises InputError.
+    """Read a constraints file's table as a blueprint whose rules name this bank's attributes. Raises InputError.
 
     As in TestDesign, items that name the same passage (STID) are given together.
     """

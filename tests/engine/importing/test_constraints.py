@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from engine.assembly.attributes import Attributes
 from engine.errors import InputError
+from engine.importing.blueprints import BlueprintFile
 from engine.importing.conditions import parse_condition
-from engine.importing.constraints import read_constraints
 from engine.irt.bank import Bank, Item
 from tests.blueprints import load_pool
 
@@ -30,7 +30,7 @@ def read(tmp_path, *rows, delimiter=",", top=()):
         csv.writer(file, delimiter=delimiter).writerows(
             [*top, headings, *((f"C{k}", *r) for k, r in enumerate(rows, 1))]
         )
-    return read_constraints(path, BANK)
+    return BlueprintFile(path).blueprint(BANK)
 
 
 # The matches are worked out by R's rules, under which NA meets no comparison but is "not in" every list.
@@ -136,8 +136,8 @@ def test_testdesign_samples(third_party, name, rules, off):
 def test_a_sum_does_not_take_a_thousands_comma_for_a_decimal_one(load, saved):
     rules = saved("TYPE,WHAT,CONDITION,LB,UB\nSum,Item,Words,0,2000\n", "rules.csv")
     with pytest.raises(InputError, match=r"could mean 1040 or 1\.04"):
-        read_constraints(rules, load('id,b,Words\nA,0.5,"1,040"\nB,1.5,85\n', D=1))
-    assert read_constraints(rules, load("id;b;Words\nA;0,5;1,040\nB;1,5;0,85\n", D=1)).rules
+        BlueprintFile(rules).blueprint(load('id,b,Words\nA,0.5,"1,040"\nB,1.5,85\n', D=1))
+    assert BlueprintFile(rules).blueprint(load("id;b;Words\nA;0,5;1,040\nB;1,5;0,85\n", D=1)).rules
 
 
 def test_na_in_quotes_is_a_value_where_items_have_it():
