@@ -6,7 +6,6 @@ from engine.blocks.phrases import cut_names
 from engine.classification.ranges import Range, figures_in
 from engine.errors import InputError
 from engine.model.group_names import GroupNames
-from engine.model.group_names import column_title as column_title
 from engine.model.test import Test
 
 ALL = "all"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.classification.view.indices import AGREEMENT, CUT, CUT_SCORE, NARROW_AGREEMENT
+from engine.analyses.classification.view.indices import AGREEMENT, CUT, NARROW_AGREEMENT
 from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.classification.view.text import name_with_method
 from engine.blocks.content import Column, Table, Value
@@ -30,7 +30,7 @@ def summary_tables(views: Sequence[ClassificationView]) -> list[Table]:
     alpha = (
         "For Guo's method, the reliability is coefficient alpha." if any(v.indices.has("alpha") for v in views) else ""
     )
-    by_cut = [*names, CUT, CUT_SCORE, *NARROW_AGREEMENT.values()]
+    by_cut = [*names, CUT, Column("Score", "exact"), *NARROW_AGREEMENT.values()]
     return [
         Table("Accuracy and consistency by test", [*names, *stats.values()], overall, alpha),
         Table("Accuracy and consistency by test and cut", by_cut, at_cuts, note),
