@@ -30,6 +30,7 @@ from engine.progress import Progress
 from engine.report.export import preview_report
 from engine.report.writers.pdf import page_picture
 from resources import EXAMPLES, MANUAL, ROOT
+from tests.state_example import FOLDER, ITEMS, SCORING, STUDENTS
 from ui import dialogs, theme, worker
 from ui.blueprint.dialog import BlueprintDialog
 from ui.main_window import MainWindow
@@ -256,6 +257,18 @@ def reliability_chapter(reader):
     reader.take("methods")
 
 
+def vendor_files(reader):
+    reader.window.document.mark_saved(None, "")
+    reader.window.files.new()
+    dialogs.ask_open_paths = lambda *_: [FOLDER / name for name in (ITEMS, SCORING, STUDENTS)]
+    reader.window.drop.choose_delivery()
+    reader.press("1.7 (normal metric)")
+    reader.press("step = b − d (PARSCALE, NAEP, TIMSS)")
+    reader.front.resize(1240, 610)
+    reader.take("import-files")
+    reader.press("Cancel")
+
+
 def state_chapter(reader):
     open_example(reader.window, "state")
     reader.go("Report")
@@ -292,6 +305,7 @@ def main(folder):
             adaptive_reading,
             summative,
             reliability_chapter,
+            vendor_files,
             state_chapter,
             checking_a_vendor,
         ):

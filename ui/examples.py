@@ -26,7 +26,7 @@ def _copy_into(folder: Path) -> Path:
         copy = folder / unused_name("Cutline examples", [path.name for path in folder.iterdir()])
         for example in EXAMPLES:
             (copy / example.folder).mkdir(parents=True)
-            for file in example.recipe.parent.iterdir():
+            for file in filter(Path.is_file, example.recipe.parent.iterdir()):  # a folder there is another example
                 shutil.copyfile(file, copy / example.folder / file.name)  # without the originals' read-only mode
     except OSError as error:
         raise InputError(f"{folder} cannot be written to: {error.strerror}. Choose another folder.") from error

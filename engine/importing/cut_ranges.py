@@ -25,6 +25,7 @@ _LOWER = frozenset({"min", "minimum", "low", "lower", "lowest", "from"})
 _UPPER = frozenset({"max", "maximum", "high", "upper", "highest", "to"})
 _BOUND_WORD = re.compile(rf"(?i)\b({'|'.join(_LOWER | _UPPER)}|bound|limit|range)\b")
 _ONLY_METRIC = re.compile("cut|value|(scaled?|ss|raw|rs|theta|obtainable|possible)*(scores?|points)?")
+_LOWEST_LEVEL = re.compile(r"(level|pl)?1$|below|didnot")
 _NOT_SCORES = {key(name) for name in (*PART_HEADINGS, *LEVEL_HEADINGS, "year", "school year", "grades", "grade band")}
 
 
@@ -41,13 +42,17 @@ def lower_bounds(table: FileTable) -> tuple[FileTable, bool]:
         return table, False
     if any(RANGE.fullmatch(text) for name in ranges for text in table.text(name)):
         return _rewritten(table, ranges, ()), True
-    row_per_level = table.find(*LEVEL_HEADINGS) is not None
-    if not row_per_level:
+    level = table.find(*LEVEL_HEADINGS)
+    if not level:
         lower, upper = (list(filter(_bounds_a_level, names)) for names in (lower, upper))
-    of_every_level = bool(upper) and set(map(_bare, upper)) <= set(map(_bare, lower))
+    if upper:
+        of_every_level = set(map(_bare, upper)) <= set(map(_bare, lower))
+    else:
+        labels = table.text(level) if level else map(_bare, lower)
+        of_every_level = bool(lower) and any(_LOWEST_LEVEL.match(key(label)) for label in labels)
     starts = {name: table.columns[name] for name in lower}
     if of_every_level:
-        for name in lower if row_per_level else lower[:1]:
+        for name in lower if level else lower[:1]:
             starts[name] = np.where(np.isin(starts[name], list(MISSING)), _NO_FLOOR, starts[name])
     return (_rewritten(table, starts, upper) if lower else table), of_every_level
 

@@ -4,6 +4,7 @@
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Self
@@ -172,7 +173,7 @@ def designation_in(prose: str) -> Designation:
 
 
 def _respelt(name: str) -> str:
-    text = " ".join(words(_NUMBERINGS.sub(" ", name)))
+    text = " ".join(words(_NUMBERINGS.sub(" ", unicodedata.normalize("NFKC", name))))
     for pattern, plain in _RESPELLINGS:
         text = re.sub(pattern, plain, text)
     return text

@@ -27,6 +27,10 @@ _RUN = "sys.exit(main(['run', sys.argv[1], '--out', 'out', '--save', 'out/p.cutl
 # What only the window does.
 _OPEN = "from engine.project.files.archive import *; save_project(Path('o.cutline'), *load_project(Path(sys.argv[1])))"
 _CUTS = "from engine.importing.cuts import *; read_cuts(Path(sys.argv[1]), [f't{k}' for k in range(500)], 'theta')"
+_DELIVERY = (
+    "from engine.project.editing.delivery.preview import *; from engine.importing.delivery.sheets import *; "
+    "Delivery(open_files(list(Path(sys.argv[1]).iterdir()), Progress()), Project()).preview(Choices())"
+)
 _SCRIPT = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, ({cap}, {cap}))
@@ -91,6 +95,10 @@ CASES = [
     _handled("Analyses of each", lambda n: recipe(classifications=named(n, **RUDNER))),
     _handled("Forms", lambda n: recipe(bank=bank(), forms={f"{k}": ["i1", "i2"] for k in range(n)})),
     _handled("Named sets", lambda n: recipe(cut_sets=named(n, values=[0.5]))),
+    _handled("Files that are imported together", make.delivered_files, code=_DELIVERY),
+    Case("All those files", lambda n: make.delivered_files(4, size=n // 4 + 1), code=_DELIVERY),
+    _handled("Sheets in those files", make.delivered_sheets, code=_DELIVERY),
+    _handled("Tables in those sheets", make.delivered_tables, code=_DELIVERY),
     Case("Characters in a name", lambda n: recipe(name="x" * n)),
     Case("Characters in a test's", lambda n: recipe(description="x" * n)),
     Case("Size of a number", lambda n: recipe(cuts={"values": [n]})),

@@ -2,12 +2,14 @@
 
 import json
 import os
+import tempfile
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 import docx
 import numpy as np
+import xlsxwriter
 from PIL import Image
 
 from engine.analyses.results import Results
@@ -27,6 +29,41 @@ def write(name, heading, rows):
         file.write(heading + "\n")
         file.writelines(row + "\n" for row in rows)
     return name
+
+
+def delivered_files(count, size=0):
+    """A folder of files of items, padded to a size in bytes."""
+    folder = tempfile.mkdtemp(dir=".")
+    for k in range(count):
+        write(f"{folder}/t{k}x.csv", "id,D,a,b", ["i,1,1,0", " " * size])
+    return folder
+
+
+def delivered_sheets(count):
+    """A folder with one workbook, which has items and a conversion table for each test."""
+    folder = tempfile.mkdtemp(dir=".")
+    tables = [
+        [["id", "D", "a", "b"], *([f"i{j}", 1, 1, j / 9] for j in range(9))],
+        [["raw", "scale"], *([j, j] for j in range(10))],
+    ]
+    with xlsxwriter.Workbook(f"{folder}/all.xlsx") as book:
+        for k in range(count):
+            sheet = book.add_worksheet(f"Math {100 + k // 2} {('items', 'RSSS')[k % 2]}")
+            for r, row in enumerate(tables[k % 2]):
+                sheet.write_row(r, 0, row)
+    return folder
+
+
+def delivered_tables(count):
+    """A folder of tables of cuts, each for the same 200 tests."""
+    folder = tempfile.mkdtemp(dir=".")
+    for start in range(0, count, 200):
+        write(
+            f"{folder}/cuts v{start}.csv",
+            "test,theta cut",
+            (f"Math {100 + k},0.5" for k in range(min(200, count - start))),
+        )
+    return folder
 
 
 def spread(count):

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.errors import InputError
 from engine.importing.answers import Answers
-from engine.importing.delivery.sheets import sheets_of
+from engine.importing.delivery.sheets import open_files, sheets_of
 from engine.importing.document import MAX_SMALL_BYTES, InputFile
 from engine.importing.importer import Importer
 from engine.progress import Progress
 from ui import dialogs
 from ui.document import Document
-from ui.importing.delivery.start import import_delivery, open_files
+from ui.importing.delivery.start import import_delivery
 from ui.importing.dialog import ImportDialog
 from ui.widgets.basics import explaining_refusal
 from ui.widgets.fields import finish_typing

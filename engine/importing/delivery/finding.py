@@ -7,8 +7,11 @@ from engine.importing.conversion import Rows, read_conversion
 from engine.importing.delivery.choices import Holds
 from engine.importing.delivery.parts import Part, form_code, parts_of
 from engine.importing.delivery.sheets import Sheet
+from engine.importing.delivery.students import students_by_label
 from engine.importing.designation import designation
 from engine.importing.document import InputFile
+from engine.importing.students import StudentColumns
+from engine.irt.students import Students
 
 
 def own_part(sheets: Sequence[Sheet], holds: Holds, test: str, form: str | None = None) -> Part:
@@ -25,10 +28,7 @@ def table_of(file: InputFile, holds: Holds, test: str, form: str | None = None) 
 
     Raises InputError.
     """
-    sheet = Sheet((0, next(iter(file.sheets), "")), file)
-    parts = parts_of(sheet, holds)
-    if parts[0].problem:
-        raise InputError(parts[0].problem)
+    parts = _parts(file, holds)
     if len(parts) == 1 and not (holds == "cuts" and parts[0].label and parts[0].named.contradicts(designation(test))):
         return parts[0]
     return _only(parts, test, form, "")
@@ -41,10 +41,26 @@ def conversion_of(file: InputFile, test: str, form: str | None) -> Rows:
     return read_conversion(table)
 
 
+def students_of(file: InputFile, test: str, columns: StudentColumns) -> Students:
+    """Read a test's own rows from a file of several tests' students. Raises InputError."""
+    parts = _parts(file, "students")
+    if not parts[0].naming:
+        raise InputError(f'{file.name} has no column "test", nor "subject" and "grade", that tells tests apart.')
+    part = _only(parts, test, None, "")
+    return students_by_label(part, parts, columns)[part.label]
+
+
 def likeliest_first(sheets: Sequence[Sheet], holds: Holds | None, test: str) -> list[str]:
     """Order sheets' names for the analyst to choose from: those of the wanted kind first, and the test's own ahead."""
     wanted = designation(test)
     return [s.title for s in sorted(sheets, key=lambda s: (holds is not None and s.holds != holds, s.named != wanted))]
+
+
+def _parts(file: InputFile, holds: Holds) -> list[Part]:
+    parts = parts_of(Sheet((0, next(iter(file.sheets), "")), file), holds)
+    if parts[0].problem:
+        raise InputError(parts[0].problem)
+    return parts
 
 
 def _only(parts: Sequence[Part], test: str, form: str | None, advice: str) -> Part:

@@ -110,14 +110,14 @@ def _is_one_test(sheet: Sheet, parts: list[Part]) -> bool:
 
 
 def _without_footnotes(table: FileTable) -> FileTable:
-    """Drop the closing rows that hold nothing but a few words in the first column, such as a note or a source."""
+    """Drop a closing row of totals, and closing rows with nothing but a sentence in the first column."""
     first, *others = table.columns.values()
     end = len(table)
     while (
         end and others and len(first[end - 1].split()) > _LONGEST_NAME and not any(column[end - 1] for column in others)
     ):
         end -= 1
-    return table.rows(np.arange(end))
+    return table.rows(np.flatnonzero(table.lines[:end] != table.summary_line))
 
 
 def _by_rows(whole: Part, table: FileTable, naming: list[str]) -> list[Part]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from engine.errors import InputError
 from engine.importing.answers import Answers
@@ -27,8 +27,11 @@ from engine.importing.reading import ItemFile
 from engine.importing.students import outline
 from engine.importing.table import read_top
 from engine.numbers import parse_number
+from engine.ordering import in_natural_order
+from engine.progress import Progress
 
 MAX_FILES = 200
+MAX_TOTAL_BYTES = 800_000_000
 MAX_SHEETS = 1000
 MAX_PARTS = 5000
 
@@ -173,6 +176,26 @@ class Sheet:
     @staticmethod
     def _mentions(word: re.Pattern[str], texts: Collection[str]) -> bool:
         return any(word.fullmatch(each) for text in texts for each in words(text))
+
+
+def open_files(paths: Sequence[Path], progress: Progress) -> list[InputFile]:
+    """Open files in the order of their names. Raises InputError."""
+    if len(paths) > MAX_FILES:
+        raise InputError(f"At most {MAX_FILES} files can be imported together.")
+    with suppress(OSError):  # opening the file says what is wrong with it
+        _require_total(sum(path.stat().st_size for path in paths))
+    by_name = {str(path): path for path in paths}
+    files: list[InputFile] = []
+    for name in in_natural_order(by_name):
+        files.append(InputFile.open(by_name[name]))
+        _require_total(sum(file.size for file in files))  # workbooks are larger once unpacked
+        progress.advance(1 / len(by_name))
+    return files
+
+
+def _require_total(size: int) -> None:
+    if size > MAX_TOTAL_BYTES:
+        raise InputError(f"Files that are imported together can hold at most {MAX_TOTAL_BYTES // 10**6} MB in all.")
 
 
 def sheets_of(files: Sequence[InputFile]) -> list[Sheet]:

@@ -67,13 +67,14 @@ class StudentReader:
         if columns not in kept:
             for older in list(kept)[:-1]:  # one sheet's tests can need two scores at once
                 del kept[older]
-            kept[columns] = _by_label(part, siblings, columns)
+            kept[columns] = students_by_label(part, siblings, columns)
         if part.label not in kept[columns]:
             raise InputError("Its rows do not name one test.")
         return StudentSource(kept[columns][part.label], columns, found.metric_of(score), found.estimator_of(score, se))
 
 
-def _by_label(part: Part, siblings: Sequence[Part], columns: StudentColumns) -> dict[str, Students]:
+def students_by_label(part: Part, siblings: Sequence[Part], columns: StudentColumns) -> dict[str, Students]:
+    """Read the students of a part, and of the `siblings` that share its sheet, by their labels. Raises InputError."""
     if not part.naming:
         return {part.label: read_students(part.sheet.file, columns)}
     return read_students_by_test(part.sheet.file, columns, part.naming, [each.label for each in siblings])[0]

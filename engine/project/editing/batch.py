@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from engine.classification.settings import Cuts
+from engine.importing.delivery.cuts import without_floor
 from engine.irt.scales import LinearScale
 from engine.project.model import Project
 
@@ -16,7 +17,8 @@ def with_cuts(project: Project, cuts: Mapping[str, Cuts]) -> Project:
     """Set the cuts of tests, by the tests' names."""
     for test in project.tests:
         if new := cuts.get(test.name):
-            project = project.with_edited_test(test.edited(cuts=with_level_names_kept(new, test.cuts)))
+            cuts_only = without_floor(new, test.scale)
+            project = project.with_edited_test(test.edited(cuts=with_level_names_kept(cuts_only, test.cuts)))
     return project
 
 

@@ -22,6 +22,7 @@ from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
 from engine.importing.banks import Tell
 from engine.importing.delivery.cuts import without_floor
+from engine.importing.delivery.finding import students_of
 from engine.importing.document import MAX_BYTES as MAX_STUDENT_BYTES
 from engine.importing.document import InputFile
 from engine.importing.estimators import EstimatorHint
@@ -58,6 +59,7 @@ class _StudentFile(TableFile):
     weight: str | None = None
     freq: str | None = None
     groups: tuple[str, ...] = ()
+    own_rows: bool = False
     categories: bool | list[Any] = False
 
 
@@ -267,7 +269,7 @@ def _read_population(population: dict[str, Any], cuts: Cuts, by_table: bool, fil
     if source.categories is True and not chosen["categories"]:
         raise InputError(f'{document.name} has no columns such as "Algebra Score" and "Algebra SE" for "categories".')
     columns = found.usual_columns(score).edited(**{**chosen, "score": score})
-    students = read_students(document, columns)
+    students = students_of(document, files.test, columns) if source.own_rows else read_students(document, columns)
     own = {key: value for key, value in population.items() if key not in named}
     metric = own.get("metric", found.metric_of(score) or cuts.metric)
     usual = {"metric": metric}

@@ -182,3 +182,11 @@ def test_headings_that_name_one_metric_settle_it():
     assert (cuts.metric, cuts.values, cuts.levels) == ("theta", (-1, 0.5), None)
     with pytest.raises(InputError, match="cuts on scale and theta, and none on raw"):
         read_cuts(InputFile.pasted("test,theta1,ss1\nMath 3,-1,2400\n"), ["Math 3"], "raw")
+
+
+@pytest.mark.parametrize(
+    ("headings", "se"),
+    [("Raw Score,Scale Score,CSEM", "CSEM"), ("Theta,Scale Score,CSEM", "CSEM"), ("Theta,Scale Score,SEM", None)],
+)
+def test_a_plain_csem_goes_with_the_scale_score(headings, se):
+    assert outline(InputFile.pasted(f"{headings}\n1,500,11\n2,510,12\n")).usual_columns("Scale Score").se == se

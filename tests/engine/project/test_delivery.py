@@ -102,6 +102,7 @@ def test_text_files_with_decimal_commas_and_workbooks_by_subject(tmp_path):
         (LEVELS, [["<463", "463-499", "500-551", "552+"]], LEVELS),
         (["Level 1", "Level 2", "Level 3", "Level 4"], [[350, 463, 500, 552]], LEVELS),
         (["Basic Cut", "Proficient Cut", "Advanced Cut", "Max Points"], [[463, 500, 552, 58]], LEVELS),
+        (["Mid Low", "Mid High", "Top"], [[463, 500, 552]], ("Below Mid Low", "Mid Low", "Mid High", "Top")),
         (["Low/Mid", "Mid/High", "High/Top cut"], [[463, 500, 552]], ("Low", "Mid", "High", "Top")),
         ([f"{n} {end}" for n in LEVELS for end in ("Min", "Max")], [[350, 462, 463, 499, 500, 551, 552, 650]], LEVELS),
         (["Level", "Range"], zip(LEVELS, ["350-462", "463-499", "500-551", "552-650"], strict=True), LEVELS),
@@ -278,7 +279,7 @@ def test_rows_of_another_subject_are_never_taken_for_the_sheets_own(tmp_path):
 
 
 def test_footnotes_are_passed_over_and_a_summary_of_results_is_no_table_of_cuts(tmp_path):
-    noted = pd.concat([conversion_of(ELA_3), pd.DataFrame({"Raw Score": ["Note. CSEM is the conditional SEM."]})])
+    noted = pd.concat([conversion_of(ELA_3), pd.DataFrame({"Raw Score": ["Total", "Note. CSEM is an SEM."]})])
     summary = pd.DataFrame({"Test": [ELA_3.name], "Mean": [497.2], "% Proficient": [48]})
     found = preview(workbook(tmp_path / "all.xlsx", ela3=noted, Summary=summary))
     assert [row.part.holds for row in found.rows] == ["conversion", "nothing"]

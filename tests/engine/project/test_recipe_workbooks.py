@@ -42,6 +42,18 @@ def test_a_tests_rows_are_taken_from_one_long_conversion_table(tmp_path):
     assert scale_scores(loaded(tmp_path, {"All": table}, scale={"table": FILE})) == ELA_4.conversion()["scale"].tolist()
 
 
+def test_a_tests_own_rows_are_taken_from_a_file_of_all_students(tmp_path):
+    table = pd.concat([students_of(truth).assign(Subject="ela", Grade=truth.grade) for truth in (ELA_3, ELA_4)])
+    test = loaded(tmp_path, {"All": table}, population={"file": FILE, "own_rows": True})
+    assert test.population.students.score.tolist() == students_of(ELA_4)["Scale Score"].tolist()
+
+
+def test_the_start_of_the_lowest_level_is_no_cut(tmp_path):
+    table = pd.DataFrame({"Level": LEVELS, "Minimum Scale Score": [350, 463, 500, 552]})
+    test = loaded(tmp_path, {"Cuts": table}, cuts={"file": FILE})
+    assert test.cuts == Cuts(metric="scale", values=(463, 500, 552), levels=LEVELS)
+
+
 def test_a_column_of_marks_headed_grade_does_not_divide_a_conversion_table(tmp_path):
     table = pd.DataFrame({"raw": range(6), "scale": range(10, 16), "Grade": [1, 1, 2, 3, 4, 5]})
     assert scale_scores(loaded(tmp_path, {"All": table}, scale={"table": FILE})) == list(range(10, 16))

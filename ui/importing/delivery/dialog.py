@@ -57,7 +57,7 @@ class DeliveryDialog(QDialog):
         self._group_names: list[str] = []
         self.groups.itemChanged.connect(lambda _: self._change(groups=tuple(self.groups.value())))
         size_to_fit(self, 1320, 760)
-        offer_manual(self, "many-tests.md")
+        offer_manual(self, "vendor-files.md")
         self._change()
         self.setFocus()  # until there is something to do
 

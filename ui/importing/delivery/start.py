@@ -1,13 +1,10 @@
 """The functions that open the dialog for a vendor's files. What it needs is loaded on a worker at first use."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.errors import InputError
-from engine.ordering import in_natural_order
 from engine.progress import Progress
 from ui import dialogs, libraries
 from ui.document import Document
@@ -25,26 +22,13 @@ DELIVERY_TIP = "Import the items, cuts, conversion tables and students of any nu
 def choose_delivery(parent: QWidget, document: Document) -> QDialog | None:
     """Ask for any number of files, and open the dialog that imports them. Returns None if no dialog was opened."""
     paths = dialogs.ask_open_paths(parent, "Import a Vendor's Files", dialogs.TABLE_FILES)
-    return import_delivery(parent, document, lambda progress: open_files(paths, progress)) if paths else None
 
+    def read(progress: Progress) -> list["InputFile"]:
+        from engine.importing.delivery.sheets import open_files
 
-def open_files(paths: Sequence[Path], progress: Progress) -> list["InputFile"]:
-    """Open files in the order of their names. Raises InputError."""
-    from engine.importing.delivery.sheets import MAX_FILES
-    from engine.importing.document import MAX_BYTES, InputFile
+        return open_files(paths, progress)
 
-    if len(paths) > MAX_FILES:
-        raise InputError(f"At most {MAX_FILES} files can be imported at once.")
-    by_name = {str(path): path for path in paths}
-    files: list[InputFile] = []
-    for name in in_natural_order(by_name):
-        files.append(InputFile.open(by_name[name]))
-        if sum(file.size for file in files) > 2 * MAX_BYTES:
-            raise InputError(
-                f"The files that are imported at once can hold at most {2 * MAX_BYTES // 10**6} MB in all."
-            )
-        progress.advance(1 / len(by_name))
-    return files
+    return import_delivery(parent, document, read) if paths else None
 
 
 def import_delivery(

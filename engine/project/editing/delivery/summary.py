@@ -50,6 +50,6 @@ def notices(preview: DeliveryPreview) -> list[str]:
         for filling in preview.tests if delivered else ():
             if filling in delivered and describe(filling.before, holds):
                 about[f"This replaces the {noun}."].append(filling.test.name)
-            elif not describe(filling.test, holds):
+            elif not (describe(filling.test, holds) or filling.problems):
                 about[f"No table gives the {noun}."].append(filling.test.name)
     return [f"{listed(names, 1 if len(names) > 2 else 2)}: {text}" for text, names in about.items()]
