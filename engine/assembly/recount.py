@@ -84,7 +84,7 @@ class _Line(NamedTuple):
 
     def sums(self) -> list[float]:
         """Give the line's row of `Tally.sums`."""
-        misses = [figure for by in (self.shortfall, self.excess) for figure in (np.count_nonzero(by), by.sum())]
+        misses = [float(each) for by in (self.shortfall, self.excess) for each in (np.count_nonzero(by), by.sum())]
         return [len(self.met), self.met.sum(), self.amounts.size, self.amounts.sum(), *misses]
 
 
@@ -159,8 +159,8 @@ class _Tests:
             if rule.kind == "all or none":
                 yield _Line(rule.describe(), ((counts == 0) | (counts == sizes)).all(axis=0), counts.ravel())
             else:
-                limits = {"enemies": (0, 1), "required": (sizes, sizes), "excluded": (0, 0)}[rule.kind]
-                misses = (by.sum(axis=0) for by in _misses(counts, *limits))
+                least = sizes if rule.kind == "required" else 0
+                misses = (by.sum(axis=0) for by in _misses(counts, least, 1 if rule.kind == "enemies" else least))
                 yield _Line.of_limits(rule.describe(), counts.ravel(), *misses)
         else:
             yield from self._amounts(rule)

@@ -68,6 +68,15 @@ def _field_test(items, last):
     return study(400, kinds=2, field_test={"where": {"kind": ["k0"]}, "items": items, "positions": [1, last]})
 
 
+def _blueprint_table(count):
+    file = make.write("table.csv", "grade,min,max", (f"{k % 500},0,30" for k in range(count)))
+    return study(blueprint={"file": file, "grade": 3})
+
+
+def _goals(items, rule):
+    return study(items, selection="penalty", blueprint={"rules": [rule]})
+
+
 def _cuts(count):
     return make.write("cuts.csv", "test,cut", (f"t{k % 500},{k}" for k in range(count)))
 
@@ -160,6 +169,10 @@ CASES = [
     _handled("Reporting", lambda n: study(200, kinds=n, subscores="kind")),
     _handled("Points of the scoring", lambda n: study(bounds=[-n / 8, n / 8]), margin=0.01, cause="too far apart"),
     _handled("Rules", lambda n: make.blueprint(f"ID == 'i{k % 30}'" for k in range(n))),
+    _handled("Rows of a blueprint table", _blueprint_table),
+    _handled("Limits that a vendor's", lambda n: _goals(n, {"kind": "amount", "each": "Item id", "maximum": 1})),
+    Case("A rule's weight", lambda n: _goals(30, {"kind": "amount", "minimum": 1, "weight": n})),
+    _handled("The shortlist", lambda n: study(2000, selection="consortium", consortium={"shortlist": n})),
     Case("Alternatives", lambda n: make.blueprint([" | ".join(["ID == 'i1' & kind == 'k0'"] * n)])),
     _handled("A blueprint's limits", make.overlapping),
     _handled("Designs", make.comparison),

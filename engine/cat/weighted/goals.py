@@ -139,7 +139,7 @@ def _item_sets(
     items = len(compiled.items)
     rules = (r for r in compiled.rules.values() if isinstance(r, ItemGroup) and (r.kind, r.unit) == (kind, unit))
     sets = [groups_of(rule, compiled.attributes, compiled.points).members for rule in rules]
-    members = scipy.sparse.vstack([scipy.sparse.csr_array((0, compiled.columns)), *sets], format="csr")
+    members = scipy.sparse.vstack([scipy.sparse.csr_array(np.empty((0, compiled.columns))), *sets], format="csr")
     return scipy.sparse.csr_array(members[:, :items] + members[:, items:] @ in_passage.T)
 
 
