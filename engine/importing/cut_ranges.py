@@ -35,7 +35,7 @@ def lower_bounds(table: FileTable) -> tuple[FileTable, bool]:
     Also tells whether the table had ranges. It then lists the lowest level too, whose start is no cut.
     """
     scores = [name for name in table.names if key(name) and key(name) not in _NOT_SCORES]
-    ranges = {name: starts for name in scores if (starts := _starts(table.columns[name])) is not None}
+    ranges = {name: found for name in scores if (found := _starts(table.columns[name])) is not None}
     lower, upper = ([name for name in scores if not bound.isdisjoint(words(name))] for bound in (_LOWER, _UPPER))
     plain = [name for name in scores if name not in (*ranges, *lower, *upper)]
     if any("cut" in words(name) or _ONLY_METRIC.fullmatch(key(name)) for name in plain):

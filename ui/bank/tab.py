@@ -18,6 +18,7 @@ from ui.bank.commands import BankCommands
 from ui.bank.editor import BankEditor
 from ui.bank.views import BankViews, DeferredWork
 from ui.document import Document
+from ui.importing.delivery.start import DELIVERY_TIP, choose_delivery
 from ui.importing.start import choose_and_import, import_text
 from ui.widgets.basics import button, explaining_refusal, label, row, show_text
 from ui.widgets.fields import Choice, TextField, finish_typing, form_options
@@ -181,6 +182,7 @@ class BankTab(Tab):
                 button("Paste a Table", paste, "Copy a table in Excel, with its headings, and press this"),
                 self.by_hand,
             ),
+            button("Import a Vendor's Files…", partial(choose_delivery, self, self.document), DELIVERY_TIP),
             label(
                 "Cutline reads flexMIRT, IRTPRO, BILOG-MG, PARSCALE, Winsteps, WinGen,\nR packages' tables, and any "
                 "CSV or Excel table.\n\nWith SEs from a technical report you need no items: go on to Cut Scores.",

@@ -35,7 +35,7 @@ def read_part_cuts(part: Part, test: str, metric: Metric | None = None) -> PartC
 
 def without_floor(cuts: Cuts, scale: LinearScale | TableScale | None) -> Cuts:
     """Drop a first cut that is the lowest possible score, since it is only where the lowest level starts."""
-    on_scale = scale.table[0][1] if isinstance(scale, TableScale) else scale and scale.lowest
+    on_scale = scale.table[0][1] if isinstance(scale, TableScale) else scale.lowest if scale else None
     lowest = {"raw": 0.0, "scale": on_scale, "theta": None}[cuts.metric]
     if lowest is None or len(cuts.values) < 2 or cuts.values[0] > lowest:
         return cuts

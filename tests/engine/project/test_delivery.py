@@ -161,6 +161,14 @@ def test_forms_of_one_test_share_a_bank_and_have_their_own_tables(tmp_path, by_s
     assert (len(test.bank.items), test.scale.tables) == (70, {"Form A": pairs(ELA_3), "Form B": pairs(ELA_4)})
 
 
+def test_students_raw_scores_need_their_form_where_a_test_has_several(tmp_path):
+    forms = {"Items Form A": items_of(ELA_3), "Items Form B": items_of(ELA_4)}
+    raw = ELA_4.scores()[["raw"]].head(50)
+    assert "names none of them" in problems(preview(workbook(tmp_path / "ela3.xlsx", **forms, Students=raw)))[0]
+    [test] = imported(workbook(tmp_path / "ela3.xlsx", **forms, **{"Students Form B": raw})).values()
+    assert test.population.form == "Form B"
+
+
 def test_without_a_conversion_table_the_scale_is_linear_and_the_estimator_is_asked_once(tmp_path):
     sheets = {"Cuts": cuts_of(ELA_3, ELA_4), "ela3": students_of(ELA_3), "ela4": students_of(ELA_4)}
     path = workbook(tmp_path / "adaptive.xlsx", **sheets)

@@ -198,8 +198,13 @@ class Filling:
         population = StudentPopulation(students=found.students, metric=metric)
         if isinstance(test.population, StudentPopulation):
             population = population.edited(form=test.population.form, prior=test.population.prior)
-        if part.named.form and test.forms:
+        # A raw score means nothing without its form, whereas the forms of a test share one scale.
+        if test.forms and (part.named.form or (metric == "raw" and population.form is None)):
             population = population.edited(form=self._form_of(part))
+        elif len(test.forms) > 1 and population.form is None:
+            self.warnings.append(
+                f"The students are taken to have had {main_form(test)}. Choose another under Population."
+            )
         if metric == "theta" or (metric == "scale" and not by_table):
             population = population.edited(estimator=estimator_of(found, self._asker))
         self.test = test.edited(population=population)
