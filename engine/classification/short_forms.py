@@ -9,7 +9,7 @@ from engine.arrays import Floats
 from engine.classification.estimates import PatternErrors
 from engine.classification.latent import grid
 
-MAX_ITEMS = 30  # beyond which the estimating equation is near enough to normal
+LONGEST = 30  # beyond which the estimating equation is near enough to normal
 _PATTERNS = 8000
 _SEED = 0
 

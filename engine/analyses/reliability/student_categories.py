@@ -32,6 +32,7 @@ from engine.progress import Progress
 # A category's scores are on the total's scale only if their middle is this near to its mean, in its SDs, and their
 # spread is within these multiples of its SD.
 _FARTHEST, _SPREADS = 1.5, (0.3, 4.0)
+_FEWEST_SCORES = 3
 _MOST_BEND = 0.05  # SDs by which a conversion table may depart from a line, besides its rounding
 
 
@@ -142,11 +143,13 @@ class _Category:
 
     def _measurement(self) -> MeasurementModel:
         scores, cohort, population = self._scores, self._cohort, self._method.population
+        if len(cohort.scores) < _FEWEST_SCORES:
+            raise InputError("There are too few different scores.")
         if scores.score_metric.form:
             return MeasurementModel(scores, "summed", None)
         prior = population.prior if population.shrunk and self.on_scale else None
         estimator = "MLE" if population.estimator == "true" else population.estimator
-        short = self._items is not None and len(self._items) <= short_forms.MAX_ITEMS
+        short = self._items is not None and len(self._items) <= short_forms.LONGEST
         model = partial(MeasurementModel, scores, prior=prior, form=self._items, estimator=estimator, short_form=short)
         if cohort.students.se is not None:
             require_errors_in_units(cohort.median_se, float(np.sqrt(cohort.variance[0])), "Their SEs", "scores")
