@@ -52,6 +52,7 @@ ROWS = {
     "Values in a group": "importing.people.MAX_GROUP_VALUES",
     "Groups in all": "importing.people.MAX_GROUPS",
     "Characters in a group's": "importing.people.MAX_LABEL_LENGTH",
+    "Values that are combined": "classification.categories.MAX_COMBINED_VALUES",
     "Bands": "classification.ranges.MAX_BANDS",
     "Effective": "classification.beta.MAX_LENGTH",
     "Groups times": "classification.guo.MAX_PRODUCTS",

@@ -286,6 +286,13 @@ def state_chapter(reader):
     reader.take("own-text")
 
 
+def reporting_categories(reader):
+    open_example(reader.window, "state")
+    reader.go("Cut Scores", "Categories")
+    reader.take("categories")
+    reader.go("Classification")
+
+
 def checking_a_vendor(reader):
     open_example(reader.window, "state/checks")
     reader.go("Checks", "Conversion table")
@@ -307,6 +314,7 @@ def main(folder):
             reliability_chapter,
             vendor_files,
             state_chapter,
+            reporting_categories,
             checking_a_vendor,
         ):
             steps(Reader(window, folder))

@@ -158,6 +158,8 @@ def outline(document: InputFile, sheet: str | None = None) -> Outline:
             measures = key(heading) in _KNOWN or _is_estimated_score(heading)
             if not measures and len(set(cells)) <= max(len(cells) / 2, 5):
                 groups.append(heading)
+    scores = {name for each in usual_categories(numeric) for name in (each.score, each.se)}
+    groups = [heading for heading in groups if heading not in scores]
     return Outline(document.name, tuple(filter(None, top.headings)), tuple(numeric), tuple(groups))
 
 

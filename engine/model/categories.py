@@ -35,13 +35,19 @@ def rules_for(test: Test, attribute: str) -> CategoryRules:
     return rules if attribute == test.reporting_categories else rules.model_copy(update={"combined": ()})
 
 
+def with_rule_of(test: Test, model: Test) -> Test:
+    """Give a test another's rule for Below, Near and Above. It keeps its own cut unless both have as many."""
+    rules, alike = model.category_rules, len(test.cuts.values) == len(model.cuts.values)
+    return test.edited(category_rules=test.category_rules.edited(k=rules.k, **({"cut": rules.cut} if alike else {})))
+
+
 def require_combined_values(test: Test) -> None:
     """Raise InputError if a value that is to be combined is one that no item has, as when it is misspelt."""
     if not (wanted := [value for each in test.category_rules.combined for value in each.values]):
         return
     if test.reporting_categories is None:
         raise InputError('Values can be combined only once "reporting_categories" names their attribute.')
-    held = item_categories(test.bank.items, test.bank.attribute_names, test.reporting_categories, CategoryRules())
-    if unknown := [value for value in wanted if value not in set(held)]:
-        known = listed(in_natural_order(set(held) - {""}))
+    held = set(item_categories(test.bank.items, test.bank.attribute_names, test.reporting_categories, CategoryRules()))
+    if unknown := [value for value in wanted if value not in held]:
+        known = listed(in_natural_order(held - {""}))
         raise InputError(f'No item has {listed(unknown)} under "{test.reporting_categories}". Its values are {known}.')

@@ -155,6 +155,7 @@ CASES = [
     Case("Values in a group", lambda n: students(groups=[n])),
     _handled("Groups in all", lambda n: students(groups=[200, 200, n - 400])),
     Case("Characters in a group's", lambda n: students(label=n)),
+    Case("Values that are combined", lambda n: recipe(**make.combined_values(n))),
     Case("Bands", lambda n: recipe(report={"ranges": {"bands": [[20 + k, 10] for k in range(n)]}})),
     _handled("Effective", make.effective_length, margin=0.01),
     _handled("Groups times", make.guo_products, margin=0.25, cause="too wide"),

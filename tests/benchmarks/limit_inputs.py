@@ -222,3 +222,8 @@ def large_project(size):
         rest = size - sum(tables.get(member.filename, member.file_size) for member in archive.infolist())
         write_member(archive, "rest", bytes(rest))
     return "p.cutline"
+
+
+def combined_values(count):
+    rules = {"combined": [{"name": "All", "values": [f"k{k}" for k in range(count)]}]}
+    return {"bank": bank(count, kinds=count), "reporting_categories": "kind", "category_rules": rules}

@@ -79,13 +79,15 @@ class CategoryColumnsDialog(EditDialog):
             self.rows.append(row)
             for column, widget in enumerate(row[1:]):
                 grid.addWidget(widget, place, column)
+        for column, stretch in enumerate((0, 3, 4, 3)):
+            grid.setColumnStretch(column, stretch)
         grid.setRowStretch(len(self.rows) + 1, 1)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(page)
         self.form.addRow(label("Tick each column of category scores. Name its category as the items' attribute does."))
         self.form.addRow(scroller)
-        self.setMinimumWidth(42 * self.fontMetrics().height())
+        self.setMinimumWidth(54 * self.fontMetrics().height())
 
     def apply(self) -> None:
         ticked = [

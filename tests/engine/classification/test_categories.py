@@ -13,6 +13,8 @@ from engine.classification.categories import (
 )
 from engine.classification.settings import Cuts
 from engine.errors import InputError
+from engine.model.categories import with_rule_of
+from tests.students import make
 
 
 def test_a_score_exactly_k_errors_under_the_cut_is_near_and_one_that_far_over_is_above():
@@ -47,3 +49,9 @@ def test_values_are_combined_once():
     assert rules.categories_of(["1", "2", " 4", ""]) == ["1", "Reasoning", "Reasoning", ""]
     with pytest.raises(InputError, match='"2" is combined into two'):
         rules.edited(combined=[*rules.combined, {"name": "Other", "values": ["2"]}])
+
+
+def test_another_tests_rule_brings_its_cut_only_where_the_levels_are_as_many():
+    model = make(cuts=(0, 1), category_rules={"k": 1, "cut": 2, "combined": [{"name": "A", "values": ["1"]}]})
+    assert with_rule_of(make(cuts=(-1, 1)), model).category_rules == CategoryRules(k=1, cut=2)
+    assert with_rule_of(make(cuts=(0,)), model).category_rules == CategoryRules(k=1)

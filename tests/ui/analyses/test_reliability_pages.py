@@ -81,6 +81,7 @@ def test_category_scores_are_found_in_a_student_file_and_more_can_be_ticked(user
     user.click(tab.population.import_button)
     dialog = user.window.findChild(StudentsDialog)
     assert dialog.categories.names.text() == "Algebra, Data"
+    assert "Algebra SE" not in [dialog.groups.item(k).text() for k in range(dialog.groups.count())]
     user.click(dialog.categories.choose)
     chooser = user.window.findChild(CategoryColumnsDialog)
     (essay,) = (row for row in chooser.rows if row.heading == "essay")
