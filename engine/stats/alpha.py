@@ -24,6 +24,18 @@ def alpha(covariance: Floats) -> float:
     return float(items / (items - 1) * (1 - covariance.trace() / variance)) if items > 1 and variance > 0 else np.nan
 
 
+def feldt_raju(covariance: Floats) -> float:
+    """Compute the Feldt-Raju coefficient, which is alpha for items of unequal length. It is NaN where alpha is.
+
+    Each item's length is taken to be its share of the total's variance.
+    """
+    variance = covariance.sum()
+    if len(covariance) < 2 or variance <= 0:
+        return np.nan
+    unevenness = float(((covariance.sum(axis=0) / variance) ** 2).sum())
+    return float((1 - covariance.trace() / variance) / (1 - unevenness)) if unevenness < 1 else np.nan
+
+
 def stratified_alpha(covariance: Floats, strata: Sequence[Ints]) -> float:
     """Compute stratified alpha (Cronbach, Schönemann and McKie, 1965). `strata` share out the items' positions.
 
@@ -44,10 +56,9 @@ def stratified_alpha(covariance: Floats, strata: Sequence[Ints]) -> float:
     return float(1 - error / total)
 
 
-def added_value(covariance: Floats, members: Ints) -> AddedValue:
-    """Compute the three PRMSEs of the subscore on the items at `members`. They are NaN unless its alpha is above 0."""
-    own = covariance[np.ix_(members, members)]
-    reliability, variance, total = alpha(own), own.sum(), covariance.sum()
+def added_value(covariance: Floats, members: Ints, reliability: float) -> AddedValue:
+    """Compute the three PRMSEs of the subscore on the items at `members`, or NaN unless `reliability` is above 0."""
+    variance, total = covariance[np.ix_(members, members)].sum(), covariance.sum()
     if not (reliability > 0 and total > 0):
         return AddedValue(np.nan, np.nan, np.nan)
     with_total, true_variance = covariance[members].sum(), reliability * variance

@@ -10,7 +10,7 @@ from engine.classification.groups import ALL
 from engine.classification.suppression import require_enough, require_spread
 from engine.irt.items import ItemSet
 from engine.irt.responses import MISSING, Responses
-from engine.stats.alpha import added_value, alpha, stratified_alpha
+from engine.stats.alpha import added_value, alpha, feldt_raju, stratified_alpha
 
 _CHUNK_ROWS = 20_000
 
@@ -42,7 +42,11 @@ def describe_responses(
     alphas = []
     for name, own in members.items():
         figures = _statistics(mean, covariance, own)
-        figures |= {f"prmse_{key}": value for key, value in added_value(covariance, own)._asdict().items()}
+        figures |= {
+            f"prmse_{key}": each for key, each in added_value(covariance, own, figures["alpha"])._asdict().items()
+        }
+        unequal = added_value(covariance, own, figures["feldt_raju"])
+        figures["feldt_raju_gain"] = unequal.subscore - unequal.total
         rows.add("responses", name, "raw", figures)
         alphas.append(figures["alpha"])
     if members:
@@ -55,4 +59,10 @@ def _statistics(mean: Floats, covariance: Floats, members: Ints) -> dict[str, fl
     own = covariance[np.ix_(members, members)]
     sd, reliability = float(np.sqrt(max(own.sum(), 0))), alpha(own)
     sem = sd * float(np.sqrt(np.maximum(1 - reliability, 0)))
-    return {"mean": float(mean[members].sum()), "sd": sd, "alpha": reliability, "sem": sem}
+    return {
+        "mean": float(mean[members].sum()),
+        "sd": sd,
+        "alpha": reliability,
+        "sem": sem,
+        "feldt_raju": feldt_raju(own),
+    }

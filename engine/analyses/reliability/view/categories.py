@@ -68,7 +68,8 @@ def correlation_table(figures: Figures, source: Source) -> Table | None:
         return Table(_TITLES[source], columns, pairs, note)
     stat = "alpha" if source == "responses" else "reliability"
     cells: dict[tuple[str, str], Value] = {(name, name): figures.value(source, name, stat) for name in names}
-    for first, second, observed, disattenuated in pairs:
+    for *pair, observed, disattenuated in pairs:
+        first, second = sorted(pair, key=names.index)
         cells[second, first], cells[first, second] = observed, disattenuated
     rows: Rows = [[name, *(cells[name, other] for other in names)] for name in names]
     layout = "Observed correlations are below the diagonal, reliabilities on it, and disattenuated correlations above."
@@ -112,6 +113,7 @@ def alpha_table(figures: Figures) -> Table | None:
         columns["stratified_alpha"] = Column("Stratified alpha")
         columns |= {f"prmse_{name.lower()}": Column(name, group="PRMSE from") for name in ("Subscore", "Total", "Both")}
         notes.append("A PRMSE is the share of the true subscore's variance that those observed scores account for.")
+        notes.append("Alpha is too low where items differ in points or weights, which can put a PRMSE above 1.")
     if blanks := figures.details.blanks:
         notes.append(f"Raw scores give no points for {counted(blanks, 'blank response')}.")
     rows: Rows = [
@@ -126,10 +128,13 @@ def alpha_table(figures: Figures) -> Table | None:
 
 def added_value_text(figures: Figures) -> str:
     """Say of each subscore whether it tells more about its category than the total score does (Haberman, 2008)."""
-    adding, not_adding, unknown = list[str](), list[str](), list[str]()
+    adding, not_adding, understated, unknown = list[str](), list[str](), list[str](), list[str]()
     for name in figures.categories("responses"):
         own, total = (figures.value("responses", name, stat) for stat in ("prmse_subscore", "prmse_total"))
-        (adding if own > total else not_adding if own <= total else unknown).append(name)
+        if own <= total and figures.value("responses", name, "feldt_raju_gain") > 0:
+            understated.append(name)
+        else:
+            (adding if own > total else not_adding if own <= total else unknown).append(name)
     parts = []
     if adding:
         one = len(adding) == 1
@@ -143,6 +148,11 @@ def added_value_text(figures: Figures) -> str:
             f"The {joined(not_adding)} {'subscore adds' if one else 'subscores add'} nothing alone: the total score "
             f"predicts a student's true score in {'that category' if one else 'each of those categories'} at least as "
             "well."
+        )
+    if understated:
+        parts.append(
+            f"The {joined(understated)} {'subscore adds' if len(understated) == 1 else 'subscores add'} to the total "
+            "score by the Feldt-Raju coefficient, though not by alpha, which is too low where items count unequally."
         )
     if unknown:
         parts.append(f"The added value of {joined(unknown)} cannot be judged without an alpha above 0.")

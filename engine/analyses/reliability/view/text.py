@@ -52,7 +52,8 @@ _OF_FORM = (
 _OF_RESPONSES = (
     "Coefficient alpha (Cronbach, 1951) is computed from the weighted item scores. Stratified alpha (Cronbach, "
     "Schönemann and McKie, 1965) takes each reporting category as a stratum. A subscore has added value if its "
-    "proportional reduction in mean squared error (PRMSE) is greater than the total score's (Haberman, 2008)."
+    "proportional reduction in mean squared error (PRMSE) is greater than the total score's (Haberman, 2008). That is "
+    "checked again with the Feldt-Raju coefficient, a form of alpha for items of unequal length."
 )
 
 

@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 from engine.analyses.classification.settings import DefaultMethod
+from engine.analyses.reliability.settings import Reliability
+from engine.analyses.reliability.view.categories import added_value_text, correlation_table
+from engine.analyses.reliability.view.figures import Figures
+from engine.irt.responses import Responses
 from engine.irt.scales import TableScale
 from engine.irt.students import Students, Subscores
+from engine.model.group_names import GroupNames
 from tests import sittings
 from tests.reliability import figures, measured, with_categories
 from tests.state_programme import programme
@@ -154,3 +159,42 @@ def test_another_form_gives_the_figures_that_the_same_students_would_have_on_it(
     found = figures(result, "model")
     assert found["all", "raw", "reliability"] == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.012)
     assert found["all", "raw", "mean"] == pytest.approx(first.mean(), abs=0.15)
+
+
+def test_a_weighted_essays_added_value_is_found_though_alpha_misses_it():
+    rng, state = np.random.default_rng(5), programme()[0]
+    names = [item.attributes[1] for item in state.items]
+    reading, writing = correlated(rng, 2, 0.7)
+    first, second = (
+        np.hstack(
+            [
+                respond(rng, [item], writing if name == "Writing" else reading)
+                for item, name in zip(state.items, names, strict=True)
+            ]
+        )
+        for _ in range(2)
+    )
+    responses = {"file": Responses(tuple(item.id for item in state.items), first)}
+    test = with_categories(make(state.items, responses=responses), names)
+    result = measured(test, responses="file")
+    found, weight = figures(result, "responses"), np.array([item.weight for item in state.items])
+    own = weight * (np.array(names) == "Writing")
+    truth = np.corrcoef(first @ own, second @ own)[0, 1]
+    assert found["Writing", "raw", "alpha"] < truth - 0.08
+    assert found["Writing", "raw", "feldt_raju"] == pytest.approx(truth, abs=0.03)
+    # A second sitting's subscore is the true one plus fresh error, so whichever predicts it better has added value.
+    assert truth > np.corrcoef(first @ weight, second @ own)[0, 1]
+    shown = Figures(test, Reliability(name="R"), result, GroupNames())
+    assert "The Writing subscore adds to the total score by the Feldt-Raju coefficient" in added_value_text(shown)
+
+
+def test_observed_correlations_stay_below_the_diagonal_in_the_student_files_order():
+    rng, items = np.random.default_rng(6), mixed_form()
+    scores = respond(rng, items, rng.normal(size=500))
+    subscores = tuple(Subscores(name, "raw", scores[:, k::2].sum(axis=1) * 1.0) for k, name in enumerate("BA"))
+    population = {"students": Students(scores.sum(axis=1) * 1.0, subscores=subscores), "metric": "raw"}
+    test = with_categories(make(items, population=population), "BA" * 20)
+    shown = Figures(test, Reliability(name="R"), measured(test), GroupNames())
+    for source in ("students", "model"):
+        (name, _, above), (_, below, _) = correlation_table(shown, source).rows
+        assert (name, below < 0.9 < above) == ("B", True)
