@@ -203,8 +203,8 @@ def off_grade_table(rows: SimulationTables, estimator: Estimator, stop: Stop) ->
     note = (
         f"The pool has {pools} the grade, and none opens before {counted(int(every['after'].iloc[0]), 'item')} have "
         "been given. “Items each” is the mean among those who got any. “Crossed the cut later” is the share of those "
-        "to whom items opened whose final score was on the other side of the proficiency cut. It exceeds the "
-        "trigger's stated chance, because that rule grows more lenient toward the end of a test."
+        "to whom items opened whose final score was on the other side of the proficiency cut. It can far exceed "
+        "the stated chance, because the trigger grows more lenient toward the end of a test."
     )
     return _table(rows, "Off-grade items", estimator, stop, parts, lines, note)
 
