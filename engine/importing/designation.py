@@ -39,6 +39,9 @@ _FAMILIES = (
     {"Social Studies", "History"},
 )
 
+# Words that make another test of a grade and subject, wherever they stand.
+_VERSIONS = frozenset({"spanish", "alt", "alternate", "braille", "paper", "retest", "interim", "practice"})
+
 _NUMBER_WORDS = (
     "one two three four five six seven eight nine ten eleven twelve",
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
@@ -118,13 +121,14 @@ class Designation:
     def completed_by(self, other: Self) -> Self:
         """Add what the name around this one says, as a file's name is around a sheet's, if it supplies what is missing.
 
-        A name of several grades or subjects supplies none of them.
+        A name of several grades or subjects supplies none of them. A word such as "Spanish" is always added.
         """
         grades = other.grades if len(other.grades) == 1 and not (self.grades or self.is_complete) else frozenset()
         subjects = other.subjects if len(other.subjects) == 1 and not self.subjects else frozenset()
-        if not (grades or subjects) and self.words:
-            return self
-        added = [word for word in other.spellings if word in subjects or word not in SUBJECTS]
+        if grades or subjects or not self.words:
+            added = [word for word in other.spellings if word in subjects or word not in SUBJECTS]
+        else:
+            added = [word for word in other.spellings if word.casefold() in _VERSIONS]
         return replace(
             self,
             grades=self.grades | grades,

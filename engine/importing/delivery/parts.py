@@ -71,7 +71,7 @@ def row_designation(sheet: Sheet, cells: tuple[str, ...]) -> Designation:
     own = designation(" ".join(cells))
     if sheet.named.is_complete and not own.contradicts(sheet.named) and own.words <= sheet.named.words:
         return replace(sheet.named, form=own.form or sheet.named.form)
-    return own if own.is_complete else own.completed_by(sheet.named)
+    return own.completed_by(sheet.named)
 
 
 def _divided(whole: Part) -> list[Part]:

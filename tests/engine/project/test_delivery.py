@@ -161,6 +161,15 @@ def test_forms_of_one_test_share_a_bank_and_have_their_own_tables(tmp_path, by_s
     assert (len(test.bank.items), test.scale.tables) == (70, {"Form A": pairs(ELA_3), "Form B": pairs(ELA_4)})
 
 
+def test_a_file_of_another_version_of_the_tests_is_not_matched_unasked(tmp_path):
+    items = workbook(tmp_path / "items.xlsx", ela3=items_of(ELA_3))
+    spanish = workbook(tmp_path / "Spanish.xlsx", ela3=conversion_of(ELA_3), Cuts=cuts_of(ELA_3))
+    [question] = preview(items, spanish).unanswered
+    assert 'says "Spanish"' in question.explanation
+    [test] = preview(items, spanish, answers={**ANSWERS, question.name: "no"}).project.tests
+    assert (test.scale, test.cuts.values) == (None, ())
+
+
 def test_students_raw_scores_need_their_form_where_a_test_has_several(tmp_path):
     forms = {"Items Form A": items_of(ELA_3), "Items Form B": items_of(ELA_4)}
     raw = ELA_4.scores()[["raw"]].head(50)
