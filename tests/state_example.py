@@ -98,7 +98,7 @@ def recipe_of(test):
         "name": test.name,
         "bank": {"file": ITEMS, **answers},
         "reporting_categories": "Reporting Category",
-        "scale": {"table": SCORING, "lowest": LOWEST, "highest": HIGHEST},
+        "scale": {"table": {"file": SCORING}, "lowest": LOWEST, "highest": HIGHEST},
         "cuts": {"file": SCORING, "metric": "scale"},
         "population": {"file": STUDENTS, "groups": list(GROUPS), "categories": True},
         "classifications": [{"name": "Default"}],
