@@ -46,7 +46,7 @@ class CategoriesSection(FormSection):
         self._rule_wanted = False
 
     def show_rule(self, wanted: bool) -> None:
-        """Show or hide the names of the categories and the fields of the rule."""
+        """Show or hide the fields of the rule."""
         if wanted != self._rule_wanted:
             self._rule_wanted = wanted
             self.arrange()
@@ -70,7 +70,7 @@ class CategoriesSection(FormSection):
         ruled = self._rule_wanted and (chosen or _has_subscores(test)) and bool(test.cuts.values)
         self.setVisible(of_items or ruled)
         self.attribute.setVisible(of_items)
-        self.show_rows(chosen and self._rule_wanted, self._named)
+        self.show_rows(chosen, self._named)
         self.show_rows(ruled, self.cut, self._near)
         names = category_names(test)
         self.values.setText(listed(names, _MOST_NAMED) if names else "No item has a value.")

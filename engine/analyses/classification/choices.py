@@ -17,6 +17,7 @@ from engine.analyses.kind import P
 from engine.irt.bank import DICHOTOMOUS
 from engine.irt.population import StudentPopulation
 from engine.irt.scales import TableScale
+from engine.model.categories import with_rule_of
 from engine.model.parts import is_pool, main_form
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -154,14 +155,14 @@ def following_test(sources: P, before: Test, test: Test) -> P:
 
 
 def with_analyses_of(sources: P, model: Test, targets: Collection[str]) -> P:
-    """Give the tests with these ids the classification analyses of `model`, and its smallest group.
+    """Give the tests with these ids the classification analyses of `model`, its smallest group and its category rule.
 
     An analysis of the same name is replaced and the others stay. Typed SEs, reliabilities, ranges and responses are
     never copied: a test keeps its own, if it has any.
     """
     for test in sources.tests:
         if test.id in targets and test.id != model.id:
-            sources = sources.with_test(test.edited(smallest_group=model.smallest_group))
+            sources = sources.with_test(with_rule_of(test, model).edited(smallest_group=model.smallest_group))
             for analysis in classifications_of(sources, model):
                 sources = sources.with_analysis(_adapted(analysis, test, classifications_of(sources, test)))
     return sources

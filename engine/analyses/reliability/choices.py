@@ -76,10 +76,10 @@ def described_form(sources: Sources, settings: Reliability) -> str | None:
 
 
 def _taken_form(sources: Sources, test: Test, chosen: str | None) -> str | None:
-    """Give the form that the students took: the one that their file names, or else the `chosen` one.
+    """Give the form that the students took: the one that their file names, or else that of a classification.
 
-    Failing both, it is that of the default classification, or of the first.
+    That is the `chosen` form if a classification is on it or there is none. Otherwise it is the default one's.
     """
     analyses = sorted(classifications_of(sources, test), key=lambda each: not isinstance(each, DefaultMethod))
-    form = chosen or (analyses[0].form if analyses else main_form(test))
-    return form_of(test, DefaultMethod(name="Default", form=form))
+    forms = [form_of(test, each) for each in analyses] or [chosen or main_form(test)]
+    return form_of(test, DefaultMethod(name="Default", form=chosen if chosen and chosen in forms else forms[0]))

@@ -12,6 +12,7 @@ from engine.irt.scales import TableScale
 from engine.irt.students import Students, Subscores
 from engine.model.group_names import GroupNames
 from tests import sittings
+from tests.analyses import result_of
 from tests.reliability import figures, measured, with_categories
 from tests.state_programme import programme
 from tests.students import listed, make, mixed_form, rasch_form, respond, values
@@ -153,8 +154,9 @@ def test_another_form_gives_the_figures_that_the_same_students_would_have_on_it(
     rng, items = np.random.default_rng(4), mixed_form()
     theta = rng.normal(0.4, 0.8, COUNT)
     forms = {"taken": [item.id for item in items[:28]], "short": [item.id for item in items[28:]]}
-    population = listed(respond(rng, items[:28], theta).sum(axis=1), metric="raw", form="taken")
-    result = measured(make(items, (10,), "raw", forms=forms, population=population), form="short")
+    population = listed(respond(rng, items[:28], theta).sum(axis=1), metric="raw")
+    test = make(items, (10,), "raw", forms=forms, population=population)
+    result = result_of(test, Reliability(name="R", form="short"), DefaultMethod(name="Default", form="taken"))
     first, second = (respond(rng, items[28:], theta).sum(axis=1) for _ in range(2))
     found = figures(result, "model")
     assert found["all", "raw", "reliability"] == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.012)
