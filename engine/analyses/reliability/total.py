@@ -24,6 +24,7 @@ from engine.model.parts import items_of, scale_of
 from engine.model.population import population_of
 from engine.model.students import theta_scores_of, tied_to_theta
 from engine.model.test import TestData
+from engine.settings import unused_name
 from engine.stats.quadrature import panels
 from engine.stats.reliability import score_statistics
 
@@ -59,6 +60,7 @@ class TotalScores:
         analysis = resolved(test, DefaultMethod(name="Default", form=taken))
         assert isinstance(analysis, Rudner | Lee)
         if self.form != taken:
+            test = _sat_on(test, taken)
             analysis = analysis.edited(form=self.form, **({"se": "items"} if isinstance(analysis, Rudner) else {}))
         self.method = method = (
             OnStudents(test, analysis, test.population, as_scored=True)
@@ -170,6 +172,17 @@ class TotalScores:
         rows = [*method.each_group("n", method.cohort.groups.counts), *method.observed_shares(), *self._statistics]
         cuts = {"cut": self.test.cuts.values, "theta": np.nan, "raw": np.nan, **method.cut_columns()}
         return {"indices": index_table(rows), "cuts": pd.DataFrame(cuts)}
+
+
+def _sat_on(test: TestData, form: str | None) -> TestData:
+    """Tie the students' scores to the form that they took, so that they are not read on the one being described."""
+    if not isinstance(test.population, StudentPopulation):
+        return test
+    forms = test.forms
+    if form is None:  # only a named form can be tied to
+        form = unused_name("All items", list(forms))
+        forms = {**forms, form: tuple(items_of(test).ids)}
+    return test.model_copy(update={"forms": forms, "population": test.population.model_copy(update={"form": form})})
 
 
 def _any_cut(test: TestData, form: str | None) -> Cuts:

@@ -150,13 +150,14 @@ def test_an_adaptive_tests_errors_are_its_students_own_and_it_has_no_categories_
     assert set(result.tables["figures"]["category"]) == {"all"}
 
 
-def test_another_form_gives_the_figures_that_the_same_students_would_have_on_it():
+@pytest.mark.parametrize("taken", ["taken", None])
+def test_another_form_gives_the_figures_that_the_same_students_would_have_on_it(taken):
     rng, items = np.random.default_rng(4), mixed_form()
     theta = rng.normal(0.4, 0.8, COUNT)
     forms = {"taken": [item.id for item in items[:28]], "short": [item.id for item in items[28:]]}
-    population = listed(respond(rng, items[:28], theta).sum(axis=1), metric="raw")
+    population = listed(respond(rng, items[:28] if taken else items, theta).sum(axis=1), metric="raw")
     test = make(items, (10,), "raw", forms=forms, population=population)
-    result = result_of(test, Reliability(name="R", form="short"), DefaultMethod(name="Default", form="taken"))
+    result = result_of(test, Reliability(name="R", form="short"), DefaultMethod(name="Default", form=taken))
     first, second = (respond(rng, items[28:], theta).sum(axis=1) for _ in range(2))
     found = figures(result, "model")
     assert found["all", "raw", "reliability"] == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.012)
