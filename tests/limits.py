@@ -60,6 +60,7 @@ ROWS = {
     "Points of the simulees'": "cat.settings.MAX_GRID_POINTS",
     "Items in an adaptive": "cat.settings.MAX_LENGTH",
     "Stopping": "cat.settings.MAX_STOPS",
+    "Sub-pools": "cat.contrast_settings.MAX_SUB_POOLS",
     "Segments": "cat.structure.MAX_SEGMENTS",
     "Field-test items": "cat.structure.MAX_FIELD_TEST_ITEMS",
     "Values listed": "cat.structure.MAX_FILTER_VALUES",

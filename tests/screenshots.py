@@ -216,6 +216,29 @@ def summative(reader):
     reader.press("Test structure")
 
 
+def committee(reader):
+    open_example(reader.window, "summative")
+    reader.go("Report")
+    reader.choose("CAT simulation report")
+    reader.press("Run Now")
+    pages = reader.named(QAbstractScrollArea, "Preview of the report's pages")
+    pages.verticalScrollBar().setValue(1230)
+    reader.take("yearly-report")
+    reader.go("Results")
+    reader.pick("yearly")
+    reader.pick("Sub-pools")
+    reader.take("sub-pools")
+    reader.go("CAT Simulation")
+    reader.press("Sub-pools and drift")
+    reader.type("The percent of items that drift", "20")
+    reader.type("The size of the drift", "-0.5")
+    reader.press("Run")
+    reader.press("Sub-pools and drift")
+    reader.go("Results")
+    reader.pick("True item parameters")
+    reader.take("true-parameters")
+
+
 def reliability_chapter(reader):
     open_example(reader.window, "groups")
     reader.go("Classification")
@@ -311,6 +334,7 @@ def main(folder):
             adaptive_mathematics,
             adaptive_reading,
             summative,
+            committee,
             reliability_chapter,
             vendor_files,
             state_chapter,

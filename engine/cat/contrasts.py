@@ -47,10 +47,9 @@ def simulate_with_contrasts(
     own = run(study, log)
     tables = dict(own.tables)
     population = study.on_population()
-    population = replace(population, settings=population.settings.model_copy(update={"subscores": None}))
     if settings.misfits:
         as_banked = population.settings.model_copy(update=Contrasts().contrasts())
-        tables["effects"] = _compared(own, run(replace(population, settings=as_banked, true_items=None)))
+        tables["effects"] = _compared(own, run(replace(population, settings=as_banked, truth=None)))
     if settings.sub_pools:
         pools, supply = [_compared(own, own).assign(pool="")], []
         for pool in settings.sub_pools:

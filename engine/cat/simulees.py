@@ -1,6 +1,7 @@
 """Simulees: their true abilities, the thetas at which their tests start, and their responses."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,14 @@ from numpy.typing import NDArray
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.settings import GridSimulees, RandomStart, RecordedSimulees, ScoreStart
 from engine.cat.study import Study
+from engine.cat.true_parameters import TrueParameters
 from engine.errors import InputError, counted
 from engine.irt.estimation import estimate
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
 from engine.progress import Progress
 from engine.stats import rng
+from engine.stats.jackknife import FOLDS
 
 DECILES = 10
 # Second tests, the burn-in and simulees at the cuts are numbered from these, so that their draws are their own.
@@ -49,7 +52,7 @@ class Simulees:
 
     def __init__(self, study: Study, pool: ItemSet, progress: Progress) -> None:
         design = study.settings.simulees
-        self._study, self._pool = study, study.responding(pool)
+        self._study, self._pool = study, pool
         self._item_keys = rng.text_keys(pool.ids)
         self._recorded: NDArray[np.int8] | None = None
         self.number: Ints = np.arange(design.count)
@@ -110,6 +113,10 @@ class Simulees:
         missing = self._recorded[positions[:, None], items] < 0
         return np.asarray((missing & (np.arange(items.shape[1]) < length[:, None])).sum(axis=1))
 
+    @cached_property
+    def _truth(self) -> TrueParameters | None:
+        return self._study.truth.of(self._pool.ids) if self._study.truth else None
+
     def _keys(self, purpose: str, numbers: Ints) -> rng.Keys:
         return rng.simulee_keys(self._study.settings.seed, purpose, numbers)
 
@@ -164,6 +171,9 @@ class Simulees:
         On a grid, many simulees share a theta, so the chances are tabulated where that is less work.
         """
         pool, theta, group = self._pool, self.theta[positions], self.group[positions]
+        if truth := self._truth:
+            fold = self.number[positions] % FOLDS  # a simulee's second test meets the same draw as the first
+            return lambda who, item: _at_least(truth.probability(item, theta[who], fold[who]))
         first, last = group.min(), group.max()
         if self.points is None or (last - first + 1) * len(pool) > 10 * len(positions):
             return lambda who, item: _at_least(pool.own_probability(item, theta[who]))
@@ -185,8 +195,7 @@ class CutSimulees(Simulees):
     """Further simulees whose true theta is exactly a cut, for the precision there. Their `group` is that cut."""
 
     def __init__(self, study: Study, pool: ItemSet) -> None:
-        self._study, self._pool = study, study.responding(pool)
-        self._item_keys, self._recorded = rng.text_keys(pool.ids), None
+        self._study, self._pool, self._item_keys, self._recorded = study, pool, rng.text_keys(pool.ids), None
         self.points, self.groups = study.cuts, len(study.cuts)
         self.number = _AT_CUT + np.arange(self.groups * study.at_each_cut)
         self.band = self.group = np.repeat(np.arange(self.groups), study.at_each_cut)

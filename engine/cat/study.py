@@ -20,7 +20,7 @@ from engine.cat.settings import (
     StudySettings,
 )
 from engine.cat.structure import filter_text
-from engine.cat.true_parameters import true_items
+from engine.cat.true_parameters import TrueParameters, true_parameters
 from engine.classification.categories import MAX_CATEGORIES
 from engine.errors import InputError, counted, listed
 from engine.irt.bank import Item
@@ -44,8 +44,8 @@ class Study:
     which raw scores are read, and `forms` are those that stopping rules name. In a post-hoc study, no figure
     describes fewer students than `smallest_group`. `field_items` are the field-test items, which are not in the pool.
 
-    `true_items` generate the responses, by id, if the pool's own do not. They follow from the settings, and a study
-    that is narrowed from this one keeps them.
+    `truth` generates the responses, if the pool's own parameters do not. It follows from the settings, and a study that
+    is narrowed from this one keeps it.
     """
 
     settings: StudySettings
@@ -58,7 +58,7 @@ class Study:
     attribute_names: tuple[str, ...] = ()
     smallest_group: int = 10
     field_items: tuple[Item, ...] = ()
-    true_items: Mapping[str, Item] | None = None
+    truth: TrueParameters | None = None
 
     def __post_init__(self) -> None:
         if self.post_hoc and self.settings.runs > 1:
@@ -66,8 +66,8 @@ class Study:
                 "A post-hoc study replays recorded responses, so it cannot have true item parameters or sub-pools. "
                 "Remove them, or choose simulated students."
             )
-        if self.true_items is None:
-            object.__setattr__(self, "true_items", true_items(self.items, self.settings, self.settings.seed))
+        if self.truth is None:
+            object.__setattr__(self, "truth", true_parameters(self.items, self.settings, self.settings.seed))
         self._check_structure()
         self._check_lengths()
         self._check_metric()
@@ -101,10 +101,6 @@ class Study:
     def longest(self) -> int:
         """The most scored items that any test can have."""
         return self.layout.longest if self.layout else max(stop.longest for stop in self.settings.stops)
-
-    def responding(self, items: ItemSet) -> ItemSet:
-        """Give the items whose parameters generate the responses to some of the pool's `items`, in the same order."""
-        return ItemSet([self.true_items[id_] for id_ in items.ids]) if self.true_items else items
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -1,40 +1,67 @@
-"""The item parameters that generate responses, where they differ from those that select and score."""
+"""The item parameters that generate responses, where they differ from those that select and score.
+
+Which items drift, and how each was miscalibrated, moves the result far more than the simulees' own chance does. So each
+fold of the jackknife meets a draw of its own. Results are then means over the draws, and their Monte Carlo errors allow
+for them.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cat.contrast_settings import CalibrationError, Contrasts, Drift
+from engine.arrays import Floats, Ints
+from engine.cat.contrast_settings import CalibrationError, Contrasts
 from engine.errors import InputError, counted, listed, located
-from engine.irt.bank import DICHOTOMOUS, Bank, Item
+from engine.irt.bank import Bank
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
 from engine.stats import rng
+from engine.stats.jackknife import FOLDS
 
 _FIXED_SLOPE = ("1PL", "PCM")
 
 
-def true_items(pool: ItemSet, settings: Contrasts, seed: int) -> dict[str, Item] | None:
-    """Give the item that generates the responses to each of the pool's, by id. Raises InputError.
+class TrueParameters(NamedTuple):
+    """The true `items` of a pool, before any error or drift, and each fold's draw of those, shaped (FOLDS, items).
 
-    It is None if responses follow the pool's own parameters. The `seed` and an item's id key its errors and its drift.
+    `shift` is added to an item's difficulty. `factor` multiplies its slope, by narrowing its curves about that
+    difficulty.
+    """
+
+    items: ItemSet
+    shift: Floats
+    factor: Floats
+
+    def of(self, ids: Sequence[str]) -> "TrueParameters":
+        """Give those of the items with these ids, in that order."""
+        place = {id_: k for k, id_ in enumerate(self.items.ids)}
+        kept = np.array([place[id_] for id_ in ids])
+        return TrueParameters(self.items.subset(kept), self.shift[:, kept], self.factor[:, kept])
+
+    def probability(self, item: Ints, theta: Floats, fold: Ints) -> Floats:
+        """Compute the probability of each score for people with an item each, shaped (categories, people)."""
+        distance = theta - self.items.location[item]
+        moved = self.factor[fold, item] * (distance - self.shift[fold, item])
+        return self.items.own_probability(item, theta + (moved - distance))
+
+
+def true_parameters(pool: ItemSet, settings: Contrasts, seed: int) -> TrueParameters | None:
+    """Draw a pool's true parameters, or give None if they are its own. Raises InputError.
+
+    The `seed`, the fold and an item's id key its errors and its drift. The number of items that drift is the nearest to
+    the stated share, and at least one.
     """
     if not settings.misfits:
         return None
     items = _from_bank(settings.true_bank, pool) if settings.true_bank else pool
-    shift, factor = np.zeros(len(items)), np.ones(len(items))
+    truth = TrueParameters(items, np.zeros((FOLDS, len(items))), np.ones((FOLDS, len(items))))
     if settings.calibration_error:
-        shift, factor = _calibration_errors(items, settings.calibration_error, seed)
-    if settings.drift:
-        shift[drifting(items.ids, settings.drift, seed)] += settings.drift.shift
-    return {item.id: _moved(item, *by) for item, *by in zip(items.items, shift.tolist(), factor.tolist(), strict=True)}
-
-
-def drifting(ids: Sequence[str], drift: Drift, seed: int) -> list[int]:
-    """Give the positions of the items that drift: the nearest whole number to its share, and at least one."""
-    chosen: list[int] = _draws(ids, seed, "drift").argsort()[: max(round(drift.share * len(ids)), 1)].tolist()
-    return chosen
+        _add_errors(truth, settings.calibration_error, seed)
+    if drift := settings.drift:
+        drifting = _draws(items.ids, seed, "drift").argsort()[:, : max(round(drift.share * len(items)), 1)]
+        truth.shift[np.arange(FOLDS)[:, None], drifting] += drift.shift
+    return truth
 
 
 def _from_bank(bank: Bank, pool: ItemSet) -> ItemSet:
@@ -56,18 +83,18 @@ def _from_bank(bank: Bank, pool: ItemSet) -> ItemSet:
     return items
 
 
-def _calibration_errors(items: ItemSet, error: CalibrationError, seed: int) -> tuple[Floats, Floats]:
-    """Draw what is added to each item's difficulty, and what multiplies its slope, to make the true ones."""
-    shift, factor = np.zeros(len(items)), np.ones(len(items))
+def _add_errors(truth: TrueParameters, error: CalibrationError, seed: int) -> None:
+    """Draw calibration errors into the shifts and the factors, in place. Raises InputError."""
+    items = truth.items
     if error.difficulty:
-        shift = _true_minus_estimated(items.location, error.difficulty, _draws(items.ids, seed, "b"), "difficulties")
+        draws = _draws(items.ids, seed, "b")
+        truth.shift[:] = _true_minus_estimated(items.location, error.difficulty, draws, "difficulties")
     if error.slope:
         free = np.array([item.model not in _FIXED_SLOPE for item in items.items])
         if not free.any():
             raise InputError("Rasch and partial credit items have no estimated slope. Leave out the slopes' error.")
-        draws = _draws(items.ids, seed, "a")[free]
-        factor[free] = np.exp(_true_minus_estimated(np.log(items.slope[free]), error.slope, draws, "log slopes"))
-    return shift, factor
+        slopes, draws = np.log(items.slope[free]), _draws(items.ids, seed, "a")[:, free]
+        truth.factor[:, free] = np.exp(_true_minus_estimated(slopes, error.slope, draws, "log slopes"))
 
 
 def _true_minus_estimated(estimates: Floats, sd: float, draws: Floats, what: str) -> Floats:
@@ -89,15 +116,5 @@ def _true_minus_estimated(estimates: Floats, sd: float, draws: Floats, what: str
 
 
 def _draws(ids: Sequence[str], seed: int, purpose: str) -> Floats:
-    return rng.uniform(rng.text_keys(ids) + rng.text_keys([f"{seed} true {purpose}"]))
-
-
-def _moved(item: Item, shift: float, factor: float) -> Item:
-    """Add `shift` to an item's difficulty, or to all of its steps, and multiply its slope by `factor`."""
-    if not shift and factor == 1:
-        return item
-    locations = tuple(location + shift for location in item.locations)
-    item = item._replace(a=item.slope * factor, D=1.0)
-    if item.model in DICHOTOMOUS:
-        return item._replace(b=locations[0])
-    return item._replace(b=None, steps=locations, step_form="absolute")
+    """Draw uniform numbers, shaped (FOLDS, items)."""
+    return rng.uniform(rng.simulee_keys(seed, f"true {purpose}", np.arange(FOLDS))[:, None] + rng.text_keys(ids))

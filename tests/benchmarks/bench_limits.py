@@ -167,6 +167,7 @@ CASES = [
     _handled("Field-test items", lambda n: _field_test(n, 200)),
     Case("Values listed", lambda n: study(off_grade={"above": {"kind": list(range(n))}})),
     _handled("The last position", lambda n: _field_test(5, n)),
+    _handled("Sub-pools", lambda n: study(200, kinds=2, sub_pools=named(n, where={"kind": ["k0"]}))),
     _handled("Reporting", lambda n: study(200, kinds=n, subscores="kind")),
     _handled("Points of the scoring", lambda n: study(bounds=[-n / 8, n / 8]), margin=0.01, cause="too far apart"),
     _handled("Rules", lambda n: make.blueprint(f"ID == 'i{k % 30}'" for k in range(n))),

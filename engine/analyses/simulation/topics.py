@@ -105,10 +105,12 @@ class SimulationTopic(Topic):
         if rates := [(each.figures["accuracy"], each.test) for each in best if "accuracy" in each.figures]:
             placed = span_text([(share.text(rate, self.style), rate, name) for rate, name in rates])
             found.append(f"The share of students placed in their true level was {placed}.")
-        if shares := [usage.share_on_blueprint(s.view) for s in self._all if "blueprint" in s.view.tables]:
-            least = share.text(min(shares), self.style)
-            met = "Every test" if min(shares) == 1 else f"In each study, at least {least} of tests"
-            found.append(f"{met} met {'its' if min(shares) == 1 else 'the'} blueprint.")
+        if met := [(usage.share_on_blueprint(s.view), s.label) for s in self._all if "blueprint" in s.view.tables]:
+            matched = span_text([(share.text(rate, self.style), rate, name) for rate, name in met])
+            every = all(rate == 1 for rate, _ in met)
+            found.append(
+                "Every test met its blueprint." if every else f"The share of tests on blueprint was {matched}."
+            )
         limited = [study.view for study in self._all if isinstance(study.view.settings.exposure, ExposureCeiling)]
         if exceeded := [view for view in limited if ceiling.beyond_chance(view, view.tables["exposure"]["rate"].max())]:
             found.append(f"An exposure ceiling was exceeded in {counted(len(exceeded), 'simulation')}.")

@@ -1,5 +1,7 @@
 """Other true parameters and sub-pools, against adaptive tests that are worked out exactly, path by path."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from engine.cat.contrast_settings import Contrasts
 from engine.cat.contrasts import simulate_with_contrasts
 from engine.cat.simulate import simulate
-from engine.cat.true_parameters import true_items
+from engine.cat.true_parameters import true_parameters
 from engine.errors import InputError
 from engine.irt.bank import Bank, Item
 from engine.irt.items import ItemSet
@@ -32,11 +34,16 @@ def easier(item, by):
     return item._replace(b=item.b - by)
 
 
-def exactly(pool, true):
-    """The bias and the share in each level of a four-item EAP test, summed over every path and N(0, 1)."""
+def exactly(pool, *banks):
+    """The bias and the share in each level of a four-item EAP test, summed over every path and N(0, 1).
+
+    Each item's true parameters are equally likely to be those in any of the `banks`.
+    """
     brute = oracle.BruteForce(pool, (-5, 5), points=1001)
     weight = np.exp(brute.log_prior) / np.exp(brute.log_prior).sum()
-    chances = [oracle.probability(item, brute.theta) for item in true]
+    chances = [
+        np.mean([oracle.probability(item, brute.theta) for item in each], axis=0) for each in zip(*banks, strict=True)
+    ]
     bias, shares = 0, np.zeros(3)
 
     def walk(given, responses, mass):
@@ -58,14 +65,14 @@ def contrasted(items=ITEMS, **settings):
     return simulate_with_contrasts(study(items, **{**FOUR, **settings}), Progress())
 
 
-def assert_matches(rows, value, reference):
+def assert_matches(rows, value, reference, largest_error=0.005):
     rows = rows.set_index(["stat", "key"])
     for name in value:
         row = rows.loc[name]
         expected = {"value": value[name], "reference": reference[name], "difference": value[name] - reference[name]}
         for column, figure in expected.items():
             assert row[column] == pytest.approx(figure, abs=4 * row[f"{column}_mcse"]), (name, column)
-            assert row[f"{column}_mcse"] < 0.005
+            assert row[f"{column}_mcse"] < largest_error
 
 
 def test_a_second_bank_generates_the_responses_while_the_first_selects_and_scores():
@@ -80,6 +87,12 @@ def test_a_second_bank_generates_the_responses_while_the_first_selects_and_score
 def test_drift_in_every_item_is_that_of_an_easier_bank():
     tables = contrasted(simulees={"count": 40_000}, drift={"share": 1, "shift": -0.3})
     assert_matches(tables["effects"], exactly(ITEMS, [easier(item, 0.3) for item in ITEMS]), exactly(ITEMS, ITEMS))
+
+
+def test_drift_in_some_items_is_the_mean_over_which_items_those_are():
+    tables = contrasted(simulees={"count": 40_000}, drift={"share": 0.5, "shift": -0.6})
+    expected = exactly(ITEMS, ITEMS, [easier(item, 0.6) for item in ITEMS])
+    assert_matches(tables["effects"], expected, exactly(ITEMS, ITEMS), largest_error=0.03)
 
 
 def test_a_sub_pool_is_the_test_of_its_items_alone():
@@ -103,39 +116,52 @@ def test_the_reference_is_the_very_study_without_the_true_parameters(simulees):
     assert (same["difference"].dropna() == 0).all()
 
 
+def test_a_rule_that_selects_by_reporting_category_does_so_in_every_run():
+    options = {"selection": "consortium", "subscores": "strand", "true_bank": Bank(tuple(ITEMS), NAMES)}
+    tables = contrasted(sub_pools=[{"name": "All", "where": {"strand": ["A", "B", "C"]}}], **options)
+    assert all((tables[name]["difference"].dropna() == 0).all() for name in ("effects", "sub_pools"))
+
+
 def test_the_error_of_a_difference_matches_its_spread_over_seeds():
-    true = Bank(tuple(easier(item, 0.2) for item in ITEMS), NAMES)
-    runs = pd.concat(
-        contrasted(simulees={"count": 600}, true_bank=true, seed=k, retest=0)["effects"] for k in range(80)
-    )
+    """Another seed draws other items to drift, as well as other simulees."""
+    settings = {"drift": {"share": 0.25, "shift": -1}}
+    runs = pd.concat(contrasted(simulees={"count": 600}, seed=k, retest=0, **settings)["effects"] for k in range(80))
     for stat, key in (("bias", "all"), ("expected_share", "level3")):
         rows = runs[(runs["stat"] == stat) & (runs["key"] == key)]
         assert rows["difference_mcse"].mean() == pytest.approx(rows["difference"].std(), rel=0.25)
-        assert rows["difference_mcse"].mean() < 0.7 * rows["value_mcse"].mean()
 
 
-@pytest.mark.parametrize("form", ["absolute", "b - d", "b + d", "gamma"])
-def test_drift_moves_the_stated_share_of_items_in_every_step_form(form):
-    b = 0.4 if form.startswith("b") else None
-    items = [Item(f"p{k}", "GPCM", 1.7, 0.8, b, None, (-0.5, k / 20), form) for k in range(20)] + ITEMS[:20]
-    true = true_items(ItemSet(items), Contrasts(drift={"share": 0.25, "shift": 0.5}), 1)
-    moved = [item for item in items if true[item.id] != item]
-    assert len(moved) == 10
-    for item in moved:
-        assert oracle.probability(true[item.id], 0.7) == pytest.approx(oracle.probability(item, 0.2))
-    assert true == true_items(ItemSet(items[::-1]), Contrasts(drift={"share": 0.25, "shift": 0.5}), 1)
+def test_each_draw_moves_the_stated_share_of_items_whatever_the_banks_order():
+    settings = Contrasts(drift={"share": 0.25, "shift": 0.5})
+    truth, pool = true_parameters(ItemSet(ITEMS), settings, 1), ItemSet(ITEMS[::-1])
+    assert (np.sort(truth.shift) == [0] * 18 + [0.5] * 6).all() and len(np.unique(truth.shift, axis=0)) == 20
+    assert (truth.of(pool.ids).shift == true_parameters(pool, settings, 1).shift).all()
+
+
+def test_responses_follow_the_slope_and_the_difficulty_that_were_drawn():
+    truth = true_parameters(ItemSet(ITEMS), Contrasts(calibration_error={"difficulty": 0.4, "slope": 0.15}), 1)
+    for k, item in enumerate(ITEMS):
+        shift, factor = truth.shift[7, k], truth.factor[7, k]
+        steps = np.mean(item.locations) + shift + (item.locations - np.mean(item.locations)) / factor
+        true = item._replace(a=item.a * factor, **({"steps": tuple(steps)} if item.steps else {"b": steps[0]}))
+        expected = oracle.probability(true, 0.3)
+        assert truth.probability(np.array([k]), np.array([0.3]), np.array([7]))[: len(expected)] == pytest.approx(
+            expected
+        )
 
 
 def test_calibration_error_has_the_stated_size_and_is_independent_of_the_true_values():
     """As in a real calibration, so that the items which seem steepest are truly less steep."""
     pool = ItemSet(oracle.random_items(np.random.default_rng(0), 4000, ("2PL",)))
-    true = ItemSet(list(true_items(pool, Contrasts(calibration_error={"difficulty": 0.4, "slope": 0.15}), 1).values()))
-    for estimates, values, sd in ((pool.location, true.location, 0.4), (np.log(pool.slope), np.log(true.slope), 0.15)):
-        assert (estimates - values).std() == pytest.approx(sd, rel=0.04)
-        assert abs((estimates - values).mean()) < 0.05 * sd
-        assert abs(np.corrcoef(estimates - values, values)[0, 1]) < 0.05
-    steepest = pool.slope.argsort()[-400:]
-    assert true.slope[steepest].mean() < 0.92 * pool.slope[steepest].mean()
+    truth = true_parameters(pool, Contrasts(calibration_error={"difficulty": 0.4, "slope": 0.15}), 1)
+    for estimates, change, sd in (
+        (pool.location, truth.shift[0], 0.4),
+        (np.log(pool.slope), np.log(truth.factor[0]), 0.15),
+    ):
+        assert change.std() == pytest.approx(sd, rel=0.04)
+        assert abs(change.mean()) < 0.05 * sd
+        assert abs(np.corrcoef(change, estimates + change)[0, 1]) < 0.05
+    assert truth.factor[0, pool.slope.argsort()[-400:]].mean() < 0.92
 
 
 @pytest.mark.parametrize(
@@ -157,8 +183,7 @@ def test_a_sub_pool_keeps_the_true_parameters_of_the_full_pool():
         "calibration_error": {"difficulty": 0.5},
         "drift": {"share": 0.3, "shift": 1},
     }
-    true = study(ITEMS, **options).true_items
-    alone = simulate(study(ITEMS[1::2], **FOUR, simulees={"count": 300}, true_bank=Bank(tuple(true.values()), NAMES)))
+    alone = simulate(replace(study(ITEMS[1::2], **FOUR, simulees={"count": 300}), truth=study(ITEMS, **options).truth))
     rows = contrasted(sub_pools=[BRAILLE], **options)["sub_pools"].query("pool == 'Braille' and stat == 'bias'")
     assert rows["value"].tolist() == pytest.approx(alone["precision"]["bias"].tolist())
 

@@ -18,11 +18,12 @@ from engine.analyses.simulation.view.side_by_side import (
 )
 from engine.assembly.recount import FOLLOWED_RULES, WHOLE_BLUEPRINT
 from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table, Value
-from engine.blocks.phrases import span_text
+from engine.blocks.phrases import joined, span_text
 from engine.cat.contrasts import on_blueprint
 from engine.cat.settings import ExposureCeiling
 
 _MOST_RULES = 5
+_EXTRA_ITEMS = {"field_test": "field-test", "off_grade": "off-grade"}
 _OFTEN = 0.2
 _ALL_TESTS = "All tests"
 
@@ -109,7 +110,7 @@ def blueprint_blocks(conditions: Sequence[Condition]) -> list[Block]:
         shares = [on_blueprint(rules.iloc[[k]]) for k in range(len(rules))]
         return [
             (
-                ": ".join(filter(None, (rule["rule"], rule["description"]))),
+                f"Rule {rule['rule']}: {rule['description']}" if rule["rule"] else rule["description"],
                 {**rule, "share": share, "share_mcse": error},
             )
             for rule, (share, error) in zip(rules.to_dict("records"), shares, strict=True)
@@ -160,7 +161,7 @@ def exposure_table(conditions: Sequence[Condition]) -> Table:
 
 def extra_item_tables(conditions: Sequence[Condition]) -> list[Block]:
     """Tabulate the samples that field-test items get, and the share of simulees who get off-grade items."""
-    if not (conditions := [each for each in conditions if {"field_test", "off_grade"} & set(each.rows.tables)]):
+    if not (conditions := [each for each in conditions if _EXTRA_ITEMS.keys() & each.rows.tables.keys()]):
         return []
 
     def figures(each: Condition) -> Figures:
@@ -181,7 +182,9 @@ def extra_item_tables(conditions: Sequence[Condition]) -> list[Block]:
         "above": Column("Above the grade", "proportion", group="Got items from"),
         "below": Column("Below the grade", "proportion", group="Got items from"),
     }
-    return [one_row_each("Field-test and off-grade items", conditions, figures, parts, "Shares are of all simulees.")]
+    kinds = [name for table, name in _EXTRA_ITEMS.items() if having(conditions, table)]
+    title = f"{joined(kinds)} items".capitalize()
+    return [one_row_each(title, conditions, figures, parts, "Shares are of all simulees.")]
 
 
 def settings_table(conditions: Sequence[Condition]) -> Table:

@@ -1,6 +1,7 @@
 """Tables and findings that compare a study with its sub-pools, and with itself without the other true parameters."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -24,14 +25,14 @@ from engine.blocks.content import Block, Column, NumberStyle, Paragraph
 from engine.blocks.phrases import joined
 from engine.cat.simulees import DECILES
 from engine.errors import counted
-from engine.stats.jackknife import T_95
+from engine.stats.jackknife import FOLDS, T_95
 
 FULL_POOL = "Full pool"
 _FOLLOW = "Responses follow"
 _MOST_NAMED = 4
-_ONE_DRAW = (
-    "Monte Carlo errors are those of the simulees, for this one draw of the items' errors or drift. Another seed draws "
-    "others."
+_DRAWS = (
+    f"Figures are means over {FOLDS} random draws of the items' errors or drift. One administration is a single draw, "
+    "and may differ from the mean by several times the Monte Carlo error."
 )
 
 
@@ -75,7 +76,7 @@ def effect_blocks(conditions: Sequence[Condition]) -> list[Block]:
     note = sentences(
         f"True parameters: {'; or '.join(described)}.",
         "The bank's parameters select the items and give the scores in both rows, which have the same simulees.",
-        _ONE_DRAW if drawn else "",
+        _DRAWS if drawn else "",
     )
     parts = {
         **_errors(unit, ("bias", "rmse")),
@@ -95,27 +96,27 @@ def effects_by_decile(conditions: Sequence[Condition]) -> list[Block]:
 
 
 def effect_finding(condition: Condition, style: NumberStyle) -> str:
-    """Say how far the true parameters move the scores and the percent in each level."""
+    """Say how far the true parameters move the scores, their RMSE and the percent in each level."""
     if "effects" not in condition.rows.tables:
         return ""
     unit, change = unit_of([condition]), _figures(condition.of("effects"), "difference")
-    bias, number = change[f"bias{unit.suffix} all"], unit.column("")
-    found = (
-        f"With {misfit_text(condition.rows)}, scores are {number.text(abs(bias), style)} {unit.name} "
-        f"{'higher' if bias > 0 else 'lower'} on average"
+
+    def moved(name: str, column: Column, units: str, ways: tuple[str, str]) -> str:
+        size = column.text(abs(change[name]), replace(style, percent=True)).removesuffix("%")
+        by_chance = abs(change[name]) <= T_95 * change[f"{name}_mcse"]
+        way = ways[1] if change[name] > 0 else ways[0]
+        return f"{size} {units} {way}{' (within Monte Carlo error)' if by_chance else ''}"
+
+    bias = moved(f"bias{unit.suffix} all", unit.column(""), unit.name, ("lower on average", "higher on average"))
+    rmse = moved(f"rmse{unit.suffix} all", unit.column(""), unit.name, ("smaller", "larger"))
+    found = f"With {misfit_text(condition.rows)}, scores are {bias}, and their RMSE is {rmse}."
+    shares = {f"expected_share level{k}": name for k, name in enumerate(condition.rows.levels, 1)}
+    if not shares.keys() <= change.keys():
+        return found
+    most = max(shares, key=lambda name: abs(change[name]))
+    return (
+        f"{found} The percent in {shares[most]} moves most: it is {moved(most, SHARE, 'points', ('lower', 'higher'))}."
     )
-    if abs(bias) <= T_95 * change[f"bias{unit.suffix} all_mcse"]:
-        found += ", which is within Monte Carlo error"
-    levels = {
-        name: change[key]
-        for k, name in enumerate(condition.rows.levels, 1)
-        if (key := f"expected_share level{k}") in change
-    }
-    if not levels:
-        return f"{found}."
-    name, moved = max(levels.items(), key=lambda level: abs(level[1]))
-    points = f"{abs(moved) * 100:.{SHARE.places(NumberStyle(decimals=style.decimals))}f}"
-    return f"{found}. The percent in {name} moves most, {'up' if moved > 0 else 'down'} by {points} points."
 
 
 def sub_pool_blocks(conditions: Sequence[Condition]) -> list[Block]:

@@ -74,6 +74,7 @@ def settings_table(rows: SimulationTables) -> Table:
     estimators = "{}, within {:g} to {:g}".format(phrases.joined(settings.estimators), *details.bounds)
     map_se = "Posterior SD" if settings.map_se == "posterior" else "1 / √(information + 1 / prior variance)"
     strata = f", in {settings.strata} strata" if settings.selection == "stratified" else ""
+    misfit = contrasts.misfit_text(rows)
     lines = [
         ("Bank", counted(details.items, "item")),
         ("Simulees", _simulees(rows)),
@@ -91,7 +92,7 @@ def settings_table(rows: SimulationTables) -> Table:
         ("MAP's standard error", "MAP" in (*settings.estimators, settings.interim) and map_se),
         *((phrases.stop_title(stop), phrases.stop_text(stop)) for stop in settings.stops if not settings.segments),
         *structure.setting_lines(settings),
-        ("True item parameters", contrasts.misfit_text(rows).capitalize()),
+        ("True item parameters", misfit[:1].upper() + misfit[1:]),
         *((f"Sub-pool: {pool.name}", f"Items where {filter_text(pool.where)}") for pool in settings.sub_pools),
         ("Raw score", "raw" in rows.scales and f"On {phrases.form_text(details.raw_form)}"),
         ("Seed", str(settings.seed)),

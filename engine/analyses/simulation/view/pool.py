@@ -63,7 +63,7 @@ def pool_finding(rows: SimulationTables, style: NumberStyle) -> str:
     if far := sorted((each for each in categories if abs(each[1]["gap"]) > FAR_SDS), key=lambda e: -abs(e[1]["gap"])):
         named = [f"“{name}” ({_gap(figures)})" for name, figures in far[:_MOST_NAMED]]
         named += [counted(len(far) - _MOST_NAMED, "other")] if len(far) > _MOST_NAMED else []
-        found.append(f"By category, the items are far from the students' mean in {joined(named)}.")
+        found.append(f"By {rows.settings.subscores}, the items are far from the students' mean in {joined(named)}.")
     return " ".join(found)
 
 
@@ -77,7 +77,7 @@ def overall_pool_finding(conditions: Sequence[Condition]) -> str:
     tests = list(dict.fromkeys(name for _, _, name in far))
     where = joined(tests) if len(tests) <= _MOST_NAMED else f"{len(tests)} of the {len(conditions)} pools"
     where = "every pool" if len(tests) == len(conditions) > 1 else where
-    widest = f"“{category}” in {test}" if figures["category"] else f"the whole pool of {test}"
+    widest = f"the category “{category}” in {test}" if figures["category"] else f"the whole pool of {test}"
     return (
         f"The items are far from the students, overall or in some category, in {where}. The gap is widest for "
         f"{widest}, which is {_verdict(figures)} for them: its mean difficulty is {_gap(figures)} the students' mean."

@@ -210,7 +210,8 @@ class SimulationView(SimulationTables):
         return self._each(True, structure.second_attempt_table)
 
     def _by_ability(self, full: bool) -> list[Block]:
-        return [*sem.sem_tables(conditions_of(self)), *self._each(full, precision.by_ability_table)]
+        bias = [] if self.post_hoc else sem.bias_tables(conditions_of(self))
+        return [*sem.sem_tables(conditions_of(self)), *bias, *self._each(full, precision.by_ability_table)]
 
     def _levels(self, full: bool) -> list[Block]:
         return [levels.summary_table(self), *self._each(full, levels.level_table, levels.cut_table)]

@@ -80,7 +80,7 @@ def test_findings_name_the_pools_gap_the_sub_pool_that_fails_and_the_effect(thre
     sections, tables = three_grades
     gap = tables[0]["pool"].set_index("category")["gap"]["Geometry"]
     findings = text_of(sections["findings"])
-    assert f"widest for “Geometry” in Grade 3, which is hard for them: its mean difficulty is {gap:.2f} SD" in findings
+    assert f"“Geometry” in Grade 3, which is hard for them: its mean difficulty is {gap:.2f} SD above" in findings
     assert "The Braille pool cannot meet the blueprint of Grade 3, Grade 4 and Grade 5." in findings
     shift = max(each["effects"].query("stat == 'bias_scale' and key == 'all'")["difference"].item() for each in tables)
     assert f"scores are {shift:.1f} scale points higher on average" in findings
