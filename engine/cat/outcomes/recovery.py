@@ -68,7 +68,7 @@ class Recovery:
         and `marginal_reliability` is the figure that vendors publish, 1 - mean SEM^2 / the variance of the scores.
         """
         means = self.means(sums)
-        figures = {}
+        figures: dict[str, Floats] = {}
         for suffix in self._suffixes:
             own = {name: means[name + suffix] for name in _ON_EACH_SCALE}
             correlation = correlation_with_truth(

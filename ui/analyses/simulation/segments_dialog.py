@@ -5,7 +5,7 @@ from functools import partial
 from itertools import compress
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from engine.analyses.simulation.settings import Simulation
 from engine.assembly.attributes import Attributes
@@ -15,7 +15,7 @@ from engine.cat.structure import MAX_SEGMENTS, SegmentSettings
 from engine.errors import counted, located
 from engine.irt.bank import Bank
 from engine.settings import unused_name
-from ui.analyses.simulation.item_filter import ItemFilterField, small_button
+from ui.analyses.simulation.item_filter import ItemFilterField, scrolling_cards, small_button
 from ui.analyses.simulation.structure_dialogs import StructureDialog
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal, label, row, size_to_fit
@@ -85,13 +85,7 @@ class SegmentsDialog(StructureDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, "Segments")
         self.cards: list[SegmentCard] = []
-        holder = QWidget()
-        self._column = QVBoxLayout(holder)
-        self._column.setContentsMargins(0, 0, 4, 0)
-        self._column.addStretch()
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(holder)
+        scroller, self._column = scrolling_cards()
         self.add_segment = button("Add &Segment", partial(self._add, False), "Items that are chosen adaptively")
         self.add_task = button("Add &Task", partial(self._add, True), "One passage, drawn at random and given whole")
         self.passages = self.passages_field()

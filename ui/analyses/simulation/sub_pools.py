@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from engine.assembly.attributes import Attributes
 from engine.cat.contrast_settings import MAX_SUB_POOLS, SubPool
 from engine.errors import located
 from engine.model.sub_pools import marked_sub_pools
 from engine.settings import unused_name
-from ui.analyses.simulation.item_filter import ItemFilterField, small_button
+from ui.analyses.simulation.item_filter import ItemFilterField, scrolling_cards, small_button
 from ui.analyses.simulation.structure_dialogs import StructureDialog
 from ui.document import Document
 from ui.widgets.basics import button, label, row, size_to_fit
@@ -50,13 +50,7 @@ class SubPoolsDialog(StructureDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, "Sub-Pools")
         self.cards: list[SubPoolCard] = []
-        holder = QWidget()
-        self._column = QVBoxLayout(holder)
-        self._column.setContentsMargins(0, 0, 4, 0)
-        self._column.addStretch()
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(holder)
+        scroller, self._column = scrolling_cards()
         self.add = button("Add &Sub-Pool", self._add, "Such as the items that exist in Braille or in Spanish")
         self.form.addRow(label("Each is given to the same simulees under the same design, beside the full pool."))
         self.form.addRow(scroller)

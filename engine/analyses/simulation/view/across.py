@@ -113,7 +113,7 @@ def blueprint_blocks(conditions: Sequence[Condition]) -> list[Block]:
                 f"Rule {rule['rule']}: {rule['description']}" if rule["rule"] else rule["description"],
                 {**rule, "share": share, "share_mcse": error},
             )
-            for rule, (share, error) in zip(rules.to_dict("records"), shares, strict=True)
+            for rule, (share, error) in zip((dict(row) for _, row in rules.iterrows()), shares, strict=True)
         ]
 
     if not any(map(missed, conditions)):
@@ -133,7 +133,7 @@ def exposure_table(conditions: Sequence[Condition]) -> Table:
     """Tabulate how much of each condition's pool is used, its highest exposure rate, and the test overlap."""
 
     def figures(each: Condition) -> Figures:
-        usage, items = each.of("usage").iloc[0].to_dict(), each.rows.details.items
+        usage, items = dict(each.of("usage").iloc[0]), each.rows.details.items
         ceiling, rates = (
             getattr(each.rows.settings.exposure, "max_rate", None),
             each.of("exposure", unit="item")["rate"],
@@ -165,7 +165,7 @@ def extra_item_tables(conditions: Sequence[Condition]) -> list[Block]:
         return []
 
     def figures(each: Condition) -> Figures:
-        found = {}
+        found: dict[str, float] = {}
         if "field_test" in each.rows.tables:
             items = each.of("field_test")
             found |= {"items": len(items), "mean": items["share"].mean()}
@@ -199,7 +199,7 @@ def settings_table(conditions: Sequence[Condition]) -> Table:
 
 def _headline(each: Condition) -> Figures:
     rows = each.rows
-    figures = {**each.of("usage").iloc[0].to_dict(), **rows.overall(each.estimator, each.stop)}
+    figures = {**dict(each.of("usage").iloc[0]), **rows.overall(each.estimator, each.stop)}
     if "levels" in rows.tables:
         figures |= level_indices(rows, each.estimator, each.stop)
     if "blueprint" in rows.tables:

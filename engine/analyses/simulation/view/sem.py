@@ -30,7 +30,9 @@ def sem_tables(conditions: Sequence[Condition]) -> list[Block]:
     unit, post_hoc = unit_of(conditions), conditions[0].rows.post_hoc
     sem = partial(_by_part, f"sem{unit.suffix}")
     cuts = {f"cut{k}": unit.column(name, "At the cut") for k, name in enumerate(cut_headings(conditions), 1)}
-    parts = {"all1": unit.column("Overall"), **cuts, "marginal": Column("Marginal reliability")}
+    parts = {"all1": unit.column("Overall"), **cuts}
+    if not post_hoc:
+        parts["marginal"] = Column("Marginal reliability")
 
     def overall(each: Condition) -> Figures:
         return {
@@ -41,7 +43,9 @@ def sem_tables(conditions: Sequence[Condition]) -> list[Block]:
     note = sentences(
         _SEM,
         "The figure at a cut is from further simulees whose ability is exactly there." if cuts and not post_hoc else "",
-        "Marginal reliability is the figure that vendors publish: 1 − mean SEM² / the variance of the scores.",
+        "Marginal reliability is the figure that vendors publish: 1 − mean SEM² / the variance of the scores."
+        if "marginal" in parts
+        else "",
     )
     title = f"Mean SEM {'overall and at each cut' if cuts else 'overall'}, in {unit.name}"
     deciles = {f"decile{k}": unit.column(str(k), "Decile") for k in range(1, DECILES + 1)}

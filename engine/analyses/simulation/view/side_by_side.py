@@ -80,7 +80,7 @@ def cut_headings(conditions: Sequence[Condition]) -> list[str]:
 
 def spread(rows: pd.DataFrame, keys: Iterable[object], column: str) -> dict[str, float]:
     """Turn one column of some rows into figures, with their errors, that are named by the rows' `keys`."""
-    figures = {}
+    figures: dict[str, float] = {}
     for key, value, error in zip(keys, rows[column], rows[f"{column}_mcse"], strict=True):
         figures |= {f"{key}": value, f"{key}_mcse": error}
     return figures

@@ -90,6 +90,8 @@ SIMULATION = {
         ),
     },
     "subscores": {"none": None, "area": "area"},
+    "drift": {"none": None, "some": {"share": 0.3, "shift": 0.5}},
+    "sub_pools": {"none": (), "two": [{"name": name, "where": {"area": list(name)}} for name in ("AB", "C")]},
     "interim": {"none": None, "MAP": "MAP"},
     "step_limit": {"none": None, "1": 1.0},
     "prior": {"population": None, "own": {"mean": 0.3, "sd": 1.2}},
@@ -121,6 +123,11 @@ FACTORS = {
 CONFLICTS = [
     *((("cuts", "none"), ("stops", rule)) for rule in ("interval", "sprt", "glr")),
     (("cuts", "none"), ("selection", "cut")),
+    *(
+        (("simulees", name), contrast)
+        for name in ("recorded, skip", "recorded, simulate")
+        for contrast in (("drift", "some"), ("sub_pools", "two"))
+    ),
     (("cuts", "scale"), ("scale", "none")),
     (("forms", "none"), ("stops", "information")),
     (("forms", "none"), ("scale", "table")),
