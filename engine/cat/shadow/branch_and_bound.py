@@ -24,6 +24,7 @@ _NODE_PIVOTS = 3  # what a node costs, so that a search also ends where no node 
 _STRAY = 1.0
 _GAP = 0.01
 _WAIT = 2
+_FIRST_PIVOTS, _BRIEF = 2000, 25
 
 
 class BranchAndBound:
@@ -34,12 +35,12 @@ class BranchAndBound:
     """
 
     def __init__(
-        self, layout: Layout, problems: Problems, shortlist: Shortlist, to_beat: Floats, margin: float
+        self, layout: Layout, problems: Problems, shortlist: Shortlist, to_beat: Floats
     ) -> None:
         self._layout, self._problems, self._shortlist = layout, problems, shortlist
         count = len(to_beat)
-        self._gap = _GAP * problems.unit * problems.upper[:, 0] + margin
-        self._to_beat = to_beat + self._gap / 4
+        self._gap = _GAP * problems.unit * problems.upper[:, 0]
+        self._best, self._to_beat = to_beat.copy(), to_beat + self._gap / 4
         self._lower, self._upper = shortlist.lower.copy(), shortlist.upper.copy()
         self._likely = shortlist.likely if shortlist.passages else None
         self._simplex = shortlist.simplex(*self._nodes(np.arange(count)))
@@ -48,20 +49,29 @@ class BranchAndBound:
         self._untried = np.zeros(self._path.shape, bool)
         self._depth = np.zeros(count, np.intp)
         self._cut_short = np.zeros(count, bool)
-        self.forms = np.full(problems.forms.shape, NONE)
+        self.forms, self.prices = np.full(problems.forms.shape, NONE), problems.prices.copy()
         self.found, self.finished = np.zeros((2, count), bool)
 
-    def run(self, pivots: int, patience: int, progress: Progress) -> None:
-        """Search for up to `pivots` pivots each, but for no more than `patience` after the first form is found."""
+    def run(self, pivots: int, shortfall: float, progress: Progress) -> Bools:
+        """Search until each best form is good enough or the work allowed is done, and say which are good enough.
+
+        That is once it falls short of the first linear programme's bound by at most `shortfall` good items' values.
+        A search whose own form is good enough from the start makes one brief attempt to better it.
+        """
         simplex = self._simplex
         live = np.arange(len(self._depth))
-        waiting, left = live[:0], np.full(len(live), pivots)
+        waiting, left, enough = live[:0], np.full(len(live), _FIRST_PIVOTS + pivots), np.full(len(live), np.inf)
         while live.size or waiting.size:
             progress.check()
             # Searches whose node is done wait until there are enough to branch together. That changes no result.
             if waiting.size >= _WAIT * live.size:
+                roots = waiting[self._depth[waiting] == 0]
+                enough[roots] = simplex.bound[roots] - shortfall * self._problems.unit[roots]
+                priced = roots[simplex.bound[roots] > -np.inf]
+                self.prices[priced] = simplex.prices(priced)[:, : self.prices.shape[1]]
                 going = self._next_nodes(waiting)
-                left[going] = np.minimum(left[going] - _NODE_PIVOTS, np.where(self.found[going], patience, pivots))
+                most = np.where(self._best[going] >= enough[going], _BRIEF * ~self.found[going], pivots)
+                left[going] = np.minimum(left[going] - _NODE_PIVOTS, most)
                 if (going := going[left[going] > 0]).size:
                     simplex.change(going, *self._nodes(going))
                 live, waiting = np.append(live, going), waiting[:0]
@@ -69,6 +79,7 @@ class BranchAndBound:
             ended |= simplex.bound[live] <= self._to_beat[live]
             left[live] -= 1
             waiting, live = np.append(waiting, live[ended]), live[~ended & (left[live] > 0)]
+        return self.finished | (self._best >= enough)
 
     def _nodes(self, which: Ints) -> tuple[Singles, Bools, Bools]:
         """Give the variables' values and bounds at some searches' current nodes."""
@@ -109,28 +120,29 @@ class BranchAndBound:
         """
         shortlist, passages, each = self._shortlist, self._shortlist.passages, np.arange(len(which))
         level = self._simplex.solution(which)
-        used, taken = level > _WHOLE, level > 1 - _WHOLE
-        priority = level * (used & ~taken)
+        used, rounded = level > _WHOLE, level > 0.5
+        fraction = used & (level < 1 - _WHOLE)
+        priority = level * fraction
         if passages:
             core = shortlist.core[which]
             self._likely[which] = used[:, :passages]
-            np.subtract(
-                1, priority[:, passages:], out=priority[:, passages:], where=core & (priority[:, passages:] > 0)
-            )
-            priority[:, :passages] += 3 * (priority[:, :passages] > 0)
+            priority[:, :passages] += 3 * fraction[:, :passages]
+            np.subtract(1, level[:, passages:], out=priority[:, passages:], where=core & fraction[:, passages:])
             search, item = np.nonzero(used[:, passages:] & ~self._of_passage(which, used, True))
             priority[search, shortlist.slot[which[search], item]] = 2
-            taken[:, passages:] ^= core & self._of_passage(which, taken, False)
         variable = priority.argmax(axis=1)
         highest = priority[each, variable]
-        first = highest != 2
-        whole = np.flatnonzero(highest == 0)
-        variable[whole], first[whole] = NONE, False
-        search, enemy = self._enemies(which[whole], taken[whole])
-        free = self._lower[which[whole[search]], enemy] < self._upper[which[whole[search]], enemy]
-        variable[whole[search[free]]] = enemy[free]
-        whole = np.delete(whole, search)
-        self._keep(which[whole], taken[whole], level[whole] > 0.5)
+        variable[highest == 0], first = NONE, highest != 2
+
+        # A limit on a sum often leaves a solution between two whole forms, of which one is valid.
+        if (at := np.flatnonzero((highest > 0) & (highest < 2))).size:
+            self._keep(which[at], rounded[at] ^ fraction[at])
+        at = np.flatnonzero(highest < 2)
+        search, enemy = self._keep(which[at], rounded[at])
+        search = at[search]
+        free = (highest[search] == 0) & (self._lower[which[search], enemy] < self._upper[which[search], enemy])
+        variable[search[free]], first[search[free]] = enemy[free], False
+        variable[self._simplex.bound[which] <= self._to_beat[which]] = NONE
         if passages:
             # An item's variable has a meaning only once its passage is in.
             at = np.flatnonzero(variable >= passages)
@@ -140,34 +152,36 @@ class BranchAndBound:
             variable[at[undecided]], first[at[undecided]] = slot[undecided], True
         return variable, first
 
-    def _enemies(self, which: Ints, taken: Bools) -> tuple[Ints, Ints]:
-        """List the enemies that some forms have together, as their forms and their variables, with the weakest last."""
-        columns, sets_of = self._shortlist.columns[which], self._layout.sets_of
-        search, variable = np.nonzero(taken & (sets_of[columns, 0] != NONE))
-        if not search.size:
-            return search, variable
-        sets = sets_of[columns[search, variable]]
-        entry = np.nonzero(sets != NONE)[0]
-        key = search[entry] * len(self._layout.enemies) + sets[sets != NONE]
-        _, group, sizes = np.unique(key, return_inverse=True, return_counts=True)
-        together = np.unique(entry[sizes[group] > 1])
-        return search[together], variable[together]
+    def _keep(self, which: Ints, variables: Bools) -> tuple[Ints, Ints]:
+        """Keep those of some whole solutions that are valid forms and beat their search's best so far.
 
-    def _keep(self, which: Ints, taken: Bools, variables: Bools) -> None:
-        """Keep those of some forms that are valid and beat their search's best so far. `taken` marks their columns."""
-        layout, problems, shortlist = self._layout, self._problems, self._shortlist
-        search, place = np.nonzero(taken)
-        column = shortlist.columns[which[search], place]
+        Returns the enemies that they have together, as indices into `which` and variables, with the weakest last.
+        """
+        layout, problems, shortlist, passages = self._layout, self._problems, self._shortlist, self._shortlist.passages
+        taken = variables.copy()
+        if passages:
+            taken[:, passages:] ^= shortlist.core[which] & self._of_passage(which, variables, False)
+        search, variable = np.divmod(np.flatnonzero(taken), taken.shape[1])
+        column, is_item = shortlist.columns[which[search], variable], variable >= passages
         totals = layout.totals(len(which), search, column)
         met = (totals >= problems.lower[which] - TOLERANCE) & (totals <= problems.upper[which] + TOLERANCE)
         objective = np.einsum("ij,ij->i", shortlist.value[which], variables)
-        better = met.all(axis=1) & (objective > self._to_beat[which])
-        kept = better[search] & (place >= shortlist.passages)
-        search, column = search[kept], column[kept]
+        better = met.all(axis=1) & (objective > self._best[which])
+        if passages:
+            cells = search[is_item] * (passages + 1) + shortlist.slot[which[search[is_item]], variable[is_item] - passages]
+            sizes = np.bincount(cells, minlength=len(which) * (passages + 1)).reshape(-1, passages + 1)[:, :-1]
+            fewest, most = (limit[which] * variables[:, :passages] for limit in (shortlist.fewest, shortlist.most))
+            better &= ((sizes >= fewest) & (sizes <= most)).all(axis=1)
+        enemies = layout.enemies_among(search, column)
+        better[search[enemies]] = False
+
+        kept = np.flatnonzero(better[search] & is_item)
         self.forms[which[better]] = NONE
-        self.forms[which[search], np.arange(len(search)) - np.searchsorted(search, search)] = column
+        self.forms[which[search[kept]], np.arange(len(kept)) - np.searchsorted(search[kept], search[kept])] = column[kept]
         which = which[better]
-        self.found[which], self._to_beat[which] = True, objective[better] + self._gap[which]
+        self.found[which], self._best[which] = True, objective[better]
+        self._to_beat[which] = objective[better] + self._gap[which]
+        return search[enemies], variable[enemies]
 
     def _backtrack(self, which: Ints) -> Ints:
         """Take the deepest branch not yet tried, and return the searches that had one."""

@@ -67,6 +67,15 @@ class Layout:
         cells = np.maximum(self._entry_rows[column], 0) + rows * owner[:, None]
         return np.bincount(cells.ravel(), self._entries[column].ravel(), count * rows).reshape(count, rows)
 
+    def enemies_among(self, owner: Ints, column: Ints) -> Ints:
+        """Give the indices of the columns whose owner also has one of their enemies. The arrays are parallel."""
+        sets = self.sets_of[column]
+        if not (entry := np.nonzero(sets != NONE)[0]).size:
+            return entry
+        key = owner[entry] * len(self.enemies) + sets[sets != NONE]
+        _, group, sizes = np.unique(key, return_inverse=True, return_counts=True)
+        return entry[sizes[group] > 1]
+
 
 def _passage_counts(compiled: CompiledBlueprint, rows: LinearConstraints) -> LinearConstraints:
     """Derive limits on numbers of passages from the limits on numbers of items.

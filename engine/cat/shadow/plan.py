@@ -13,6 +13,7 @@ from engine.assembly.solver import pooled_form
 from engine.cat.shadow.branch_and_bound import BranchAndBound
 from engine.cat.shadow.layout import NONE, Layout
 from engine.cat.shadow.shortlist import CLOSED, Problems, Shortlist
+from engine.cat.shadow.simplex import Singles
 from engine.cat.shadow.values import TypicalValues
 from engine.progress import Progress
 
@@ -26,17 +27,32 @@ ITEMS = (4, 16)
 PASSAGES = (1.6, 3)
 
 
+_LIBRARY_SHORTFALL = 0.02
+_SHORTFALL = 0.04  # the share of a test's value by which a form may fall short of its search's bound
+_TIGHT = 0.015  # the share that the library must gain from a second, broader search for every search to have one
+
+
 class Effort(NamedTuple):
-    """The limits on one search: its shortlist's `breadth`, as a multiple of the usual one, its most `pivots`, and its
-    most pivots once it has found a form, which is its `patience`.
+    """The limits on a search: its shortlist's `breadth`, as a multiple of the usual one, and its most `pivots` after the
+    first linear programme.
     """
 
-    breadth: int
+    breadth: float
     pivots: int
-    patience: int
 
 
-_LIBRARY = Effort(3, 300, 30)
+_QUICK, _LONG, _BROAD = Effort(1, 60), Effort(1, 500), Effort(2, 500)
+
+
+class Found(NamedTuple):
+    """The outcome of some searches: the best `forms` known, whether each is `good` enough beside its search's bound, and
+    whether the search was `exhaustive`, so that there is no better form at all.
+    """
+
+    forms: Ints
+    good: Bools
+    exhaustive: Bools
+    prices: Singles
 
 
 class ShadowPlan:
@@ -71,13 +87,16 @@ class ShadowPlan:
         passages = min(layout.passages, _MOST_PRICED)
         for _ in range(2 if passages else 1):  # a passage's core depends on the prices
             for part in self._chunks(count, passages, layout.items):
-                shortlist = Shortlist(layout, problems.only(part), passages, layout.items, same_passages=False)
+                shortlist = Shortlist(layout, problems.only(part), passages, layout.items)
                 self.prices[part] = shortlist.prices_of_many(forms_priced, progress)
 
-        self._passages_per_item = float(layout.passages > 0) / max(layout.fewest[:-1].min(initial=1), 1)
-        self.forms = self.improved(problems, self.shortest, _LIBRARY, progress)[0]
-        passages_in = [len(set(layout.passage_of[form].tolist()) - {NONE}) for form in self.forms]
-        self._passages_per_item = float(np.mean(passages_in)) / self.shortest
+        self._passages_per_item = max(self._passages_in(first) / self.shortest, 0.2)
+        self._improve_library(problems, _QUICK, progress)
+        quick = self._improve_library(problems, _QUICK, progress)
+        tight = np.mean(self._improve_library(problems, _BROAD, progress) / quick) > 1 + _TIGHT
+        self.efforts = (_LONG, _BROAD) if tight else (_QUICK,)
+        if tight:
+            self._improve_library(problems, _LONG, progress)
         totals = typical.values[:, self.forms[:, : self.shortest]].sum(axis=2)  # by theta and form
         self.unit = totals.max(axis=1) / self.shortest
         self._distance = _distances(1 - totals / totals.max(axis=1, keepdims=True))
@@ -93,35 +112,48 @@ class ShadowPlan:
         """
         return np.interp(theta, self.typical.thetas, self._distance)
 
-    def improved(
+    def search(
         self,
         problems: Problems,
         left: int,
         effort: Effort,
         progress: Progress,
         *,
-        same_passages: bool = False,
-        any_form: bool = False,
-        margin: float = 0.0,
-    ) -> tuple[Ints, Bools]:
+        shortfall: float | None = None,
+    ) -> Found:
         """Search for better forms than the problems' own, which usually have `left` items still to give.
 
-        Returns the best forms known, and whether each search ruled out every other. With `any_form`, the present forms
-        do not count.
+        `breadth` multiplies the size of the shortlists. A form must be better by a part of `margin`, and any form is
+        better than one with no item left.
         """
         layout, forms = self.layout, problems.forms.copy()
-        items = effort.breadth * (ITEMS[0] * left + ITEMS[1])
-        passages = effort.breadth * (int(PASSAGES[0] * self._passages_per_item * left) + PASSAGES[1])
+        items = int(effort.breadth * (ITEMS[0] * left + ITEMS[1]))
+        passages = int(effort.breadth * (PASSAGES[0] * self._passages_per_item * left + PASSAGES[1]))
         passages += int(layout.forced[layout.items :].sum())
         own = np.take_along_axis(problems.value, forms, axis=1).sum(axis=1, where=forms != NONE, dtype=float)
-        to_beat, settled = np.full(len(own), -np.inf) if any_form else own, np.empty(len(own), bool)
+        own[(forms == NONE).all(axis=1)] = -np.inf
+        good, exhaustive = np.empty((2, len(own)), bool)
+        prices = np.empty_like(problems.prices)
         for part in self._chunks(len(forms), passages, items):
             some = problems.only(part)
-            shortlist = Shortlist(layout, some, passages, items, same_passages=same_passages)
-            search = BranchAndBound(layout, some, shortlist, to_beat[part], margin)
-            search.run(effort.pivots, effort.patience, progress)
-            forms[part][search.found], settled[part] = search.forms[search.found], search.finished & shortlist.whole
-        return forms, settled
+            shortlist = Shortlist(layout, some, passages, items)
+            search = BranchAndBound(layout, some, shortlist, own[part])
+            good[part] = search.run(effort.pivots, (shortfall or _SHORTFALL) * self.shortest, progress)
+            forms[part][search.found], exhaustive[part] = search.forms[search.found], search.finished & shortlist.whole
+            prices[part] = search.prices
+        return Found(forms, good, exhaustive, prices)
+
+    def _improve_library(self, problems: Problems, effort: Effort, progress: Progress) -> Floats:
+        """Search once at each theta, let each take the best form that any has found, and return those forms' values."""
+        problems = problems._replace(forms=self.forms)
+        forms = self.search(problems, self.shortest, effort, progress, shortfall=_LIBRARY_SHORTFALL).forms
+        totals = self.typical.values[:, forms[:, : self.shortest]].sum(axis=2)
+        self.forms = forms[totals.argmax(axis=1)]
+        self._passages_per_item = float(np.mean([self._passages_in(form) for form in self.forms])) / self.shortest
+        return totals.max(axis=1)
+
+    def _passages_in(self, form: Ints) -> int:
+        return len(set(self.layout.passage_of[form].tolist()) - {NONE})
 
     def _chunks(self, count: int, passages: int, items: int) -> list[slice]:
         """Split problems evenly into parts whose tableaus fit in memory."""

@@ -17,16 +17,16 @@ from engine.arrays import Bools, Floats, Ints
 from engine.assembly.constraints import TOLERANCE, LinearConstraints
 from engine.assembly.solver import best_form
 from engine.cat.shadow.layout import NONE
-from engine.cat.shadow.plan import Effort, ShadowPlan
+from engine.cat.shadow.plan import Effort, Found, ShadowPlan
 from engine.cat.shadow.shortlist import CLOSED, Problems
+from engine.cat.shadow.simplex import Singles
 from engine.cat.shadow.values import ItemValues
 from engine.progress import Progress
 from engine.stats.rng import Ineligibility
 
 _EXTRA_ITEM = 2.0  # what an item costs where the length is free
-_USUAL = Effort(1, 150, 0)
-_THOROUGH = Effort(3, 300, 300)  # for a form that still has an ineligible item
-_EXHAUSTIVE = Effort(10**6, 600, 0)  # for a test that ends unless a form is found
+_AVOIDING = (Effort(1.3, 100), Effort(1.3, 200))
+_EXHAUSTIVE = Effort(10**6, 600)  # which leaves nothing off the shortlist
 # A form is searched again once it is expected to have lost this share of its value. Searches are cheaper together, so
 # the lower share applies only at some steps, which are the same for all.
 _LOSS, _LOSS_AT_ONCE = 0.015, 0.15
@@ -44,6 +44,7 @@ class ShadowTests:
         self._penalty = (2 + self._item_cost) * compiled.longest  # more than any form can gain by an ineligible item
         # What is added to each item's value: 0, its penalty, or CLOSED once it is given or can no longer follow.
         self._offset = np.tile(np.float32(CLOSED) * ~np.append(compiled.allowed[: layout.items], False), (count, 1))
+        self._any_ineligible = ineligible is not None
         if ineligible is not None:
             row, item = np.nonzero((ineligible > 0) & ~layout.forced[: layout.items])
             # The logarithm keeps a penalty small enough that single precision can still tell the items' values apart.
@@ -55,6 +56,7 @@ class ShadowTests:
         self._passage, self._begun = np.full(count, NONE), np.zeros(count, np.intp)
         # At each form's last search: the estimate's position, which is inf if another is due, and the items' values.
         self._anchor, self._values_then = np.full(count, np.inf), np.zeros(self._forms.shape, np.float32)
+        self._unsettled = np.zeros(count, bool)  # whether the last search ran out of time
         self._length = self._next_round = 0
 
     def pick(self, rows: Ints, values: ItemValues, top: int = 1, uniform: Floats | None = None) -> Ints:
@@ -62,9 +64,12 @@ class ShadowTests:
             self._forms[rows] = self._plan.forms[self._plan.nearest(values.theta)]
         own = values.of(self._forms[rows])
         if (stale := np.flatnonzero(self._stale(rows, values.theta, own))).size:
-            self._improve(rows, values, stale, _USUAL)
-            if self._length == 0 and (unfit := np.flatnonzero(self._ineligible(rows).any(axis=1))).size:
-                self._improve(rows, values, unfit, _THOROUGH, self._penalty / 2)
+            if self._length == 0 and self._any_ineligible:
+                self._avoid_ineligible(rows, values)
+            else:
+                self._unsettled[rows[stale]] = ~self._improve(rows, values, stale, self._plan.efforts[0]).good
+            for effort in self._plan.efforts[1:]:
+                self._unsettled[rows[stale]] = ~self._improve(rows, values, stale, effort).good
             own = values.of(self._forms[rows])
             self._anchor[rows[stale]] = self._plan.position(values.theta[stale])
             self._values_then[rows[stale]] = own[stale]
@@ -106,6 +111,7 @@ class ShadowTests:
             self._next_round, least = int(self._length * _STEP_GROWTH) + 1, _LOSS
         share_left = max(1 - self._length / self._plan.shortest, 0.25)
         loss = (self._plan.position(theta) - self._anchor[rows]) ** 2 * share_left
+        loss += 2 * _LOSS * self._unsettled[rows]
         return (loss > least) | (change > _JUMP * total)
 
     def _ineligible(self, rows: Ints) -> Bools:
@@ -137,10 +143,30 @@ class ShadowTests:
         """About how many items a form has still to give."""
         return max(self._plan.shortest - self._length, 1)
 
-    def _improve(self, rows: Ints, values: ItemValues, which: Ints, effort: Effort, margin: float = 0.0) -> None:
-        """Look for better forms for `rows[which]`."""
+    def _improve(
+        self, rows: Ints, values: ItemValues, which: Ints, effort: Effort, prices: Singles | None = None
+    ) -> Found:
+        """Search for better forms for `rows[which]`, and take them. By default the `prices` are the library's."""
         problems = self._problems(rows, values, which)
-        self._forms[rows[which]] = self._plan.improved(problems, self._left, effort, self._progress, margin=margin)[0]
+        problems = problems if prices is None else problems._replace(prices=prices)
+        found = self._plan.search(problems, self._left, effort, self._progress)
+        self._forms[rows[which]] = found.forms
+        return found
+
+    def _avoid_ineligible(self, rows: Ints, values: ItemValues) -> None:
+        """Replace the library's forms by ones with as little penalty as possible.
+
+        A form may keep an ineligible item only because its shortlist lacked a replacement. The prices that its search
+        ended with are then high on the rows that were short, so they shortlist whatever else those rows could have.
+        """
+        which, prices = np.arange(len(rows)), None
+        for effort in _AVOIDING:
+            found = self._improve(rows, values, which, effort, prices)
+            self._unsettled[rows[which]] = ~found.good
+            unfit = self._ineligible(rows[which]).any(axis=1)
+            which, prices = which[unfit], found.prices[unfit]
+            if not which.size:
+                return
 
     def _lengthen(self, rows: Ints, values: ItemValues, which: Ints) -> None:
         """Find longer forms for `rows[which]`, whose own are used up. A row for which there is none is exhausted.
@@ -149,11 +175,9 @@ class ShadowTests:
         goes to the exact solver.
         """
         self._anchor[rows[which]] = np.inf
-        for effort in (_USUAL, _EXHAUSTIVE):
-            problems = self._problems(rows, values, which)
-            forms, settled = self._plan.improved(problems, self._left, effort, self._progress, any_form=True)
-            self._forms[rows[which]] = forms
-            if not (which := which[(forms[:, 0] == NONE) & ~settled]).size:
+        for effort in (self._plan.efforts[0], _EXHAUSTIVE):
+            found = self._improve(rows, values, which, effort)
+            if not (which := which[(found.forms[:, 0] == NONE) & ~found.exhaustive]).size:
                 return
         layout, every = self._layout, self._layout.compiled.rows
         longer = LinearConstraints(every.matrix, np.append(self._length + 1, every.lower[1:]), every.upper)
@@ -209,7 +233,7 @@ class ShadowTests:
             passed[at[:, None], forms[further]] |= fresh[further]
             problems = self._problems(rows, values, at)
             problems.value[passed[at]] -= 1
-            self._forms[rows[at]] = self._plan.improved(problems, self._left, _USUAL, self._progress)[0]
+            self._forms[rows[at]] = self._plan.search(problems, self._left, self._plan.efforts[0], self._progress).forms
             self._anchor[rows[at]] = np.inf
 
     def _give(self, rows: Ints, place: Ints) -> Ints:

@@ -58,7 +58,7 @@ class Shortlist:
     that a form could use was left off. The programme has the layout's rows, and then one for the size of each passage.
     """
 
-    def __init__(self, layout: Layout, problems: Problems, passages: int, items: int, *, same_passages: bool) -> None:
+    def __init__(self, layout: Layout, problems: Problems, passages: int, items: int) -> None:
         self.passages = passages = min(passages, layout.passages)
         count, rows, items = len(problems.unit), len(layout.lower), min(items, layout.items)
         self._each = each = np.arange(count)[:, None]
@@ -78,7 +78,7 @@ class Shortlist:
         low[:, :rows], high[:, :rows], guess[:, :rows] = problems.lower, problems.upper, prices
 
         if passages:
-            chosen, is_core = self._choose_passages(layout, problems, reduced, costs, guess[:, rows:], same_passages)
+            chosen, is_core = self._choose_passages(layout, problems, reduced, costs, guess[:, rows:])
         reduced[each, problems.forms] += 2 * _FIRST
         item, usable = _best(reduced, items)
         self.whole &= ~usable
@@ -98,8 +98,9 @@ class Shortlist:
             np.multiply(inside, sign[:, None], out=matrix[:, rows:, passages:])
             self.value = np.hstack([(cores @ value[:, :, None])[:, :, 0], value * sign])
             weights *= sign[:, :, None]
-            size = np.einsum("npi->np", cores) + begun
-            low[:, rows:], high[:, rows:] = layout.fewest[chosen] - size, layout.most[chosen] - size
+            self.fewest, self.most = layout.fewest[chosen] - begun, layout.most[chosen] - begun
+            size = np.einsum("npi->np", cores)
+            low[:, rows:], high[:, rows:] = self.fewest - size, self.most - size
             self.upper[:, :passages] &= low[:, rows:] <= 0
             low[:, rows:] = np.minimum(low[:, rows:], 0)
             self.upper[:, passages:] &= ~(self.core & self.lower[:, passages:])
@@ -138,7 +139,7 @@ class Shortlist:
         return simplex.prices(np.arange(count))[:, :rows]
 
     def _choose_passages(
-        self, layout: Layout, problems: Problems, reduced: Singles, costs: Singles, price: Singles, same: bool
+        self, layout: Layout, problems: Problems, reduced: Singles, costs: Singles, price: Singles
     ) -> tuple[Ints, Bools]:
         """List the passages whose cores have the highest reduced values, and mark those cores among all of the items.
 
@@ -158,9 +159,6 @@ class Shortlist:
         fixed = (np.arange(layout.passages + 1) == problems.passage[:, None]) | (
             present & layout.forced[layout.items :]
         )
-        if same:
-            fixed |= present
-            score[~fixed] = CLOSED
         score[(size == 0) & ~fixed] = score[:, NONE] = CLOSED
         chosen, usable = _best(score + _FIRST * present + 2 * _FIRST * fixed, passages)
         self.whole &= ~usable

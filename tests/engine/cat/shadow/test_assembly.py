@@ -9,10 +9,9 @@ from engine.assembly.compiled import BlueprintError
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.recount import recount
 from engine.assembly.settings import Amount, Blueprint, ItemGroup, PassageSize
-from engine.cat.shadow import branch_and_bound, shadow_tests
+from engine.cat.shadow import branch_and_bound, plan
 from engine.cat.shadow.assembly import Assembler
 from engine.cat.shadow.nested import NestedTests
-from engine.cat.shadow.plan import Effort
 from engine.cat.shadow.values import TypicalValues
 from engine.irt.items import ItemSet
 from engine.progress import Cancelled, Progress
@@ -77,7 +76,8 @@ def test_any_blueprint_is_met_or_refused_as_brute_force_says(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_search_that_is_not_cut_short_finds_the_best_form(seed, monkeypatch):
-    monkeypatch.setattr(shadow_tests, "_USUAL", Effort(10, 10_000, 10_000))
+    monkeypatch.setattr(plan, "_SHORTFALL", 0)
+    monkeypatch.setattr(plan, "_QUICK", plan.Effort(1, 10_000))
     monkeypatch.setattr(branch_and_bound, "_GAP", 0.002)
     monkeypatch.setattr(branch_and_bound, "_STRAY", 0)
     rng = np.random.default_rng(1000 + seed)
