@@ -23,7 +23,6 @@ _NODE_PIVOTS = 3  # what a node costs, so that a search also ends where no node 
 # the search rules that out, each such change costs this many times a good item's value.
 _STRAY = 1.0
 _GAP = 0.01
-_WAIT = 2
 _FIRST_PIVOTS, _BRIEF = 2000, 25
 
 
@@ -64,7 +63,7 @@ class BranchAndBound:
         while live.size or waiting.size:
             progress.check()
             # Searches whose node is done wait until there are enough to branch together. That changes no result.
-            if waiting.size >= _WAIT * live.size:
+            if waiting.size >= live.size:
                 roots = waiting[self._depth[waiting] == 0]
                 enough[roots] = simplex.bound[roots] - shortfall * self._problems.unit[roots]
                 priced = roots[simplex.bound[roots] > -np.inf]

@@ -20,11 +20,11 @@ from engine.progress import Progress
 _CHUNK_CELLS = 6_000_000  # of the tableaus that are held at once
 # The prices are those of this many forms with no item in common. Those of one form would shortlist no second choice for
 # a rule that few items meet, and a simulee needs one when the first is ineligible.
-_FORMS_PRICED = 3
+_FORMS_PRICED = 2.5
 _MOST_PRICED = 150  # passages
 _LEAST_MOVE = 2  # the points of the library over which a form's loss is measured
-ITEMS = (4, 16)
-PASSAGES = (1.6, 3)
+ITEMS = (3, 16)
+PASSAGES = (1.4, 3)
 
 
 _LIBRARY_SHORTFALL = 0.02
