@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import scipy
@@ -16,7 +17,7 @@ from engine.assembly.constraints import (
     passage_rows,
     rule_rows,
 )
-from engine.assembly.settings import Blueprint, Order, PassageSize, rule_names
+from engine.assembly.settings import ITEM_ID, Blueprint, Condition, ItemGroup, Order, PassageSize, rule_names
 from engine.errors import InputError
 from engine.irt.items import ItemSet
 
@@ -46,6 +47,7 @@ class CompiledBlueprint:
         self, blueprint: Blueprint, items: ItemSet, attribute_names: Sequence[str], shortest: int, longest: int
     ) -> None:
         self.blueprint, self.items, self.shortest, self.longest = blueprint, items, shortest, longest
+        self._attribute_names = attribute_names
         self.points = items.weight * items.max_score  # as a raw score counts them
         self.rule_names = rule_names(blueprint.rules)
         self.attributes = attributes = Attributes(items.items, attribute_names, blueprint.passages)
@@ -69,6 +71,16 @@ class CompiledBlueprint:
             return f"Rule {self.rule_names[index]}: {self.rules[index].describe()}"
         lengths = f"{self.shortest} to {self.longest}" if self.shortest < self.longest else f"exactly {self.longest}"
         return f"The stopping rule: {lengths} {'items' if self.longest > 1 else 'item'} in the test"
+
+    def without(self, items: Bools | None) -> "CompiledBlueprint":
+        """Give the blueprint with one more rule, which excludes the marked items, if there are any."""
+        if items is None or not items.any():
+            return self
+        named = Condition(attribute=ITEM_ID, values=tuple(compress(self.items.ids, items)))
+        rules = (*self.blueprint.rules, ItemGroup(kind="excluded", where=((named,),)))
+        # Not validated again, because the analyst's limits on a blueprint's size do not apply to this rule.
+        blueprint = self.blueprint.model_copy(update={"rules": rules})
+        return CompiledBlueprint(blueprint, self.items, self._attribute_names, self.shortest, self.longest)
 
     def rows_of(self, indices: Iterable[int]) -> LinearConstraints:
         """Give the constraints of some rules, with those that tie passages to their items."""

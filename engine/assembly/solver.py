@@ -75,15 +75,19 @@ def pooled_form(rows: LinearConstraints, progress: Progress, value: Floats | Non
     identical columns, the first ones are taken.
     """
     value = np.zeros(rows.matrix.shape[1]) if value is None else value
-    # Two random projections of a column tell it from any that differs.
-    signatures = np.column_stack([rows.matrix.T @ np.random.default_rng(0).random((len(rows), 2)), value])
-    _, first, pool, sizes = np.unique(signatures, axis=0, return_index=True, return_inverse=True, return_counts=True)
+    alike = np.column_stack([signatures(rows), value])
+    _, first, pool, sizes = np.unique(alike, axis=0, return_index=True, return_inverse=True, return_counts=True)
     pooled = LinearConstraints(scipy.sparse.csr_array(rows.matrix[:, first]), rows.lower, rows.upper)
     taken = _counts(pooled, progress, value[first], 0, sizes, 0.0)
     if taken is None:
         return None
     rank = pool.argsort(kind="stable").argsort() - (sizes.cumsum() - sizes)[pool]
     return np.asarray(rank < taken[pool])
+
+
+def signatures(rows: LinearConstraints) -> Floats:
+    """Give two random projections of each column, shaped (columns, 2), which tell it from any column that differs."""
+    return rows.matrix.T @ np.random.default_rng(0).random((len(rows), 2))
 
 
 def upper_bound_prices(rows: LinearConstraints, cost: Floats, upper: Floats, progress: Progress) -> Floats:

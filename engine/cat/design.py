@@ -10,7 +10,8 @@ from engine.arrays import Bools, Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.settings import Blueprint
-from engine.assembly.solver import best_form
+from engine.assembly.solver import pooled_form
+from engine.cat.dominance import LARGE_BANK, undominated
 from engine.cat.field_test import FieldTestPlan
 from engine.cat.off_grade import trigger_for
 from engine.cat.ranking import MaximumInformation, reachable
@@ -27,6 +28,7 @@ from engine.cat.study import Study
 from engine.cat.weighted.selector import WeightedPlan, WeightedSelector
 from engine.errors import InputError, located
 from engine.irt.estimation import ScoringTables, grid_for
+from engine.irt.items import ItemSet
 from engine.progress import Progress
 from engine.stats.rng import Ineligibility
 
@@ -80,10 +82,7 @@ class Segment:
         self._rule = selection_rule(study, tables, max(stop.longest for stop in stops))
         if settings.blueprint:
             (stop,) = stops
-            with located(f'The blueprint, with the stopping rule "{stop.key}"'):
-                self.compiled = compile_blueprint(
-                    settings.blueprint, pool, study.attribute_names, stop.shortest, stop.longest, progress
-                )
+            self.compiled = _compiled(study, pool, stop, progress)
             if held is not None:
                 _require_on_grade(self.compiled, held, progress)
             self.assembler = Assembler(self.compiled, typical_values(study, tables, self._rule), progress, held)
@@ -174,20 +173,28 @@ class Design:
         return self.segments[0].selector(batch, ineligible, progress)
 
 
+def _compiled(study: Study, pool: ItemSet, stop: Stop, progress: Progress) -> CompiledBlueprint:
+    """Compile the study's blueprint for a pool and a stopping rule. Raises InputError if no test can meet it."""
+    assert study.settings.blueprint is not None
+    with located(f'The blueprint, with the stopping rule "{stop.key}"'):
+        return compile_blueprint(
+            study.settings.blueprint, pool, study.attribute_names, stop.shortest, stop.longest, progress
+        )
+
+
 def _require_on_grade(compiled: CompiledBlueprint, held: Bools, progress: Progress) -> None:
     """Raise InputError unless a blueprint can be met without the `held` items, which most simulees never get."""
-    others = np.append(~held, np.ones(len(compiled.passage_ids), bool))
-    if best_form(compiled.rows, progress, upper=others) is None:
+    if pooled_form(compiled.without(held).rows, progress) is None:
         raise InputError(
             "The blueprint can be met only with off-grade items, and those open to few simulees. Loosen it, or give "
             'off-grade items like any other: remove them under Test structure, or write "off_grade": null in a recipe.'
         )
 
 
-def tables_for(study: Study) -> ScoringTables:
+def tables_for(study: Study, progress: Progress) -> ScoringTables:
     """Tabulate the items that the study's tests can be given.
 
-    Under plain maximum information, items that can never be selected are left out. The rest are sorted by id, so
+    Under maximum information, items that can never be selected are left out. The rest are sorted by id, so
     positions in `tables.items` are not those in `study.items`. With segments they are, and each segment sorts its own.
     """
     items = study.items
@@ -195,6 +202,10 @@ def tables_for(study: Study) -> ScoringTables:
         return ScoringTables(items, study.bounds, study.prior, study.longest)
     if _is_plain(study):
         return _tabulated(study, reachable(items, grid_for(items, study.bounds, study.prior.sd), study.longest))
+    if study.settings.blueprint and study.settings.selection == "information" and len(items) > LARGE_BANK:
+        # Every stopping rule is checked on the whole bank, so that a refusal counts all of its items.
+        each = [_compiled(study, items, stop, progress) for stop in study.settings.stops]
+        return _tabulated(study, undominated(study, max(each, key=lambda compiled: compiled.longest)))
     return _tabulated(study, range(len(items)))
 
 

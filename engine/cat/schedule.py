@@ -65,7 +65,7 @@ class Schedule:
 
     def __init__(self, study: Study, progress: Progress, opening: OpeningCounts | None = None) -> None:
         self.study, self._progress, self._opening = study, progress, opening
-        self.tables = tables_for(study)
+        self.tables = tables_for(study, progress)
         self.designs = [Design(study, self.tables, stops, progress) for stops in paths_of(study)]
         self.simulees = Simulees(study, self.tables.items, progress)
 

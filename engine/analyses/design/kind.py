@@ -84,7 +84,7 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
         )
 
     def version(self, inputs: DesignInputs[S]) -> int:
-        if any(each.blueprint or isinstance(each.exposure, ExposureCeiling) for each in inputs.simulations.values()):
+        if any(each.blueprints or isinstance(each.exposure, ExposureCeiling) for each in inputs.simulations.values()):
             return 4
         return 3 if isinstance(inputs.test.population, StudentPopulation) else 2
 

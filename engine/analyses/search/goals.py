@@ -28,7 +28,7 @@ def figure_of(goal: Goal) -> str:
 def theta_range(goal: Goal, study: Study) -> tuple[float, float]:
     """Give the range of theta over which a ceiling on the SE must hold. Raises InputError."""
     if goal.metric == "scale" and not study.scale:
-        raise InputError("The goal is in reported scores, but the test has no reporting scale.")
+        raise InputError("The goal is in scale scores, but the test has no reporting scale.")
     if goal.range is None:
         ends: Floats = np.clip(study.population.within(_USUAL_SDS), *study.population.limits).clip(*study.bounds)
     else:

@@ -16,7 +16,7 @@ def longest_possible(study: Study) -> int:
     """Give the longest test that the pool can supply to everyone, within any exposure ceiling and MAX_LENGTH."""
     exposure = study.settings.exposure
     share = exposure.max_rate if isinstance(exposure, ExposureCeiling) else 1
-    return min(int(share * len(study.items)), MAX_LENGTH)
+    return min(int(share * study.on_grade.sum()), MAX_LENGTH)
 
 
 def allowed_lengths(study: Study, longest: int, progress: Progress) -> list[int]:
@@ -27,6 +27,7 @@ def allowed_lengths(study: Study, longest: int, progress: Progress) -> list[int]
     if not (blueprint := study.settings.blueprint):
         return list(range(1, longest + 1))
     compiled = compile_blueprint(blueprint, study.items, study.attribute_names, 1, longest, progress)
+    compiled = compiled.without(~study.on_grade)
     is_item = (np.arange(compiled.columns) < len(study.items)).astype(float)
     forms = (pooled_form(compiled.rows, progress, sign * is_item) for sign in (-1, 1))
     least, most = (int(is_item @ form) for form in forms if form is not None)

@@ -53,7 +53,7 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
             return (
                 "A form was lengthened or shortened as if with items like its own. Scores were taken to be MLEs, or to "
                 "come from the raw score where the cuts or the scale do, with the errors that such scores really have. "
-                "Reliability is the correlation between two testings, on the reported scale. The standard error is "
+                "Reliability is the correlation between two administrations, on the reporting scale. The standard error is "
                 "one over the square root of the test information."
             )
         ceiling = (
@@ -79,7 +79,7 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
         goal = self.settings.goal
         if goal.se is not None:
             low, high = (f"{end:.4g}".replace("-", "−") for end in self.details.range or ())
-            unit = "θ from" if goal.metric == "theta" else "reported scores of"
+            unit = "θ from" if goal.metric == "theta" else "scale scores of"
             return f"an SE of {goal.se:g} or less for {unit} {low} to {high}"
         if goal.accuracy is None:
             return f"a reliability of {goal.target:g}"

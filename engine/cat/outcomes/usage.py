@@ -169,7 +169,7 @@ def _forced(design: Design, ceiling: float, progress: Progress) -> list[Forced]:
         group
         for segment in design.segments
         if segment.compiled and segment.assembler
-        for group in forced_items(segment.compiled, ceiling, progress)
+        for group in forced_items(segment.compiled.without(segment.held), ceiling, progress)
     ]
     for pool in design.layout.segments if design.layout else ():
         if pool.tasks and len(pool.tasks) * ceiling < 1:

@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
-from engine.assembly.constraints import LinearConstraints
 from engine.assembly.forced import always_given
 from engine.assembly.solver import pooled_form
 from engine.cat.shadow.branch_and_bound import BranchAndBound
@@ -68,7 +66,7 @@ class ShadowPlan:
     ) -> None:
         self.layout = layout = Layout(compiled, always_given(compiled, progress))
         self.typical, self.held, count = typical, held, len(typical.thetas)
-        first = _shortest_form(compiled, held, progress)
+        first = _shortest_form(compiled.without(held), progress)
         self.shortest = len(first)
         self.forms = np.full((count, compiled.longest), NONE)
         self.forms[:, : len(first)] = first
@@ -162,12 +160,9 @@ class ShadowPlan:
         return [slice(count * k // parts, count * (k + 1) // parts) for k in range(parts)]
 
 
-def _shortest_form(compiled: CompiledBlueprint, held: Bools | None, progress: Progress) -> Ints:
-    """List the items of a valid form that is as short as any, and has none that is held."""
+def _shortest_form(compiled: CompiledBlueprint, progress: Progress) -> Ints:
+    """List the items of a valid form that is as short as any."""
     rows, items = compiled.rows, len(compiled.items)
-    if held is not None:
-        marks = scipy.sparse.csr_array(np.pad(held, (0, compiled.columns - items))[None].astype(float))
-        rows = LinearConstraints.stacked([rows, LinearConstraints.of(marks, None, 0)])
     cost = (np.arange(compiled.columns) < items) * float(compiled.shortest < compiled.longest)
     form = pooled_form(rows, progress, -cost)
     assert form is not None  # the blueprint was checked, without the held items

@@ -51,7 +51,7 @@ def test_every_kind_of_goal_and_design_can_be_chosen(user):
     user.type(page.goal.high, "24")
     user.choose(page.design.vary, "se")
     user.click(page.run_button)
-    assert "loosest SE threshold" in user.text(page) and "reported scores of 12 to 24" in user.text(page)
+    assert "loosest SE threshold" in user.text(page) and "scale scores of 12 to 24" in user.text(page)
     user.choose(page.goal.measure, ("accuracy", 2))
     user.choose(page.design.design, (None, "base"))
     user.click(page.run_button)

@@ -54,7 +54,7 @@ class GoalSection(AnalysisSection):
                 *((("accuracy", k), f"Accuracy at {name}") for k, name in enumerate(levels, 1)),
                 (("reliability", None), "Reliability"),
                 (("se", "theta"), "SE on θ, over a range"),
-                *([(("se", "scale"), "SE in reported scores, over a range")] if test.scale else []),
+                *([(("se", "scale"), "SE in scale scores, over a range")] if test.scale else []),
             ]
         )
         goal = search.goal
