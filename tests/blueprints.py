@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -165,24 +166,48 @@ class ExactTests:
 
     def __init__(self, compiled, count):
         self.compiled, self.given = compiled, [[] for _ in range(count)]
-        self.stage = compiled.ranks(within_passages=False)
+        self.stage, self.place = (compiled.ranks(within_passages=within) for within in (False, True))
 
     def pick(self, rows, values, top, uniform):
         return np.array([self._next(self.given[row], values.table[row].astype(float)) for row in rows])
 
-    def _next(self, given, value):
+    def best(self, given, value):
+        """The items of the best form that has those `given`, and that can be finished in order."""
         compiled, passage_of, items = self.compiled, self.compiled.passage_of, len(value)
         lower, upper = np.zeros(compiled.columns), np.ones(compiled.columns)
-        current = passage_of[given[-1]] if given else -1
         if given:
-            left = np.isin(passage_of, list(set(passage_of[given]) - {current, -1}))
-            upper[:items][left | (self.stage < self.stage[given[-1]])] = 0
+            last = given[-1]
+            left = np.isin(passage_of, list(set(passage_of[given]) - {passage_of[last], -1}))
+            earlier = (passage_of == passage_of[last]) & (self.place < self.place[last])
+            upper[:items][left | earlier | (self.stage < self.stage[last])] = 0
             lower[given] = upper[given] = 1
         value = np.append(value, np.zeros(compiled.columns - items))
-        form = best_form(compiled.rows, Progress(), value, lower=lower, upper=upper, gap=1e-4)
-        rest = [item for item in np.flatnonzero(form[:items]) if item not in given]
+        return np.flatnonzero(best_form(compiled.rows, Progress(), value, lower=lower, upper=upper, gap=1e-4)[:items])
+
+    def _next(self, given, value):
+        passage_of = self.compiled.passage_of
+        current = passage_of[given[-1]] if given else -1
+        rest = [item for item in self.best(given, value) if item not in given]
         given.append(min(rest, key=lambda i: (current < 0 or passage_of[i] != current, self.stage[i], -value[i])))
         return given[-1]
+
+
+def shares_of_exact(driver, count, seed=1):
+    """Each shadow test's information at the estimate, as a share of an exact solve's from the same items given.
+
+    It is shaped (count, length). The blueprint must be one that needs a search.
+    """
+    tests, exact, shares = driver.assembler.start(count, None, Progress()), ExactTests(driver.compiled, count), []
+
+    def pick(rows, values, top, uniform):
+        items = tests.pick(rows, values, top, uniform)
+        for given, item, rest, value in zip(exact.given, items, tests._forms, values.table.astype(float), strict=True):
+            shares.append(value[[*given, item, *rest[rest >= 0]]].sum() / value[exact.best(given, value)].sum())
+            given.append(int(item))
+        return items
+
+    driver.run(count, seed, tests=SimpleNamespace(pick=pick))
+    return np.reshape(shares, (-1, count)).T
 
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -12,7 +12,9 @@ NAMES = ("strand", "standard", "dok", "type", "words", "passage", "genre")
 def crossed_design(size):
     """Forty items, with limits on each of four strands and on each of three depths of knowledge."""
     rules = [Amount(each="strand", minimum=9, maximum=11)]
-    rules += [Amount(where=is_("dok", dok), minimum=n - 1, maximum=n + 1) for dok, n in (("1", 8), ("2", 20), ("3", 12))]
+    rules += [
+        Amount(where=is_("dok", dok), minimum=n - 1, maximum=n + 1) for dok, n in (("1", 8), ("2", 20), ("3", 12))
+    ]
     return _bank(np.random.default_rng(0), size, 4, 0), Blueprint(rules=tuple(rules)), 40
 
 
@@ -31,7 +33,10 @@ def random_design(seed):
     form += rng.permutation(np.flatnonzero(column["passage"] == ""))[: max(length - len(form), 0)].tolist()
 
     def around(count, slack):
-        return {"minimum": max(int(count - rng.integers(slack + 1)), 0), "maximum": int(count + rng.integers(slack + 1))}
+        return {
+            "minimum": max(int(count - rng.integers(slack + 1)), 0),
+            "maximum": int(count + rng.integers(slack + 1)),
+        }
 
     for name, slack, chance in (("strand", 1, 1), ("standard", 1, 0.6), ("dok", 2, 0.8), ("type", 2, 0.6)):
         if rng.random() < chance:
@@ -57,7 +62,12 @@ def random_design(seed):
 
 def _bank(rng, size, strands, in_passages):
     """Deeper items are harder, and a passage's items share a difficulty and often a strand."""
-    centre, spread, slopes, guessing = rng.normal(0, 0.4), rng.uniform(0.7, 1.3), rng.choice([0, 0.25, 0.4]), rng.random()
+    centre, spread, slopes, guessing = (
+        rng.normal(0, 0.4),
+        rng.uniform(0.7, 1.3),
+        rng.choice([0, 0.25, 0.4]),
+        rng.random(),
+    )
     items, by_strand = [], rng.random() < 0.5
     while len(items) < size:
         inside = len(items) < in_passages * size

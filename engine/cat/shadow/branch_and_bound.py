@@ -33,9 +33,7 @@ class BranchAndBound:
     tried every branch.
     """
 
-    def __init__(
-        self, layout: Layout, problems: Problems, shortlist: Shortlist, to_beat: Floats
-    ) -> None:
+    def __init__(self, layout: Layout, problems: Problems, shortlist: Shortlist, to_beat: Floats) -> None:
         self._layout, self._problems, self._shortlist = layout, problems, shortlist
         count = len(to_beat)
         self._gap = _GAP * problems.unit * problems.upper[:, 0]
@@ -167,7 +165,9 @@ class BranchAndBound:
         objective = np.einsum("ij,ij->i", shortlist.value[which], variables)
         better = met.all(axis=1) & (objective > self._best[which])
         if passages:
-            cells = search[is_item] * (passages + 1) + shortlist.slot[which[search[is_item]], variable[is_item] - passages]
+            cells = (
+                search[is_item] * (passages + 1) + shortlist.slot[which[search[is_item]], variable[is_item] - passages]
+            )
             sizes = np.bincount(cells, minlength=len(which) * (passages + 1)).reshape(-1, passages + 1)[:, :-1]
             fewest, most = (limit[which] * variables[:, :passages] for limit in (shortlist.fewest, shortlist.most))
             better &= ((sizes >= fewest) & (sizes <= most)).all(axis=1)
@@ -176,7 +176,9 @@ class BranchAndBound:
 
         kept = np.flatnonzero(better[search] & is_item)
         self.forms[which[better]] = NONE
-        self.forms[which[search[kept]], np.arange(len(kept)) - np.searchsorted(search[kept], search[kept])] = column[kept]
+        self.forms[which[search[kept]], np.arange(len(kept)) - np.searchsorted(search[kept], search[kept])] = column[
+            kept
+        ]
         which = which[better]
         self.found[which], self._best[which] = True, objective[better]
         self._to_beat[which] = objective[better] + self._gap[which]
