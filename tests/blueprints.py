@@ -130,10 +130,10 @@ class Values:
 
 
 class Driver:
-    """Fixed-length tests by maximum information at the EAP, for simulees from N(0, 1)."""
+    """Fixed-length tests by maximum information at the estimate, for simulees from N(0, 1)."""
 
-    def __init__(self, bank, blueprint, length):
-        self.items, self.length = ItemSet(bank.usable()), length
+    def __init__(self, bank, blueprint, length, estimator="EAP"):
+        self.items, self.length, self.estimator = ItemSet(bank.usable()), length, estimator
         self.compiled = compile_blueprint(blueprint, self.items, bank.attribute_names, length, length)
         self.tables = ScoringTables(self.items, (-5, 5), Prior(0, 1), length)
         self.information = self.items.information(np.linspace(-5, 5, 2001)).T.astype(np.float32, order="C")
@@ -145,7 +145,7 @@ class Driver:
         rng = np.random.default_rng(seed)
         truth, draws = rng.normal(size=count), rng.random((count, len(self.items)), np.float32)
         tests = tests or self.assembler.start(count, ineligible, Progress())
-        scorer, rows, theta, given = Scorer(self.tables, "EAP", count), np.arange(count), np.zeros(count), []
+        scorer, rows, theta, given = Scorer(self.tables, self.estimator, count), np.arange(count), np.zeros(count), []
         scorer.start(count)
         for _ in range(self.length):
             item = tests.pick(rows, Values(self.values[_point(theta)], theta), top, rng.random(count))

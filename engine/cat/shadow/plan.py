@@ -31,8 +31,8 @@ _TIGHT = 0.015  # the share that the library must gain from a second, broader se
 
 
 class Effort(NamedTuple):
-    """The limits on a search: its shortlist's `breadth`, as a multiple of the usual one, and its most `pivots` after the
-    first linear programme.
+    """The limits on a search: its shortlist's `breadth`, as a multiple of the usual one, and its most `pivots` after
+    the first linear programme.
     """
 
     breadth: float
@@ -43,8 +43,8 @@ _QUICK, _LONG, _BROAD = Effort(1, 60), Effort(1, 500), Effort(2, 500)
 
 
 class Found(NamedTuple):
-    """The outcome of some searches: the best `forms` known, whether each is `good` enough beside its search's bound, and
-    whether the search was `exhaustive`, so that there is no better form at all.
+    """The outcome of some searches: the best `forms` known, whether each is `good` enough beside its search's bound,
+    and whether the search was `exhaustive`, so that there is no better form at all.
     """
 
     forms: Ints

@@ -20,7 +20,7 @@ _FEASIBLE = 2e-4  # the tolerance on a bound, which is more than single precisio
 _LEAST_PIVOT = np.float32(1e-3)
 _TIE = np.float32(1e-5)  # among columns whose reduced values are this close to 0, the larger pivot wins
 _ZERO = 1e-6
-_FAR = 1.01
+_FAR = 1.5
 _MOST_FLIPS = 16
 
 
