@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, 
 
 from engine.classification.ranges import RangeRules
 from engine.irt.bank import Bank
+from engine.irt.responses import Responses
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from engine.analyses.topic import Topic
     from engine.blocks.content import Block
     from engine.importing.document import InputFile
+    from engine.importing.response_layout import ResponseLayout
 
 S = TypeVar("S", bound=Analysis)
 I = TypeVar("I", bound=Settings)  # noqa: E741
@@ -83,6 +85,12 @@ class RecipeFiles(Protocol):
         A `grouped` file keeps the columns under "groups", which is taken out of the entry, or else the students'
         groups.
         """
+
+    def response_file(self, entry: dict[str, Any]) -> tuple["InputFile", "ResponseLayout"]:
+        """Open the file under the entry's "responses", and give what the entry says of its layout."""
+
+    def keep(self, responses: Responses) -> str:
+        """Add responses to the test, and give their name there."""
 
     def open(self, entry: dict[str, Any], key: str, *, large: bool = False) -> "InputFile | None":
         """Open the file that the entry names under `key`, if it names one. A `large` one may have rows of students."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
 from engine.importing.layout import NO_HEADINGS, key
@@ -64,15 +64,32 @@ def read_responses(
     with no response at all is counted and left out.
     """
     document = source if isinstance(source, InputFile) else InputFile.open(source)
-    found = outline_responses(document, chosen_sheet(document, sheet), bank, form, layout or ResponseLayout())
+    responses, table, kept = read_response_rows(document, bank, form, groups, sheet, layout or ResponseLayout())
+    return replace(responses, groups=groupings(table, groups, kept))
+
+
+def read_response_rows(
+    document: InputFile,
+    bank: Bank,
+    form: Sequence[str] | None,
+    columns: Sequence[str],
+    sheet: str | None,
+    layout: ResponseLayout,
+) -> tuple[Responses, FileTable, Bools]:
+    """Read responses as `read_responses` does, but without groups. Raises InputError.
+
+    Also gives a table with a row for each student, which has at least the `columns`, and marks its rows that have a
+    response.
+    """
+    found = outline_responses(document, chosen_sheet(document, sheet), bank, form, layout)
     layout, in_order = found.layout, items_in_order(bank, form)
     require_whole(found, document.name, len(in_order))
     if found.shape == "wide":
         matrix = _read_wide(_wide_table(document, bank, sheet), bank, in_order, layout)
     elif found.shape == "long":
-        matrix = _read_long(document, sheet, bank, layout, groups)
+        matrix = _read_long(document, sheet, bank, layout, columns)
     elif found.shape == "strings":
-        matrix = _read_strings(document, sheet, in_order, layout, groups)
+        matrix = _read_strings(document, sheet, in_order, layout, columns)
     else:
         matrix = _read_fixed(document, in_order, layout)
     kept = np.asarray((matrix.scores != MISSING).any(axis=1))
@@ -80,13 +97,13 @@ def read_responses(
         raise InputError(f"{matrix.table.source}: There are no responses under the headings.")
     codes = f"{' and '.join(layout.no_response)} for no response" if layout.no_response else ""
     reading = "; ".join(filter(None, (matrix.reading, codes, document.hidden_note(sheet))))
-    return Responses(
+    responses = Responses(
         tuple(item.id for item in matrix.items),
         matrix.scores[kept],
-        groups=groupings(matrix.table, groups, kept),
         source=Source(document.name, document.checksum, reading),
         missing=int((~kept).sum()),
     )
+    return responses, matrix.table, kept
 
 
 def _wide_table(document: InputFile, bank: Bank, sheet: str | None) -> FileTable:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
@@ -33,6 +33,7 @@ _WLE_FINENESS = 1.4
 _CHUNK_CELLS = 120_000
 _RESCALE_EVERY = 8  # responses between two rescalings of a likelihood
 _PEOPLE_AT_ONCE = 4000
+_SPARSE = 0.2  # with a smaller share of the items answered, a sparse matrix product is the quicker
 _NO_INFORMATION = 1e-300  # in place of 0, which has no logarithm
 
 
@@ -172,6 +173,27 @@ class Scorer:
         self._added = 0
         for name, totals in self._totals.items():
             totals[:count] = self._definitions[name].empty
+
+    def load(self, patterns: NDArray[np.integer]) -> None:
+        """Set the first rows to whole patterns, shaped (rows, items), with -1 for an item that was not answered.
+
+        It is `start` and every `add` as one matrix product, which is several times quicker.
+        """
+        from scipy.sparse import csr_array
+
+        items, answered = self.tables.items, patterns >= 0
+        first = (items.max_score + 1).cumsum() - (items.max_score + 1)  # of each item's columns, one for each score
+        starts = np.append(0, answered.sum(axis=1).cumsum())
+        item, score = np.nonzero(np.arange(items.categories) <= items.max_score[:, None])
+        given = csr_array((np.ones(starts[-1]), (patterns + first)[answered], starts), (len(patterns), len(item)))
+        indicators = given.toarray() if answered.mean() > _SPARSE else given
+        for name, (table, by_category, empty, combine) in self._definitions.items():
+            rows = table[item * items.categories + score if by_category else item]
+            if combine is np.multiply:
+                logs = indicators @ np.log(rows.clip(_NO_INFORMATION))
+                self._totals[name][: len(patterns)] = empty * np.exp(logs - logs.max(axis=1, keepdims=True))
+            else:
+                self._totals[name][: len(patterns)] = empty + indicators @ rows
 
     def copy(self, source: Ints, target: Ints) -> None:
         """Copy the totals of the rows `source` into the rows `target`."""

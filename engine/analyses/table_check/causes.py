@@ -72,17 +72,10 @@ def _tried(mistake: _Mistake, check: TableCheck, form: ItemSet) -> Cause | None:
 
 
 def _mistakes(check: TableCheck, form: ItemSet) -> Iterator[_Mistake]:
-    items = list(form.items)
     if surplus := int(check.table[-1][0]) - form.perfect_score:
         yield from _other_totals(form, surplus)
         return
-    for D in (1.0, 1.702 if all(item.D == 1.7 for item in items) else 1.7):
-        if any(item.D != D for item in items):
-            yield _Mistake(f"D is {D:g} for every item", [item._replace(D=D) for item in items])
-    if any(len(item.steps) > 1 for item in items):
-        yield _Mistake("the steps have the opposite sign, as with b + d for b − d", list(map(_mirrored, items)))
-    if form.guessing.any():
-        yield _Mistake("the guessing parameters are left out", [item._replace(c=item.c and 0.0) for item in items])
+    yield from (_Mistake(*misread) for misread in misread_parameters(form))
     for decimals in (1, 2, 3):
         yield _Mistake(f"θ is first rounded to {0.1**decimals:.{decimals}f}", decimals=decimals)
     if check.slope is not None:
@@ -90,6 +83,18 @@ def _mistakes(check: TableCheck, form: ItemSet) -> Iterator[_Mistake]:
         yield _Mistake("each scale score belongs one row further down", shift=1)
         yield _Mistake("each scale score belongs one row further up", shift=-1)
         yield _Mistake("", refit=True)
+
+
+def misread_parameters(form: ItemSet) -> Iterator[tuple[str, list[Item]]]:
+    """List the usual ways to misread item parameters, each as words that follow "if" and the items so read."""
+    items = list(form.items)
+    for D in (1.0, 1.702 if all(item.D == 1.7 for item in items) else 1.7):
+        if any(item.D != D for item in items):
+            yield f"D is {D:g} for every item", [item._replace(D=D) for item in items]
+    if any(len(item.steps) > 1 for item in items):
+        yield "the steps have the opposite sign, as with b + d for b − d", list(map(_mirrored, items))
+    if form.guessing.any():
+        yield "the guessing parameters are left out", [item._replace(c=item.c and 0.0) for item in items]
 
 
 def _other_totals(form: ItemSet, surplus: int) -> Iterator[_Mistake]:

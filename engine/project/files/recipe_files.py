@@ -200,6 +200,12 @@ class RecipeFolder:
         return responses
 
 
+def _responses_entry(entry: dict[str, Any]) -> str | dict[str, Any]:
+    if not names_file(source := entry.get("responses")):
+        raise InputError('Write it as the name of a file, or as {"file": "responses.csv"}.')
+    return source
+
+
 class _Groups(Settings):
     groups: tuple[str, ...]
 
@@ -234,16 +240,21 @@ class AnalysisFiles:
 
     def responses(self, entry: dict[str, Any], *, form: str | None = None, grouped: bool = False) -> str:
         with located("responses"):
-            if not names_file(entry["responses"]):
-                raise InputError('Write it as the name of a file, or as {"file": "responses.csv"}.')
+            source = _responses_entry(entry)
             groups: Sequence[str] = ()
             usual = self.student_groups if grouped else ()
             if grouped and "groups" in entry:
                 groups, usual = _Groups.checked(groups=entry.pop("groups")).groups, ()
             ids = self.test.forms.get(form or "")
-            responses = self.folder.responses(
-                entry["responses"], self._bank(), form=ids, groups=groups, usual_groups=usual
-            )
+            responses = self.folder.responses(source, self._bank(), form=ids, groups=groups, usual_groups=usual)
+        return self.keep(responses)
+
+    def response_file(self, entry: dict[str, Any]) -> tuple[InputFile, ResponseLayout]:
+        with located("responses"):
+            source = _ResponseFile.of(_responses_entry(entry))
+            return self.folder.open(source, MAX_BYTES), source
+
+    def keep(self, responses: Responses) -> str:
         self.test, name = self.test.with_responses(responses)
         return name
 
