@@ -23,9 +23,9 @@ A = TypeVar("A", bound=Analysis)
 class Material:
     """The project, results and style from which a topic is written.
 
-    Of the analyses in `sources`, only `analyses` are reported. `brief` is true in the summary report. `detailed` says
-    whether each test's own sections are printed, in the body or in appendices. `topics` are the keys of the sections
-    that are switched on.
+    Of the analyses in `sources`, only `analyses` are reported. `brief` is true in the summary and the briefing.
+    `detailed` says whether each test's own sections are printed, in the body or in appendices. `topics` are the keys of
+    the sections that are switched on.
     """
 
     sources: Sources
@@ -165,6 +165,21 @@ class Topic:
 
     def spanning_sections(self) -> list[Section]:
         """Give the results of the analyses that span tests, which follow those of the tests in the report's body."""
+        return []
+
+    def briefing(self) -> list[Section]:
+        """Give its part of the board briefing: about a page, in sentences that can be read aloud.
+
+        A topic of that preset overrides this, and names no method and no θ. Any other gives what the summary has.
+        """
+        tests = self.material.tests
+        findings = self.findings(tests[0]) if len(tests) == 1 else self.overall_findings()
+        tables = self.highlights(tests[0]) if len(tests) == 1 else self.overview()
+        paragraphs = [Paragraph(text) for text in (*findings, *self.spanning_findings())]
+        return question(self.title, self.key, "", [*paragraphs, *tables])
+
+    def briefing_notes(self) -> list[str]:
+        """Give a sentence or two for the small print that closes the board briefing, which drops repeats."""
         return []
 
     def methods(self) -> list[str]:

@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Preset = Literal["full", "summary", "classification", "simulation", "verification"]
+Preset = Literal["full", "summary", "classification", "simulation", "verification", "briefing"]

@@ -16,6 +16,7 @@ from engine.blocks.phrases import joined
 from engine.model.analysis import Analysis
 from engine.model.test import Test
 from engine.project.model import Project
+from engine.report.briefing import briefing_sections
 from engine.report.conventions import shared_conventions
 from engine.report.inputs import reproduction
 from engine.report.own_text import with_own_text
@@ -44,13 +45,18 @@ def compose(
     analyses = reported(project) if only is None else only
     results = _needed_results(project, analyses, results)
     topics = topics_of(settings)
-    material = Material(project, analyses, results, style, settings.preset == "summary", settings.ranges)
+    brief = settings.preset in ("summary", "briefing")
+    material = Material(project, analyses, results, style, brief, settings.ranges)
     in_body = len(material.tests) == 1 and not material.brief
     appended = not in_body and (AppendicesTopic in topics or (workbook and not material.brief))
     material = replace(material, detailed=in_body or appended, topics=[topic.key for topic in topics])
-    draft = _Draft(material, [topic(material) for topic in topics], workbook, settings.chapter)
+    made = [topic(material) for topic in topics]
+    if settings.preset == "briefing":
+        drafted = briefing_sections(made)
+    else:
+        drafted = _Draft(material, made, workbook, settings.chapter).sections(appended and appendices)
     today = date.today()
-    sections = [_trimmed(section, style) for section in draft.sections(appended and appendices) if section.blocks]
+    sections = [_trimmed(section, style) for section in drafted if section.blocks]
     return Report(
         settings.title or default_title(project, analyses),
         with_own_text(sections, settings.paragraphs),

@@ -46,6 +46,7 @@ PRESETS: dict[Preset, PresetText] = {
     "classification": PresetText("Classification chapter", "Reliability and classification accuracy"),
     "simulation": PresetText("CAT simulation report", "Adaptive test simulation"),
     "verification": PresetText("Verification", "Verification"),
+    "briefing": PresetText("Board briefing", "Briefing for the board"),
 }
 
 
@@ -99,7 +100,7 @@ def default_title(project: Project, analyses: Sequence[Analysis]) -> str:
     analyses = [each for each in analyses if not _is_of_a_pool(project, each)] or analyses
     topics = [topic for topic in topics_of(project.report) if any(topic.kind is kind_of(each) for each in analyses)]
     titles = {topic.report_title(each) for topic in topics for each in analyses if topic.kind is kind_of(each)}
-    if len(titles) == 1 and (title := titles.pop()):
+    if preset != "briefing" and len(titles) == 1 and (title := titles.pop()):
         return f"{title}: summary" if preset == "summary" else title
     kinds = {topic.kind for topic in topics}
     if preset not in ("full", "classification") or not kinds or CLASSIFICATIONS in kinds:
