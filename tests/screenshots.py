@@ -34,6 +34,7 @@ from tests.state_example import FOLDER, ITEMS, SCORING, STUDENTS
 from ui import dialogs, theme, worker
 from ui.blueprint.dialog import BlueprintDialog
 from ui.main_window import MainWindow
+from ui.widgets.page_chooser import PageChooser
 
 
 def started_window(scratch):
@@ -97,6 +98,9 @@ class Reader:
 
     def go(self, *titles):
         for title in titles:
+            if pages := [each.buttons[title] for each in self.showing(PageChooser) if title in each.buttons]:
+                pages[0].click()
+                continue
             bar, number = next(
                 (bar, k) for bar in self.showing(QTabBar) for k in range(bar.count()) if bar.tabText(k) == title
             )

@@ -89,6 +89,10 @@ def _restyle(application: QApplication) -> None:
             background: white; color: {ACCENT}; border: 1px solid #d3d8de; border-radius: 4px; padding: 2px 5px;
         }}
         QPushButton[look="margin"]:hover {{ border-color: {ACCENT}; }}
+        QPushButton[look="page"] {{ padding: 3px 11px; border: 1px solid {c["rule"]}; border-radius: 10px; }}
+        QPushButton[look="page"]:hover {{ border-color: {ACCENT}; }}
+        QPushButton[look="page"]:checked {{ border-color: {ACCENT}; background: {c["emphasis"]}; }}
+        QPushButton[look="page"]:focus {{ text-decoration: underline; }}
         QPushButton[look="tile"] {{ background: {c["paper"]}; border: 1px solid {c["rule"]}; border-radius: 6px; }}
         QPushButton[look="tile"]:hover, QPushButton[look="tile"]:focus {{
             background: {c["emphasis"]}; border-color: {ACCENT};

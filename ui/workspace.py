@@ -23,8 +23,13 @@ _PANELS = [panel for panels in PANELS.values() for panel in panels]
 
 def _of_kinds(tab: str) -> Callable[[Document], Tab]:
     """Give the tab's one page, or a tab of all the pages that kinds of analysis have on it."""
-    pages = {panel.title: panel.page for panel in _PANELS if panel.tab == tab}
-    return pages[""] if "" in pages else partial(PagedTab, pages)
+    panels = [panel for panel in _PANELS if panel.tab == tab]
+    if not panels[0].title:
+        return panels[0].page
+    subjects: dict[str, dict[str, Callable[[Document], Tab]]] = {}
+    for panel in panels:
+        subjects.setdefault(panel.subject, {})[panel.title] = panel.page
+    return partial(PagedTab, subjects)
 
 
 TABS: dict[str, Callable[[Document], Tab]] = {

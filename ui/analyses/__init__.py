@@ -15,17 +15,21 @@ from ui.analyses.table_check.page import TableCheckPage
 from ui.analyses.writing_plan.page import WritingPage
 from ui.widgets.tab import Tab
 
+STUDENTS, DESIGN = "Cuts and students", "Test design"
+
 
 class KindPanel(NamedTuple):
     """One `page` of a kind, on the `tab` of that title. `manual` is the file under docs/ that F1 opens there.
 
-    On a tab that has several pages, `title` names this one. `results` shows the kind's analyses on the Results tab.
+    On a tab that has several pages, `title` names this one, in the row of its `subject`. Five titles fit in a row.
+    `results` shows the kind's analyses on the Results tab.
     """
 
     tab: str
     page: type[Tab]
     manual: str
     title: str = ""
+    subject: str = STUDENTS
     results: type[ResultView] = ResultView
 
 
@@ -37,9 +41,9 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     ],
     "reliabilities": [KindPanel("Cut Scores", ClassificationPage, "classification.md")],
     "simulations": [KindPanel("CAT Simulation", SimulationPage, "simulations.md", results=SimulationResults)],
-    "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?")],
-    "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?")],
-    "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?")],
+    "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?", DESIGN)],
+    "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],
+    "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
     "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],
 }

@@ -11,6 +11,7 @@ from engine.progress import Progress
 from ui.document import Document
 from ui.widgets.blocks_view import BlocksView
 from ui.widgets.busy_overlay import BusyOverlay
+from ui.widgets.page_chooser import PageChooser
 from ui.widgets.section import FormSection
 from ui.worker import Latest
 
@@ -79,13 +80,25 @@ class Tabs(QTabWidget):
 
 
 class PagedTab(Tab):
-    """A tab with several pages, whose titles run across its top."""
+    """A tab with several pages, whose titles run across its top in a row for each of the `subjects`."""
 
-    def __init__(self, pages: Mapping[str, Callable[[Document], Tab]], document: Document) -> None:
+    def __init__(self, subjects: Mapping[str, Mapping[str, Callable[[Document], Tab]]], document: Document) -> None:
         super().__init__(document)
-        self.pages = Tabs(document, pages)
+        self.pages = Tabs(document, {title: page for pages in subjects.values() for title, page in pages.items()})
+        self.pages.tabBar().hide()
+        self.pages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.pages.tab_wanted.connect(self.tab_wanted)
-        self.addWidget(self.pages)
+        self.chooser = PageChooser({subject: list(pages) for subject, pages in subjects.items()})
+        self.chooser.put(self.pages.title)
+        self.chooser.chosen.connect(self.pages.show_tab)
+        self.pages.currentChanged.connect(lambda: self.chooser.put(self.pages.title))
+        whole = QWidget()
+        layout = QVBoxLayout(whole)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.chooser)
+        layout.addWidget(self.pages, 1)
+        self.addWidget(whole)
 
     def refresh(self) -> None:
         self.pages.refresh()
