@@ -6,10 +6,9 @@ from pydantic import Field, model_validator
 
 from engine.cat.structure import ItemFilter
 from engine.irt.bank import Bank
-from engine.settings import Name, Settings, require_unique
+from engine.settings import MAX_MAGNITUDE, Name, Number, Settings, require_unique
 
 MAX_SUB_POOLS = 10
-MAX_SHIFT = 10_000
 
 
 class CalibrationError(Settings):
@@ -18,7 +17,7 @@ class CalibrationError(Settings):
     `difficulty` is in the bank's metric. `slope` is that of the slope's logarithm, so 0.1 is an error of about 10%.
     """
 
-    difficulty: Annotated[float, Field(ge=0, le=MAX_SHIFT)] = 0.0
+    difficulty: Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)] = 0.0
     slope: Annotated[float, Field(ge=0, le=1)] = 0.0
 
     @model_validator(mode="after")
@@ -35,7 +34,7 @@ class Drift(Settings):
     """
 
     share: Annotated[float, Field(gt=0, le=1)]
-    shift: Annotated[float, Field(ge=-MAX_SHIFT, le=MAX_SHIFT)]
+    shift: Number
 
 
 class SubPool(Settings):

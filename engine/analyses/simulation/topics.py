@@ -7,7 +7,18 @@ from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.simulation.run import published_simulation
 from engine.analyses.simulation.settings import PostHoc, Simulation
-from engine.analyses.simulation.view import across, ceiling, contrasts, digest, levels, pool, precision, sem, usage
+from engine.analyses.simulation.view import (
+    across,
+    ceiling,
+    digest,
+    levels,
+    pool,
+    precision,
+    sem,
+    sub_pools,
+    true_parameters,
+    usage,
+)
 from engine.analyses.simulation.view.result import SimulationView
 from engine.analyses.simulation.view.rows import condition_title, sentences
 from engine.analyses.simulation.view.side_by_side import Condition
@@ -84,7 +95,11 @@ class SimulationTopic(Topic):
         if len(self._all) <= 2:
             return [f"{study.best.test}: {text}" for study in self._all for text in self._findings(study)]
         main = [study.condition() for study in self._simulated]
-        further = [pool.overall_pool_finding(main), *contrasts.overall_findings(main, self.style)]
+        further = [
+            pool.overall_pool_finding(main),
+            sub_pools.overall_finding(main),
+            true_parameters.overall_finding(main, self.style),
+        ]
         return [self._overall_finding(main), *filter(None, further)]
 
     def _findings(self, study: _Study) -> list[str]:
@@ -136,8 +151,8 @@ class SimulationTopic(Topic):
                 ("-categories", "Scores in reporting categories", sem.category_tables(main)),
                 ("-pool", "The pool and the students", pool.pool_blocks(named)),
                 ("-use", "Blueprint and item use", use),
-                ("-sub-pools", "Sub-pools", contrasts.sub_pool_blocks(main)),
-                ("-true-parameters", "Other true parameters", contrasts.effect_blocks(main)),
+                ("-sub-pools", "Sub-pools", sub_pools.sub_pool_blocks(main)),
+                ("-true-parameters", "Other true parameters", true_parameters.effect_blocks(main)),
                 ("-settings", "Design of the studies", [across.settings_table(named)]),
             ]
         if replayed:

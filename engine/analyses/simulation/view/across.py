@@ -8,11 +8,12 @@ from engine.analyses.simulation.view.rows import sentences
 from engine.analyses.simulation.view.side_by_side import (
     Condition,
     Figures,
+    by_stat,
     cut_headings,
     having,
-    level_headings,
     one_row_each,
     several_rows_each,
+    share_columns,
     spread,
     unit_of,
 )
@@ -73,21 +74,16 @@ def level_tables(conditions: Sequence[Condition]) -> list[Block]:
         return []
 
     def figures(each: Condition) -> Figures:
-        rows = each.of("levels")
-        return spread(rows, rows["stat"] + " " + rows["key"], "value")
+        return by_stat(each.of("levels"), "value")
 
-    cuts, levels = (list(enumerate(names(conditions), 1)) for names in (cut_headings, level_headings))
+    cuts = list(enumerate(cut_headings(conditions), 1))
     indices = {
         f"{stat} all": Column(stat.capitalize(), "proportion", group="All levels")
         for stat in ("accuracy", "consistency")
     }
     if len(cuts) > 1:
         indices |= {f"accuracy cut{k}": Column(name, "proportion", group="Accuracy at the cut") for k, name in cuts}
-    shares = {
-        f"{stat} level{k}": Column(name, "proportion", group=group)
-        for stat, group in (("true_share", "Truly in"), ("expected_share", "Placed in"))
-        for k, name in levels
-    }
+    shares = share_columns(conditions, "true_share", "Truly in") | share_columns(conditions, group="Placed in")
     note = (
         "Accuracy is the share of students who are placed in their true level, or on their true side of a cut. "
         "Consistency is the share who get the same level from two tests."

@@ -1,6 +1,6 @@
 """The table of a simulation's settings, and the paragraphs on its methods."""
 
-from engine.analyses.simulation.view import contrasts, structure
+from engine.analyses.simulation.view import structure, sub_pools, true_parameters
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
 from engine.blocks import phrases
 from engine.blocks.content import Table
@@ -74,7 +74,7 @@ def settings_table(rows: SimulationTables) -> Table:
     estimators = "{}, within {:g} to {:g}".format(phrases.joined(settings.estimators), *details.bounds)
     map_se = "Posterior SD" if settings.map_se == "posterior" else "1 / √(information + 1 / prior variance)"
     strata = f", in {settings.strata} strata" if settings.selection == "stratified" else ""
-    misfit = contrasts.misfit_text(rows)
+    misfit = true_parameters.misfit_text(rows)
     lines = [
         ("Bank", counted(details.items, "item")),
         ("Simulees", _simulees(rows)),
@@ -150,7 +150,13 @@ def methods(rows: SimulationTables) -> list[str]:
         else "",
         f"A {rows.terms.person}'s level is that of the final estimate." if "levels" in rows.tables else "",
     ]
-    paragraphs = (sentences(*giving), structure.methods(settings), contrasts.methods(rows), sentences(*scoring))
+    paragraphs = (
+        sentences(*giving),
+        structure.methods(settings),
+        true_parameters.methods(rows),
+        sub_pools.METHOD if settings.sub_pools else "",
+        sentences(*scoring),
+    )
     return [text for text in paragraphs if text]
 
 

@@ -10,13 +10,14 @@ from engine.analyses.simulation.view import (
     blueprint,
     ceiling,
     conditional,
-    contrasts,
     design,
     levels,
     pool,
     precision,
     sem,
     structure,
+    sub_pools,
+    true_parameters,
     usage,
 )
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
@@ -87,8 +88,8 @@ class SimulationView(SimulationTables):
             conditional.scale_figure(self, self.scale_or_theta("scale")),
             *self._each(True, *(make for table, make in by_table.items() if table in self.tables)),
             *ceiling.forced_note(self),
-            *contrasts.sub_pools_along_scale(conditions),
-            *contrasts.effects_by_decile(conditions),
+            *sub_pools.sub_pools_along_scale(conditions),
+            *true_parameters.effects_by_decile(conditions),
         ]
 
     def further_tables(self, printed: Sequence[Block]) -> list[Block]:
@@ -110,8 +111,8 @@ class SimulationView(SimulationTables):
         """Write the findings on the pool and, under one condition, on the sub-pools and the true parameters."""
         return sentences(
             pool.pool_finding(self, style),
-            contrasts.sub_pool_finding(condition, style),
-            contrasts.effect_finding(condition, style),
+            sub_pools.sub_pool_finding(condition, style),
+            true_parameters.effect_finding(condition, style),
         )
 
     def finding_paragraphs(self, style: NumberStyle) -> list[Block]:
@@ -224,10 +225,13 @@ class SimulationView(SimulationTables):
         return pool.pool_blocks(conditions_of(self))
 
     def _sub_pools(self, _full: bool) -> list[Block]:
-        return [*contrasts.sub_pool_blocks(conditions_of(self)), *contrasts.sub_pools_along_scale(conditions_of(self))]
+        return [*sub_pools.sub_pool_blocks(conditions_of(self)), *sub_pools.sub_pools_along_scale(conditions_of(self))]
 
     def _effects(self, _full: bool) -> list[Block]:
-        return [*contrasts.effect_blocks(conditions_of(self)), *contrasts.effects_by_decile(conditions_of(self))]
+        return [
+            *true_parameters.effect_blocks(conditions_of(self)),
+            *true_parameters.effects_by_decile(conditions_of(self)),
+        ]
 
     def _exposure(self, full: bool) -> list[Block]:
         blocks = [*ceiling.forced_note(self), usage.summary_table(self)]

@@ -9,11 +9,12 @@ from engine.analyses.simulation.view.rows import SimulationTables, condition_tit
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import cut_names
 from engine.cat.settings import Stop
+from engine.cat.simulees import DECILES
 from engine.irt.estimation import Estimator
 
 Figures = Mapping[str, Any]  # by name. A figure's Monte Carlo error is under its name with "_mcse" after it.
 SHARE = Column("", "proportion")
-_OWN = "Condition"  # the heading over the conditions of one study
+OWN = "Condition"  # the heading over the conditions of one study
 
 
 class Condition(NamedTuple):
@@ -32,7 +33,7 @@ class Condition(NamedTuple):
 
 def conditions_of(rows: SimulationTables) -> list[Condition]:
     """List a result's conditions."""
-    return [Condition(_OWN, condition_title(*each), rows, *each) for each in rows.conditions]
+    return [Condition(OWN, condition_title(*each), rows, *each) for each in rows.conditions]
 
 
 def having(conditions: Iterable[Condition], table: str, column: str = "") -> list[Condition]:
@@ -86,6 +87,30 @@ def spread(rows: pd.DataFrame, keys: Iterable[object], column: str) -> dict[str,
     return figures
 
 
+def by_stat(rows: pd.DataFrame, column: str) -> dict[str, float]:
+    """Turn one column of rows that have a `stat` and a `key` into figures with names such as "bias all"."""
+    return spread(rows, rows["stat"] + " " + rows["key"], column)
+
+
+def error_columns(unit: Unit, stats: Sequence[str]) -> dict[str, Column]:
+    """Make columns for some of the overall bias, mean SEM and RMSE, under the names that `by_stat` gives."""
+    names = {"bias": "Bias", "sem": "Mean SEM", "rmse": "RMSE"}
+    return {f"{stat}{unit.suffix} all": unit.column(names[stat], unit.heading) for stat in stats}
+
+
+def decile_columns(unit: Unit, stat: str) -> dict[str, Column]:
+    """Make a column for one figure in each decile, under the names that `by_stat` gives."""
+    return {f"{stat}{unit.suffix} decile{k}": unit.column(str(k), "Decile") for k in range(1, DECILES + 1)}
+
+
+def share_columns(
+    conditions: Sequence[Condition], stat: str = "expected_share", group: str = "Students placed in"
+) -> dict[str, Column]:
+    """Make a column for the share of students in each level, under the names that `by_stat` gives."""
+    levels = enumerate(level_headings(conditions), 1)
+    return {f"{stat} level{k}": Column(name, "proportion", group=group) for k, name in levels}
+
+
 def one_row_each(
     title: str,
     conditions: Sequence[Condition],
@@ -121,7 +146,7 @@ def several_rows_each(
     """
     found = [(each.name, name, own) for each in conditions for name, own in rows_of(each)]
     figures = [own for _, _, own in found]
-    parts, skipped = _filled(parts, figures), int(len(conditions) == 1 and conditions[0].heading == _OWN)
+    parts, skipped = _filled(parts, figures), int(len(conditions) == 1 and conditions[0].heading == OWN)
     rows: list[list[Value]] = [[first, name, *map(own.get, parts)] for first, name, own in found]
     if errors := _largest_errors(parts, figures):
         rows.append(["All rows", _errors_heading(len(figures)), *errors])
