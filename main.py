@@ -154,7 +154,7 @@ def _run(options: argparse.Namespace) -> None:
     write_results(options.out, project, results)
     for remark in remarks(project, results):
         _tell(remark)
-    if any(not table.withheld for table in people_in(project.tests)):
+    if any(not table.withheld for table in people_in(project)):
         _tell("The result files have exact figures. Publish from a report, which protects students' privacy.")
     if options.save:
         save_project(options.save, project, results, over=began)

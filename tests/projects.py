@@ -24,6 +24,7 @@ from engine.analyses.link.settings import Link
 from engine.analyses.results import Results, cases
 from engine.irt.bank import Bank, Item, Source
 from engine.irt.people import Grouping
+from engine.irt.records import AdaptiveRecords
 from engine.irt.responses import Responses
 from engine.irt.students import Students
 from engine.model.analysis import Analysis
@@ -57,6 +58,10 @@ def every_kind():
     estimates = (theta + se * rng.normal(size=200)).round(3)
     listed = Students(estimates, se.round(3), rng.integers(1, 4, 200) / 2, groups=(group,), source=_SOURCE, missing=2)
     raw, freq = np.unique(scores[:, :20].sum(axis=1).astype(float), return_counts=True)
+    item = np.tile(np.arange(10, dtype=np.int32), 200)
+    line = np.where(item == 0, np.arange(2, 2002), 0).astype(np.int32)
+    records = AdaptiveRecords(tuple(ids[:10]), line, item, scores[:, :10].ravel().astype(np.int32), source=_SOURCE)
+    audited = {"records": records, "scores": Students(estimates, se.round(3), source=_SOURCE)}
     shared = {"bank": bank, "forms": {"base": ids[:20], "mixed": ids[10:]}}
     linear = {"slope": 40, "intercept": 500, "lowest": 340, "highest": 660}
     tests = [
@@ -87,6 +92,7 @@ def every_kind():
                 {"name": "Form", "vary": "form", "form": "base", "goal": {"reliability": 0.9}},
             ],
             "table_checks": [{"name": "Table", "form": "base", "slope": 25, "intercept": 150, "rounding": "down"}],
+            "audits": [{"name": "Records", "simulation": "Random", "ceiling": 0.9, "estimator": "EAP", **audited}],
             "writing_plans": [{"name": "Next year", "simulees": 200, "simulation": "Random", "items": 4}],
         },
         {

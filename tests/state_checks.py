@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests import oracle
+from tests import oracle, vendor_records
 from tests.state_example import FOLDER as STATE
 from tests.state_example import laid_out, recipe_of
-from tests.state_programme import HIGHEST, LOWEST, D, StateTest, conversion_table
+from tests.state_programme import HIGHEST, LEVELS, LOWEST, D, StateTest, conversion_table
 
 FOLDER = STATE / "checks"
 ELA, MATHEMATICS = StateTest("ELA", 5), StateTest("Mathematics", 5)
@@ -17,6 +17,8 @@ NEXT_YEAR = "Grade 5 Mathematics 2027"
 LINK = (1.08, 0.21)  # the true slope and intercept from next year's metric to this year's
 DRIFT = {"M5003": -0.75, "M5019": -0.9}  # both anchors have become easier
 _NEXT_YEAR_STREAM = 20
+ADAPTIVE = "Grade 5 Mathematics adaptive"
+_ADAPTIVE_STREAM = 27
 
 
 def write_csv(path, table):
@@ -65,6 +67,48 @@ def write_next_year(folder):
     }
 
 
+def write_adaptive(folder):
+    """A vendor's simulation of 600 tests of 15 items, with four faults that the comments name."""
+    rng = MATHEMATICS.rng(_ADAPTIVE_STREAM)
+    vendor = vendor_records.Vendor.testing(rng, vendor_records.pool(rng, 180), 600, 15)
+    steepest = max(range(0, 180, 3), key=lambda k: vendor.items[k].a - abs(vendor.items[k].b or 9))
+    lacking = np.flatnonzero((vendor.given != steepest).all(axis=1))
+    vendor.give(rng, lacking[::2], 0, steepest)  # one item opens too many tests
+    for student in range(20, 600, 25):  # the last item is from the wrong claim
+        vendor.give(rng, np.array([student]), 14, np.setdiff1d(np.arange(1, 180, 3), vendor.given[student])[0])
+    again = np.arange(7, 600, 120)
+    vendor.give(rng, again, 12, vendor.given[again, 3])  # an item is given twice
+    scores = vendor.scores()
+    scores.loc[300:339, "Overall"] += 0.25  # one batch of scores is too high
+    slope, intercept = MATHEMATICS.scale
+    files = {
+        "pool": vendor_records.pool_table(vendor.items),
+        "blueprint": vendor_records.blueprint_table(5),
+        "records": vendor.records(),
+        "scores": vendor_records.on_scale(scores, slope, intercept, LOWEST, HIGHEST),
+        "true": pd.DataFrame({"True theta": vendor.true}),
+    }
+    for name, table in files.items():
+        write_csv(folder / f"adaptive-{name}.csv", table)
+    study = {
+        "name": "Design",
+        "simulees": {"count": 2000},
+        "estimators": ["EAP"],
+        "blueprint": "adaptive-blueprint.csv",
+    }
+    study |= {"stops": [{"rule": "length", "items": 15}], "exposure": {"rule": "randomesque", "items": 15}}
+    audit = {"name": "Vendor's simulation", **{name: f"adaptive-{name}.csv" for name in ("records", "scores", "true")}}
+    return {
+        "name": ADAPTIVE,
+        "bank": {"file": "adaptive-pool.csv", "D": vendor_records.D},
+        "scale": {"slope": slope, "intercept": intercept, "lowest": LOWEST, "highest": HIGHEST},
+        "cuts": {"metric": "scale", "values": list(MATHEMATICS.cuts), "levels": list(LEVELS)},
+        "reporting_categories": "Claim",
+        "simulations": [{**study, "subscores": True}],
+        "audits": [{**audit, "simulation": "Design", "ceiling": 0.5}],
+    }
+
+
 def _from_state(test):
     """Give the test as the state example has it, without its analyses, and with its files one folder up."""
     entry = {key: value for key, value in recipe_of(test).items() if key not in ("classifications", "reliabilities")}
@@ -76,6 +120,7 @@ def write_checks(folder: Path = FOLDER):
     tables = write_tables(folder)
     tests = [{**_from_state(test), "table_checks": tables[test.name]} for test in (MATHEMATICS, ELA)]
     tests.append(write_next_year(folder))
+    tests.append(write_adaptive(folder))
     shared = {
         "format": 1,
         "report": {"preset": "verification", "agency": "Example State (synthetic data)"},

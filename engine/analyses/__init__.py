@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from engine.analyses.audit.kind import AUDITS
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.kind import Kind
@@ -23,6 +24,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     SEARCHES,
     WRITING_PLANS,
     TABLE_CHECKS,
+    AUDITS,
     LINKS,
 )
 KINDS = {kind.key: kind for kind in _KINDS}

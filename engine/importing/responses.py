@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats
 from engine.errors import InputError, counted, listed
+from engine.importing.coded import coded
 from engine.importing.document import InputFile
 from engine.importing.layout import NO_HEADINGS, key
 from engine.importing.people import groupings, numbers, refuse, refuse_summary
@@ -33,8 +34,6 @@ from engine.irt.responses import MISSING, Responses
 from engine.numbers import parse_number
 
 MAX_LONG_ROWS = 10_000_000
-
-_CHUNK_ROWS = 50_000  # few enough that the GUI thread never waits long for the interpreter's lock
 
 
 class _Matrix(NamedTuple):
@@ -166,7 +165,7 @@ def _read_long(
         raise InputError("One column is chosen for two purposes.")
     table = read_table(document, sheet=sheet, columns=[*chosen, *groups], most_rows=MAX_LONG_ROWS)
     student, item, score = map(table.require, chosen)
-    find_item, (item_codes, item_names) = ItemFinder(bank), _coded(table, item)
+    find_item, (_, item_codes, item_names) = ItemFinder(bank), coded(table, item)
     named = [found.id if (found := find_item(name)) else None for name in item_names]
     present = set(named)
     items = [each for each in bank.items if each.id in present]
@@ -179,7 +178,7 @@ def _read_long(
     if left_out:
         table, column = table.rows(column >= 0), column[column >= 0]
     refuse(table, table.columns[student] == "", f'"{student}" is empty, so the response is nobody\'s.')
-    row = _coded(table, student)[0]
+    row = coded(table, student).codes
     first_rows = np.unique(row, return_index=True)[1]
     if len(first_rows) == len(table) and len(items) > 1:
         raise InputError(f'{table.source}: No two rows have the same "{student}", so it cannot name the students.')
@@ -190,23 +189,13 @@ def _read_long(
     repeated[np.unique(row.astype(np.int64) * len(items) + column, return_index=True)[1]] = False
     refuse(table, repeated, f'An earlier row has the same "{student}" and "{item}". Keep one response to each item.')
     for name in map(table.require, groups):
-        codes, labels = _coded(table, name)
+        _, codes, labels = coded(table, name)
         folded = np.unique([" ".join(label.casefold().split()) for label in labels], return_inverse=True)[1][codes]
         refuse(table, folded != folded[first_rows][row], f'"{name}" differs from that in the student\'s first row.')
     reading = f'A row per response, with scores from "{score}"'
     if left_out:
         reading += f"; {counted(left_out, 'row')} left out for naming no item of the bank"
     return _Matrix(items, scores, table.rows(first_rows), reading)
-
-
-def _coded(table: FileTable, name: str) -> tuple[NDArray[np.int32], list[str]]:
-    """Give a column as codes, shaped (rows,), and the distinct texts that they index, in order of first appearance."""
-    index: dict[str, int] = {}
-    codes = np.empty(len(table), np.int32)
-    for start in range(0, len(table), _CHUNK_ROWS):
-        rows = slice(start, start + _CHUNK_ROWS)
-        codes[rows] = [index.setdefault(text, len(index)) for text in table.text(name, rows)]
-    return codes, list(index)
 
 
 def _read_strings(

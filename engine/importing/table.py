@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError, listed
 from engine.importing.datafile import DataFile
-from engine.importing.document import MAX_SMALL_BYTES, InputFile
+from engine.importing.document import MAX_SMALL_BYTES, Chunk, InputFile
 from engine.importing.headings import Top, find_top
 from engine.importing.layout import NO_HEADINGS, SAMPLE_ROWS, find_summary, key
 from engine.importing.markup import cell_name
@@ -230,7 +230,7 @@ def read_table(
         raise InputError(f"{label}: There is no column headed {listed(list(columns or ()))}. {found}.")
     most_rows = min(most_rows, MAX_CELLS // len(kept))
     if document.has_more_lines_than(most_rows + top.rows_above, sheet):
-        raise _too_long(label, most_rows, len(kept))
+        raise too_long(label, most_rows, len(kept))
     if document.data_file:
         return _read_variables(document.data_file, label, [headings[j] for j in kept], most_rows)
     cells, lines, last_rows = _read_body(document, sheet, label, top.first_line, len(headings), kept, most_rows)
@@ -287,7 +287,7 @@ def _read_variables(file: DataFile, label: str, names: Sequence[str], most_rows:
     variables = dict(zip(names, file.variables(names, most_rows + 1), strict=True))
     count = len(variables[names[0]].texts)
     if count > most_rows:
-        raise _too_long(label, most_rows, len(names))
+        raise too_long(label, most_rows, len(names))
     columns = {name: variable.texts for name, variable in variables.items()}
     labels = {name: variable.labels for name, variable in variables.items() if variable.labels}
     return FileTable(label, (), tuple(names), columns, np.arange(1, count + 1), "", labels=labels)
@@ -317,7 +317,8 @@ def _unsaved(label: str, line: int, column: int) -> InputError:
     )
 
 
-def _too_long(label: str, most_rows: int, columns: int) -> InputError:
+def too_long(label: str, most_rows: int, columns: int) -> InputError:
+    """Make the error for a table that has more rows than it may."""
     why = f" of {columns:,} columns, which is {MAX_CELLS:,} cells" if most_rows == MAX_CELLS // columns else ""
     return InputError(f"{label}: This table can have at most {most_rows:,} rows{why}.")
 
@@ -329,6 +330,19 @@ def _read_body(
     last_rows: list[list[str]] = []
     parts: list[list[Texts]] = [[np.array([], dtype=StringDType())] for _ in kept]
     all_lines = [np.array([], dtype=np.int64)]
+    for rows, lines in body_chunks(document, sheet, label, first_line, width, kept, most_rows):
+        last_rows = (last_rows + rows)[-SAMPLE_ROWS:]
+        all_lines.append(np.fromiter(lines, np.int64))
+        for j, part in zip(kept, parts, strict=True):
+            part.append(np.array([row[j].strip() for row in rows], dtype=StringDType()))
+    # Each column's pieces are let go as it is joined, which halves the peak memory.
+    return [np.concatenate(parts.pop(0)) for _ in kept], np.concatenate(all_lines), last_rows
+
+
+def body_chunks(
+    document: InputFile, sheet: str, label: str, first_line: int, width: int, kept: Sequence[int], most_rows: int
+) -> Iterator[Chunk]:
+    """Yield the rows from `first_line` on that are not blank, each with at least `width` cells. Raises InputError."""
     count = 0
     for rows, lines in document.chunks(sheet):
         regular = set(map(len, rows)) == {width} and all(map(str.strip, map(itemgetter(kept[0]), rows)))
@@ -343,11 +357,6 @@ def _read_body(
                 row.extend([""] * (width - len(row)))
             lines, rows = [line for line, _ in pairs], [row for _, row in pairs]
         count += len(rows)
-        last_rows = (last_rows + rows)[-SAMPLE_ROWS:]
         if count > most_rows:
-            raise _too_long(label, most_rows, len(kept))
-        all_lines.append(np.fromiter(lines, np.int64))
-        for j, part in zip(kept, parts, strict=True):
-            part.append(np.array([row[j].strip() for row in rows], dtype=StringDType()))
-    # Each column's pieces are let go as it is joined, which halves the peak memory.
-    return [np.concatenate(parts.pop(0)) for _ in kept], np.concatenate(all_lines), last_rows
+            raise too_long(label, most_rows, len(kept))
+        yield rows, lines

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from engine import __version__
 from engine.analyses import in_order
@@ -20,6 +20,7 @@ from engine.report.scope import tests_of
 from engine.stored import StoredTable
 
 _DIGITS = 16  # of 64: plenty to tell files apart, and short enough to compare by eye
+_OWN_TABLES = {"true_bank": "True parameters", "true": "True abilities"}  # others go by the name of their setting
 
 
 def reproduction(material: Material) -> list[Block]:
@@ -52,8 +53,8 @@ def _rows(material: Material, test: Test) -> Iterator[tuple[str, str, str]]:
             title = f"Conversion table: {form}" if form and test.scale.other_forms else "Conversion table"
             yield title, f"{counted(len(rows), 'row')}, as kept in the project", _digest(rows)
     for analysis in _reported(material, test):
-        for source in _own_sources(analysis):
-            yield f"True parameters of {analysis.name}: {source.file}", source.reading, source.checksum[:_DIGITS]
+        for what, source in _own_sources(analysis):
+            yield f"{what} of {analysis.name}: {source.file}", source.reading, source.checksum[:_DIGITS]
         seed = getattr(analysis, "seed", None)
         details = "No random numbers" if seed is None else f"Seed {seed}"
         yield f"Analysis: {analysis.name}", details, material.result(analysis).fingerprint[:_DIGITS]
@@ -74,7 +75,7 @@ def _in_brief(material: Material) -> Iterator[str]:
     for test, own in zip(material.tests, files, strict=True):
         analyses = _reported(material, test)
         parts = [file for file in own if file not in shared]
-        parts += dict.fromkeys(_in_a_line(source) for each in analyses for source in _own_sources(each))
+        parts += dict.fromkeys(_in_a_line(source) for each in analyses for _, source in _own_sources(each))
         parts.append(f"analyses {_digest([material.result(each).fingerprint for each in analyses])}")
         seeds = dict.fromkeys(getattr(analysis, "seed", None) for analysis in analyses)
         parts += [f"seed {seed}" for seed in seeds if seed is not None]
@@ -104,10 +105,10 @@ def _sources(table: StoredTable) -> list[Source]:
     return [table.source] if isinstance(table, PersonTable) and table.source else []
 
 
-def _own_sources(analysis: Analysis) -> Sequence[Source]:
-    """List the files of the item parameters by which a simulation's students answer, if those are not the test's."""
-    bank = getattr(analysis, "true_bank", None)
-    return bank.sources if bank else ()
+def _own_sources(analysis: Analysis) -> list[tuple[str, Source]]:
+    """List the files of the tables that an analysis holds itself, each after what it is."""
+    tables = [(name, table) for name, table in analysis if isinstance(table, StoredTable)]
+    return [(_OWN_TABLES.get(name, name.capitalize()), source) for name, table in tables for source in _sources(table)]
 
 
 def _described(table: StoredTable) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ui.analyses.audit.page import AuditPage
 from ui.analyses.classification.page import ClassificationPage
 from ui.analyses.classification.what_if.page import WhatIfPage
 from ui.analyses.comparison.page import ComparisonPage
@@ -45,5 +46,6 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
+    "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],
     "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],
 }

@@ -53,7 +53,13 @@ class PopulationSection(FormSection):
         self.add_to_heading(row(self.import_button, self.remove_button), stretch=False)
 
     def part(self, test: Test) -> Any:
-        return test.population, type(test.scale), list(test.forms), test.smallest_group, _has_students(test)
+        return (
+            test.population,
+            type(test.scale),
+            list(test.forms),
+            test.smallest_group,
+            _has_students(self.document, test),
+        )
 
     def display(self, test: Test) -> None:
         normal = test.population if isinstance(test.population, NormalPopulation) else None
@@ -83,7 +89,7 @@ class PopulationSection(FormSection):
         self.show_rows(estimated, self.estimator)
         self.show_rows(estimated and self.estimator.value() in ("EAP", "MAP"), self._prior)
         self.show_rows(listed is not None and (len(test.forms) > 1 or listed.form is not None), self.taken)
-        self.show_rows(_has_students(test), self._groups)
+        self.show_rows(_has_students(self.document, test), self._groups)
         self.remove_button.setVisible(listed is not None)
 
     def applied(self, test: Test) -> Test:
@@ -104,8 +110,8 @@ class PopulationSection(FormSection):
         self.attempt("remove students", lambda test: test.edited(population=None))
 
 
-def _has_students(test: Test) -> bool:
-    return any(people_in(test))
+def _has_students(document: Document, test: Test) -> bool:
+    return any(people_in((test, *document.project.analyses_of(test))))
 
 
 def _summary(population: StudentPopulation) -> str:

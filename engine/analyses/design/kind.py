@@ -35,6 +35,15 @@ def simulation_named(sources: Sources, test: Test, name: str) -> Simulation | No
     return next((each for each in SIMULATIONS.of(sources, test) if each.name == name), None)
 
 
+def require_simulation(sources: Sources, test: Test, name: str) -> Simulation:
+    """Give the test's simulation of this name. Raises InputError if it has none."""
+    if not (simulation := simulation_named(sources, test, name)):
+        names = [each.name for each in SIMULATIONS.of(sources, test)]
+        known = f"Its simulations are {listed(names)}." if names else "Set one up in CAT Simulation."
+        raise InputError(f'The test has no simulation named "{name}". {known}')
+    return simulation
+
+
 def simulees_of(sources: Sources, settings: DesignStudy) -> int:
     """Give the number of simulees that a design study draws.
 
@@ -99,10 +108,7 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
     def _design(self, sources: Sources, settings: S, name: str) -> StudySettings:
         """Give a simulation's design without its seed, its simulees, and the estimators and stops that go unused."""
         test = sources.test(settings.test)
-        if not (simulation := simulation_named(sources, test, name)):
-            names = [each.name for each in SIMULATIONS.of(sources, test)]
-            known = f"Its simulations are {listed(names)}." if names else "Set one up in CAT Simulation."
-            raise InputError(f'The test has no simulation named "{name}". {known}')
+        simulation = require_simulation(sources, test, name)
         if simulation.segments and not self.takes_segments:
             raise InputError(
                 f'This study varies the length or the pool of a test in one part, but "{name}" has segments, each with '

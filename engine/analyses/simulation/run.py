@@ -54,12 +54,19 @@ def run_simulation(
         tables = simulate_with_contrasts(study, job.progress, job.log)
     if not (curves_only or study.post_hoc):
         tables |= pool_tables(study.items, study.category_of(study.items), study.population)
+    conditional = tables["conditional"]
+    tested = conditional.groupby(["estimator", "stop", "scale"])["n"].sum().iloc[0] if study.post_hoc else 0
+    return Result(tables, details_of(test, study, int(tested)))
+
+
+def details_of(test: TestData, study: Study, tested: int = 0) -> SimulationDetails:
+    """Describe a study for its result. `tested` is how many of a post-hoc study's students had any response."""
+    settings = study.settings
     described, recorded = settings.edited(blueprint=None, true_bank=None), None
     if isinstance(settings.simulees, RecordedSimulees):
         recorded = RecordedStudents(missing=settings.simulees.missing, students=settings.simulees.count)
-        tested = tables["conditional"].groupby(["estimator", "stop", "scale"])["n"].sum()
-        described = described.edited(simulees=DrawnSimulees(count=int(tested.iloc[0])))
-    details = SimulationDetails(
+        described = described.edited(simulees=DrawnSimulees(count=tested))
+    return SimulationDetails(
         settings=described,
         recorded=recorded,
         rules=settings.rule_count,
@@ -74,7 +81,6 @@ def run_simulation(
         subscore_limits=[limit if np.isfinite(limit) else None for limit in study.score_limits],
         true_bank=len(settings.true_bank.items) if settings.true_bank else None,
     )
-    return Result(tables, details)
 
 
 def published_simulation(result: Result[SimulationDetails], rules: RangeRules) -> Result[SimulationDetails]:

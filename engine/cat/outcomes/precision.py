@@ -19,7 +19,8 @@ NEAR_CUT_SDS = 0.1
 class Precision(Outcome):
     """The table `precision`. A row's `part` is "all", "decile" or "cut", and `label` numbers it from 1.
 
-    A cut's row describes further simulees exactly at the cut or, in a post-hoc study, the real students near it.
+    A cut's row describes further simulees exactly at the cut or, in a post-hoc study and with `near_cuts`, the
+    study's own people who are near it.
 
     `coverage` is the share of true thetas within 1.96 SEs of the estimate. Overall, `reliability` is the squared
     correlation of estimated and true theta. For a decile or a cut it is V / (V + the mean squared error there), where V
@@ -30,10 +31,10 @@ class Precision(Outcome):
     is the share of the adaptive tests' responses that were drawn from the model.
     """
 
-    def __init__(self, schedule: Schedule, scales: Scales) -> None:
+    def __init__(self, schedule: Schedule, scales: Scales, *, near_cuts: bool = False) -> None:
         super().__init__(schedule)
         study, items = self.study, schedule.tables.items
-        self._scales = scales
+        self._scales, self._near_cuts = scales, near_cuts or study.post_hoc
         counts = {"all": 1, "decile": self.simulees.groups, "cut": len(study.cuts)}
         self._parts = [(part, k + 1) for part, count in counts.items() for k in range(count)]
         further = [
@@ -46,7 +47,7 @@ class Precision(Outcome):
         self._recovery = Recovery(scaled=study.scale is not None, further=further)
         self._limits = np.clip(study.score_limits, *study.bounds)
         self._information_at_limits = items.information(self._limits)
-        if study.at_each_cut:
+        if study.at_each_cut and not near_cuts:
             self.cohorts.append(CutSimulees(study, items))
 
     def count(self, finished: FinishedBatch) -> Floats:
@@ -57,9 +58,9 @@ class Precision(Outcome):
             return sums_by_fold(terms, finished.fold, first_cut + group, parts)
         sums = sums_by_fold(terms, finished.fold, 1 + group, parts)
         sums[..., 0] = sums.sum(axis=2)
-        if self.study.post_hoc:
+        if self._near_cuts:
             for part, cut in enumerate(self.study.cuts, first_cut):
-                near = np.abs(batch.true_theta - cut) <= NEAR_CUT_SDS * self.study.population.sd
+                near = np.abs(self.simulees.theta[batch.positions] - cut) <= NEAR_CUT_SDS * self.study.population.sd
                 sums += sums_by_fold(terms[:, near], finished.fold[near], part, parts)
         return sums
 

@@ -1,5 +1,6 @@
 """How the bank is used: exposure rates, test overlap, and the match to the blueprint."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -142,20 +143,26 @@ class BlueprintMatch(Outcome):
         return _Tallies([recount(*each, rules) for each, rules in zip(tests, unfollowed, strict=True)], int(met))
 
     def tables(self, total: _Tallies, design: Design) -> dict[str, Columns]:
-        frames = [tally.frame() for tally in total.by_segment]
-        for frame, (_, placed) in zip(frames, _with_blueprints(design), strict=True):
-            if placed.name:
-                frame["rule"] = [f"{rule} ({placed.name})" if rule else placed.name for rule in frame["rule"]]
-        if len(frames) > 1:
-            whole = frames[0].tail(1).assign(rule="", description="Every segment's blueprint", met=total.met)
-            share = total.met / whole["tests"]
-            frames.append(whole.assign(share=share, share_mcse=np.sqrt(share * (1 - share) / whole["tests"])))
         tables: dict[str, Columns] = {}
-        if frames:
-            tables["blueprint"] = {str(name): column.to_numpy() for name, column in pd.concat(frames).items()}
+        if total.by_segment:
+            match = match_table(total.by_segment, [placed.name for _, placed in _with_blueprints(design)], total.met)
+            tables["blueprint"] = {str(name): column.to_numpy() for name, column in match.items()}
         if rows := [(group.unit, id_, group.describe()) for group in self._forced.get(design, ()) for id_ in group.ids]:
             tables["forced"] = dict(zip(("unit", "id", "reason"), zip(*rows, strict=True), strict=True))
         return tables
+
+
+def match_table(tallies: Sequence[Tally], segments: Sequence[str], met: int) -> pd.DataFrame:
+    """Join the tallies of some segments, by name, into the table `blueprint`. `met` tests have met all of them."""
+    frames = [tally.frame() for tally in tallies]
+    for frame, name in zip(frames, segments, strict=True):
+        if name:
+            frame["rule"] = [f"{rule} ({name})" if rule else name for rule in frame["rule"]]
+    if len(frames) > 1:
+        whole = frames[0].tail(1).assign(rule="", description="Every segment's blueprint", met=met)
+        share = met / whole["tests"]
+        frames.append(whole.assign(share=share, share_mcse=np.sqrt(share * (1 - share) / whole["tests"])))
+    return pd.concat(frames, ignore_index=True)
 
 
 def _with_blueprints(design: Design) -> list[tuple[CompiledBlueprint, PlacedSegment]]:

@@ -1,9 +1,13 @@
 """The updates to forms, analyses and responses that follow a change of item ids."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from engine.errors import InputError
+from engine.irt.people import PersonTable
+from engine.irt.records import AdaptiveRecords
 from engine.irt.responses import Responses
+from engine.model.people import with_people
 from engine.model.test import Test
 from engine.project.model import Project
 from engine.references import ITEM, Referent, references_in
@@ -35,5 +39,12 @@ def with_ids_renamed(project: Project, test: Test, new_ids: Mapping[str, str]) -
             raise InputError(f'The responses still hold those to an earlier item "{taken}". Choose another id.')
         return responses.with_ids(ids)
 
+    def in_records(table: PersonTable) -> PersonTable:
+        if not isinstance(table, AdaptiveRecords) or new_ids.keys().isdisjoint(table.item_ids):
+            return table
+        return replace(table, item_ids=tuple(new_ids.get(id_, id_) for id_ in table.item_ids))
+
     project = project.with_test(test.edited(responses={name: renamed(each) for name, each in test.responses.items()}))
+    analyses = (with_people(each, in_records) if each.test == test.id else each for each in project.analyses)
+    project = project.edited(analyses=tuple(analyses))
     return project.with_renamed({Referent(ITEM, old, test.id): new for old, new in new_ids.items()})

@@ -25,18 +25,19 @@ def result_tables(project: Project, results: Results) -> dict[str, pd.DataFrame]
         for analysis in ordered
         if (result := results.current(project, analysis))
     ]
+    # Several kinds can add rows to one file, which they then describe alike.
+    files = {name: (kind, file) for kind in KINDS.values() for name, file in kind.files.items()}
     tables = {}
-    for kind in KINDS.values():
-        for name, file in kind.files.items():
-            labels = [*([] if kind.spans_tests else ["test"]), "analysis", *([file.variant] if file.variant else [])]
-            parts = [
-                own[file.table].assign(**_labels(project, analysis, labels))
-                for analysis, own in current
-                if analysis.kind == kind.key and bool(analysis.variant) == bool(file.variant) and file.table in own
-            ]
-            first = [*labels, *file.columns]
-            rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=first)
-            tables[name] = rows[[*first, *(column for column in rows if column not in first)]]
+    for name, (kind, file) in files.items():
+        labels = [*([] if kind.spans_tests else ["test"]), "analysis", *([file.variant] if file.variant else [])]
+        parts = [
+            own[file.table].assign(**_labels(project, analysis, labels))
+            for analysis, own in current
+            if name in kind_of(analysis).files and bool(analysis.variant) == bool(file.variant) and file.table in own
+        ]
+        first = [*labels, *file.columns]
+        rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=first)
+        tables[name] = rows[[*first, *(column for column in rows if column not in first)]]
     return tables
 
 

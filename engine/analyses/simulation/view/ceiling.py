@@ -45,8 +45,12 @@ def beyond_chance(rows: SimulationTables, rate: float) -> bool:
     """Whether the study has a ceiling, and a highest exposure `rate` is over it by more than Monte Carlo error."""
     if not isinstance(exposure := rows.settings.exposure, ExposureCeiling):
         return False
-    ceiling = exposure.max_rate
-    return bool(rate - ceiling > _CHANCE_ERRORS * np.sqrt(ceiling * (1 - ceiling) / rows.pooled_count))
+    return rate > highest_by_chance(exposure.max_rate, rows.pooled_count)
+
+
+def highest_by_chance(ceiling: float, tests: int) -> float:
+    """Give the highest exposure rate that chance explains, among items that are held at a ceiling."""
+    return float(ceiling + _CHANCE_ERRORS * np.sqrt(ceiling * (1 - ceiling) / tests))
 
 
 def over_ceiling(rows: SimulationTables) -> pd.DataFrame:

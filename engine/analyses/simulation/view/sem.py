@@ -20,6 +20,7 @@ from engine.cat.simulees import DECILES
 from engine.classification.categories import CATEGORY_LEVELS
 
 _SEM = "The SEM is the standard error of measurement that is reported with a score."
+MARGINAL_NOTE = "Marginal reliability is the figure that vendors publish: 1 − mean SEM² / the variance of the scores."
 DECILE_NOTE = "Deciles are of true ability, from the lowest."
 
 
@@ -43,9 +44,7 @@ def sem_tables(conditions: Sequence[Condition]) -> list[Block]:
     note = sentences(
         _SEM,
         "The figure at a cut is from further simulees whose ability is exactly there." if cuts and not post_hoc else "",
-        "Marginal reliability is the figure that vendors publish: 1 − mean SEM² / the variance of the scores."
-        if "marginal" in parts
-        else "",
+        MARGINAL_NOTE if "marginal" in parts else "",
     )
     title = f"Mean SEM {'overall and at each cut' if cuts else 'overall'}, in {unit.name}"
     deciles = {f"decile{k}": unit.column(str(k), "Decile") for k in range(1, DECILES + 1)}

@@ -1,0 +1,1 @@
+"""The page that audits the records of adaptive tests."""
