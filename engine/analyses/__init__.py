@@ -6,6 +6,7 @@ from typing import Any
 from engine.analyses.audit.kind import AUDITS
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.comparison.kind import COMPARISONS
+from engine.analyses.item_analysis.kind import ITEM_ANALYSES
 from engine.analyses.kind import Kind
 from engine.analyses.link.kind import LINKS
 from engine.analyses.reliability.kind import RELIABILITIES
@@ -26,6 +27,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     TABLE_CHECKS,
     AUDITS,
     LINKS,
+    ITEM_ANALYSES,
 )
 KINDS = {kind.key: kind for kind in _KINDS}
 

@@ -34,13 +34,14 @@ def _require_distinct(keys: Iterable[tuple[str, str]], noun: str) -> None:
         seen.add(key)
 
 
+Code = Annotated[str, BeforeValidator(_as_text)]  # a heading or a value, as a file has it
 _Label = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(lambda text: " ".join(text.split()))]
 
 
 class GroupValue(Settings):
     """The students who have one `value` in a column, where "" is an empty cell. A blank `label` is the proposed one."""
 
-    value: Annotated[str, BeforeValidator(_as_text)]
+    value: Code
     label: _Label = ""
     hidden: bool = False
 
@@ -51,7 +52,7 @@ class GroupColumn(Settings):
     The `label` stands for the heading before each value that has no label of its own.
     """
 
-    column: Annotated[str, BeforeValidator(_as_text)]
+    column: Code
     label: _Label = ""
     hidden: bool = False
     values: Annotated[tuple[GroupValue, ...], Field(max_length=MAX_LABELLED_VALUES)] = ()

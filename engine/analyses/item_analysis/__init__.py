@@ -1,0 +1,1 @@
+"""Item analysis: difficulty, discrimination, DIF, fit and local dependence, from students' responses."""
