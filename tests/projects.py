@@ -104,6 +104,17 @@ def every_kind():
             "trial_cuts": {"values": [-0.7, 0.5]},
             "cut_sets": [{"name": "Panel", "values": [-0.6, 0.6]}],
             "smallest_group": 12,
+            "item_analyses": [
+                {
+                    "name": "Items",
+                    "responses": "recorded",
+                    "form": "base",
+                    "dif": {"column": "programme", "reference": "general"},
+                    "smallest_dif_group": 50,
+                    "limits": {"q3": 0.25},
+                    "without": ["i2"],
+                }
+            ],
             "reliabilities": [{"name": "Strands", "attribute": "Strand", "responses": "recorded"}],
             "responses": {"recorded": responses},
             "classifications": [

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests import oracle, vendor_records
+from tests import item_faults, oracle, students, vendor_records
 from tests.state_example import FOLDER as STATE
 from tests.state_example import laid_out, recipe_of
 from tests.state_programme import HIGHEST, LEVELS, LOWEST, D, StateTest, conversion_table
@@ -16,9 +16,11 @@ ELA, MATHEMATICS = StateTest("ELA", 5), StateTest("Mathematics", 5)
 NEXT_YEAR = "Grade 5 Mathematics 2027"
 LINK = (1.08, 0.21)  # the true slope and intercept from next year's metric to this year's
 DRIFT = {"M5003": -0.75, "M5019": -0.9}  # both anchors have become easier
-_NEXT_YEAR_STREAM = 20
 ADAPTIVE = "Grade 5 Mathematics adaptive"
 _ADAPTIVE_STREAM = 27
+_NEXT_YEAR_STREAM, _RESPONSES_STREAM = 20, 21
+RESPONSES, RESPONDENTS = "grade-5-mathematics-responses.csv", 1000
+MISKEYED, BIASED, MISFITTING, DEPENDENT = "M5007", "M5023", "M5025", ("M5034", "M5035")
 
 
 def write_csv(path, table):
@@ -109,6 +111,25 @@ def write_adaptive(folder):
     }
 
 
+def planted_responses():
+    """The first students' item scores in mathematics, with a fault in five items. The DIF is against girls."""
+    rng, items = MATHEMATICS.rng(_RESPONSES_STREAM), {item.id: item for item in MATHEMATICS.items}
+    people = MATHEMATICS.students[:RESPONDENTS]
+    scores, theta = pd.DataFrame(MATHEMATICS.responses[:RESPONDENTS], columns=list(items)), people["theta"].to_numpy()
+    scores[MISKEYED] = item_faults.miskeyed(rng, scores[MISKEYED]).astype(int)
+    scores[BIASED] = students.respond(rng, [items[BIASED]], theta + np.where(people["Gender"] == "F", -0.3, 0.3))[:, 0]
+    scores[MISFITTING] = students.respond(rng, [items[MISFITTING]._replace(a=0.5)], theta)[:, 0]
+    scores[DEPENDENT[1]] = np.where(rng.random(RESPONDENTS) < 0.45, *(scores[id_] for id_ in DEPENDENT))
+    return people[["Gender", "Ethnicity", "EL"]].join(scores)
+
+
+def write_responses(folder):
+    write_csv(folder / RESPONSES, planted_responses())
+    references = {"Gender": "M", "Ethnicity": "WH", "EL": "N"}
+    dif = [{"column": column, "reference": value} for column, value in references.items()]
+    return [{"name": "Items", "responses": RESPONSES, "dif": dif}]
+
+
 def _from_state(test):
     """Give the test as the state example has it, without its analyses, and with its files one folder up."""
     entry = {key: value for key, value in recipe_of(test).items() if key not in ("classifications", "reliabilities")}
@@ -119,6 +140,7 @@ def write_checks(folder: Path = FOLDER):
     folder.mkdir(exist_ok=True)
     tables = write_tables(folder)
     tests = [{**_from_state(test), "table_checks": tables[test.name]} for test in (MATHEMATICS, ELA)]
+    tests[0]["item_analyses"] = write_responses(folder)
     tests.append(write_next_year(folder))
     tests.append(write_adaptive(folder))
     shared = {

@@ -29,8 +29,13 @@ REFERENCES = {
     ("Hanson and Brennan", 1990): "Hanson, B. A., & Brennan, R. L. (1990). An investigation of classification "
     "consistency indexes estimated under alternative strong true score models. Journal of Educational Measurement, 27, "
     "345–359.",
+    ("Holland and Thayer", 1988): "Holland, P. W., & Thayer, D. T. (1988). Differential item performance and the "
+    "Mantel-Haenszel procedure. In H. Wainer & H. I. Braun (Eds.), Test validity (pp. 129–145). Lawrence Erlbaum "
+    "Associates.",
     ("Huynh and Meyer", 2010): "Huynh, H., & Meyer, P. (2010). Use of robust z in detecting unstable items in item "
     "response theory models. Practical Assessment, Research & Evaluation, 15(2).",
+    ("Kang and Chen", 2008): "Kang, T., & Chen, T. T. (2008). Performance of the generalized S-X² item fit index for "
+    "polytomous IRT models. Journal of Educational Measurement, 45, 391–406.",
     ("Kolen and Brennan", 2014): "Kolen, M. J., & Brennan, R. L. (2014). Test equating, scaling, and linking: Methods "
     "and practices (3rd ed.). Springer.",
     ("Kolen, Zeng and Hanson", 1996): "Kolen, M. J., Zeng, L., & Hanson, B. A. (1996). Conditional standard errors of "
@@ -49,6 +54,8 @@ REFERENCES = {
     "unrecognized source of variability in test equating. Applied Measurement in Education, 27, 46–57.",
     ("Muraki", 1992): "Muraki, E. (1992). A generalized partial credit model: Application of an EM algorithm. Applied "
     "Psychological Measurement, 16, 159–176.",
+    ("Orlando and Thissen", 2000): "Orlando, M., & Thissen, D. (2000). Likelihood-based item-fit indices for "
+    "dichotomous item response theory models. Applied Psychological Measurement, 24, 50–64.",
     ("Rudner", 2005): "Rudner, L. M. (2005). Expected classification accuracy. Practical Assessment, Research & "
     "Evaluation, 10(13).",
     ("Samejima", 1969): "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded scores. "
@@ -75,9 +82,13 @@ REFERENCES = {
     "Psychometrika, 54, 427–450.",
     ("Wyse and Hao", 2012): "Wyse, A. E., & Hao, S. (2012). An evaluation of item response theory classification "
     "accuracy and consistency indices. Applied Psychological Measurement, 36, 602–624.",
+    ("Yen", 1984): "Yen, W. M. (1984). Effects of local item dependence on the fit and equating performance of the "
+    "three-parameter logistic model. Applied Psychological Measurement, 8, 125–145.",
     ("Yi, Wang and Ban", 2001): "Yi, Q., Wang, T., & Ban, J.-C. (2001). Effects of scale transformation and "
     "test-termination rule on the precision of ability estimation in computerized adaptive testing. Journal of "
     "Educational Measurement, 38, 267–292.",
+    ("Zwick, Donoghue and Grima", 1993): "Zwick, R., Donoghue, J. R., & Grima, A. (1993). Assessment of differential "
+    "item functioning for performance tasks. Journal of Educational Measurement, 30, 233–251.",
 }
 
 

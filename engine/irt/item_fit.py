@@ -37,7 +37,9 @@ class SX2(NamedTuple):
     df: float
 
 
-def fit_table(form: ItemSet, place: int, scores: NDArray[np.int8], raw: Ints, theta: Floats, weight: Floats) -> FitTable:
+def fit_table(
+    form: ItemSet, place: int, scores: NDArray[np.int8], raw: Ints, theta: Floats, weight: Floats
+) -> FitTable:
     """Make the table of the item at `place`, from each student's score on it and `raw` score on the form.
 
     `theta` and `weight` are the population's quadrature. The form needs two items or more.

@@ -73,7 +73,7 @@ def dif_statistics(reference: Strata, focal: Strata, max_score: Ints, sd: Floats
 
 
 def _odds_ratio(reference: Strata, focal: Strata) -> tuple[Floats, Floats]:
-    """Compute the common odds ratio of one-point items, and the SE of its logarithm by Robins, Breslow and Greenland."""
+    """Compute the common odds ratio of one-point items, and the Robins-Breslow-Greenland SE of its logarithm."""
     count = reference.count + focal.count
     a, b, c, d = reference.sums, reference.count - reference.sums, focal.sums, focal.count - focal.sums
     favouring_reference = (a * d / count).sum(axis=0)

@@ -7,6 +7,7 @@ from ui.analyses.audit.page import AuditPage
 from ui.analyses.classification.page import ClassificationPage
 from ui.analyses.classification.what_if.page import WhatIfPage
 from ui.analyses.comparison.page import ComparisonPage
+from ui.analyses.item_analysis.page import ItemAnalysisPage
 from ui.analyses.link.page import LinkPage
 from ui.analyses.result_view import ResultView
 from ui.analyses.search.page import SearchPage
@@ -48,4 +49,5 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
     "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],
     "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],
+    "item_analyses": [KindPanel("Checks", ItemAnalysisPage, "item-analysis.md", "Items")],
 }

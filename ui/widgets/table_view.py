@@ -46,12 +46,12 @@ def exact_mark() -> QLabel:
 
 
 class TableBlock(QWidget):
-    """A table with its title, note and Copy button."""
+    """A table with its title, note and Copy button. Its cells are in `grid`, by default a plain one."""
 
-    def __init__(self) -> None:
+    def __init__(self, grid: "TableGrid | None" = None) -> None:
         super().__init__()
         self._title, self._note = label(look="caption"), label(look="muted")
-        self.grid, self.mark = TableGrid(), exact_mark()
+        self.grid, self.mark = grid or TableGrid(), exact_mark()
         copy = QToolButton()
         copy.setText("Copy")
         copy.setAutoRaise(True)
@@ -91,12 +91,13 @@ def copy_table(table: Table, numbers: NumberStyle) -> None:
 class TableGrid(QTableView):
     """The cells of a table. It grows with its content up to a limit, so that the page scrolls and not each table."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: "type[TableModel] | None" = None) -> None:
         super().__init__()
         self.table, self.numbers = Table("", (), ()), NumberStyle()
         self._most_rows = _MOST_VISIBLE_ROWS
         self._widths: list[int] = []  # of the columns' texts
-        self._model = _Model(self)
+        self.indent = 0  # the room before the first column's text, for a check box
+        self._model = (model or TableModel)(self)
         self.setModel(self._model)
         self.setHorizontalHeader(_Header(self))
         self.verticalHeader().hide()
@@ -122,7 +123,7 @@ class TableGrid(QTableView):
                 usual = column.text(0.5, numbers) if column.kind == "proportion" else ""
                 widest = max(map(measure, (column.name, usual, *texts)))
                 width = min(max(widest, measure(group) // len(columns)), _WIDEST_TEXT)
-                self._widths.append(round(1.06 * width))  # emphasised cells are bold
+                self._widths.append(round(1.06 * width) + (0 if c else self.indent))  # emphasised cells are bold
             start += len(columns)
         self.fit()
         if len(table.rows) <= _MEASURED_ROWS:
@@ -171,7 +172,7 @@ class TableGrid(QTableView):
         self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 3 + (bar if scrolls else 0))
 
 
-class _Model(QAbstractTableModel):
+class TableModel(QAbstractTableModel):
     """The model that gives Qt the cells of a grid's table, as they are printed."""
 
     def __init__(self, grid: TableGrid) -> None:
@@ -230,6 +231,8 @@ class _Header(QHeaderView):
                     cell = QRect(self.sectionViewportPosition(c) + 3, bottom - line, self.sectionSize(c) - 6, line)
                     side = _Align.AlignLeft if column.kind == "text" else _Align.AlignRight
                     painter.drawText(cell, side | _Align.AlignVCenter, column.name)
+                    if self.isSortIndicatorShown() and c == self.sortIndicatorSection():
+                        self._mark_sorted(painter, cell)
                     span |= cell.translated(0, -line)
                 if group:
                     painter.drawText(span, _Align.AlignCenter, group)
@@ -237,3 +240,7 @@ class _Header(QHeaderView):
                     painter.drawLine(span.left() + 6, span.bottom(), span.right(), span.bottom())
             painter.setPen(theme.colour("muted"))
             painter.drawLine(0, bottom, self.width(), bottom)
+
+    def _mark_sorted(self, painter: QPainter, cell: QRect) -> None:
+        """Underline the name of the column that the rows are sorted by. There is no room for an arrow."""
+        painter.fillRect(cell.left(), cell.bottom() - 1, cell.width(), 3, self.palette().highlight())

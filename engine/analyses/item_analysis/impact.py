@@ -23,7 +23,9 @@ from engine.stats.alpha import alpha
 from engine.stats.reliability import retest_reliability
 
 
-def impact_table(test: TestData, form: str | None, sample: Sample, without: Collection[str]) -> tuple[pd.DataFrame, str]:
+def impact_table(
+    test: TestData, form: str | None, sample: Sample, without: Collection[str]
+) -> tuple[pd.DataFrame, str]:
     """Compare the raw scores of three versions of a form, whose responses are all in the `sample`.
 
     They are the whole form "as_calibrated", the whole form with the chosen items "as_answered", and the form "without"

@@ -11,11 +11,13 @@ from engine.analyses.kind import Result
 from engine.classification.ranges import WITHHELD, RangeRules, range_columns
 
 # At full precision, a figure could be worked back to the counts behind it.
-_PLACES = {"p": 4, "fit_p": 4, "s_x2": 1, "chi_square": 1, "raw": 0}
+_PLACES = {"p": 4, "fit_p": 4, "s_x2": 1, "chi_square": 1, "raw": 1, "expected": 3}
 _USUAL_PLACES = 2
 
 
-def published(result: Result[ItemAnalysisDetails], rules: RangeRules, smallest_group: int) -> Result[ItemAnalysisDetails]:
+def published(
+    result: Result[ItemAnalysisDetails], rules: RangeRules, smallest_group: int
+) -> Result[ItemAnalysisDetails]:
     """Round the figures, and put each share of real students' points in a range.
 
     In the table `items`, the columns of `range_columns` take the place of `mean` and `p_value`. The observed curves

@@ -52,19 +52,25 @@ def analyse_items(inputs: ItemAnalysisInputs, progress: Progress) -> Result[Item
         smallest_dif_group=max(analysis.smallest_dif_group, test.smallest_group),
     )
     if sample.sparse:
-        return Result({"items": _laid_out(statistics.sparse_table(sample, analysis.limits, test.smallest_group))}, details)
+        return Result(
+            {"items": _laid_out(statistics.sparse_table(sample, analysis.limits, test.smallest_group))}, details
+        )
 
     table = statistics.classical_table(sample, analysis.limits)
     table = table.join(statistics.fit_statistics(sample, analysis.limits, test.smallest_group))
     progress.advance(0.3)
-    pairs = statistics.pairs_table(sample, analysis.limits, table["item_total"].notna().to_numpy())
+    pairs = statistics.pairs_table(sample, analysis.limits, table)
     progress.advance(0.5)
     tables = dif_tables(sample, responses.groups, analysis, test.smallest_group, progress)
     table = table.join(_closest_partners(pairs), on="id")
     if "dif" in tables:
         largest = largest_dif(tables["dif"])[[*DIF_COLUMNS, "focal", "flag"]]
         table = table.join(largest.rename(columns={"flag": "dif_flag"}), on="id")
-    tables |= {"items": _laid_out(table), "pairs": pairs, "curves": statistics.curves_table(sample, test.smallest_group)}
+    tables |= {
+        "items": _laid_out(table),
+        "pairs": pairs,
+        "curves": statistics.curves_table(sample, test.smallest_group),
+    }
     if details.without:
         tables["impact"], reason = impact_table(test, analysis.form, sample, details.without)
         details = details.edited(no_accuracy=reason)

@@ -162,6 +162,8 @@ def _log_probability(items: ItemSet, theta: Floats) -> Floats:
 
 def _require_size(count: int, most: int, which: str) -> None:
     if count < _LEAST_ITEMS:
-        raise InputError(f"An item analysis needs responses to at least {_LEAST_ITEMS} items, and these are to {count}.")
+        raise InputError(
+            f"An item analysis needs responses to at least {_LEAST_ITEMS} items, and these are to {count}."
+        )
     if count > most:
         raise InputError(f"An item analysis can have at most {most:,} items{which}, not {count:,}. Choose a form.")

@@ -10,14 +10,15 @@ from scipy.special import chdtrc, ndtri
 
 from engine.analyses.item_analysis.sample import Sample, item_moments
 from engine.analyses.item_analysis.settings import FlagLimits
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Floats, Ints
 from engine.classification.ranges import FEW
 from engine.classification.suppression import pools
 from engine.irt.item_fit import rmsd, s_x2
 from engine.stats.item_scores import item_total_correlations
 
-_MOST_BANDS = 20  # of raw scores, in the plot of an item's fit
-_LEAST_IN_BAND = 30
+_RMSD_MARGIN = 1.645 * 0.5  # a one-sided 5% limit, times the largest SD that a proportion can have
+_FEWEST_BANDS, _MOST_BANDS = 6, 20  # of raw scores, in the plot of an item's fit
+_LEAST_IN_BAND, _USUAL_IN_BAND = 30, 100
 
 
 def classical_table(sample: Sample, limits: FlagLimits) -> pd.DataFrame:
@@ -46,7 +47,9 @@ def fit_statistics(sample: Sample, limits: FlagLimits, smallest_group: int) -> p
     table["rmsd"] = [rmsd(each.pooled(starts)) for each in sample.fit_tables]
     # The parameters may come from other students, and then cost no degrees of freedom.
     surely = chdtrc(table["groups"] * items.max_score, table["s_x2"]) < limits.chance / len(items)
-    return table.assign(fit_flag=(surely & (table["rmsd"] >= limits.misfit)).astype(int))
+    # In a small sample, RMSD can reach its limit by chance too.
+    large = table["rmsd"] - _RMSD_MARGIN / np.sqrt(len(sample)) >= limits.misfit
+    return table.assign(fit_flag=(surely & large).astype(int))
 
 
 def curves_table(sample: Sample, smallest_group: int) -> pd.DataFrame:
@@ -66,15 +69,17 @@ def curves_table(sample: Sample, smallest_group: int) -> pd.DataFrame:
     return pd.DataFrame({"id": np.repeat(sample.items.ids, len(starts)), **columns})
 
 
-def pairs_table(sample: Sample, limits: FlagLimits, varying: Bools) -> pd.DataFrame:
-    """Make the table of Q3 for each pair of the `varying` items, with `flag`.
+def pairs_table(sample: Sample, limits: FlagLimits, classical: pd.DataFrame) -> pd.DataFrame:
+    """Make the table of Q3 for each pair of items that have a correlation in the `classical` table, with `flag`.
 
-    Q3 is slightly negative among independent items, so it is judged by its excess over the mean of all pairs.
+    Q3 is slightly negative among independent items, so it is judged by its excess over the mean of all pairs. A
+    miskeyed item's residuals follow ability, as do those of any item that misfits, so its pairs are not flagged.
     """
+    varying, keyed = classical["item_total"].notna().to_numpy(), classical["key_flag"].to_numpy() == 0
     first, second = np.nonzero(np.triu(np.outer(varying, varying), 1))
     q3, se = (each[first, second] for each in sample.q3)
     excess, ids = q3 - q3.sum() / max(len(q3), 1), np.array(sample.items.ids)
-    flag = (excess > limits.q3) & (excess > se * _critical_z(limits, len(q3)))
+    flag = (excess > limits.q3) & (excess > se * _critical_z(limits, len(q3))) & keyed[first] & keyed[second]
     return pd.DataFrame({"first": ids[first], "second": ids[second], "q3": q3, "flag": flag.astype(int)})
 
 
@@ -97,7 +102,13 @@ def sparse_table(sample: Sample, limits: FlagLimits, smallest_group: int) -> pd.
 def _difficulty_table(sample: Sample, mean: Floats) -> pd.DataFrame:
     points = sample.items.max_score
     return pd.DataFrame(
-        {"id": sample.items.ids, "points": points, "students": float(len(sample)), "mean": mean, "p_value": mean / points}
+        {
+            "id": sample.items.ids,
+            "points": points,
+            "students": float(len(sample)),
+            "mean": mean,
+            "p_value": mean / points,
+        }
     )
 
 
@@ -120,4 +131,5 @@ def _raw_counts(sample: Sample) -> Ints:
 
 def _bands(sample: Sample, smallest_group: int) -> Ints:
     """Give the raw score at which each band starts. None has fewer students than may be reported."""
-    return pools(_raw_counts(sample), max(smallest_group, _LEAST_IN_BAND, len(sample) / _MOST_BANDS))
+    usual = np.clip(_USUAL_IN_BAND, len(sample) / _MOST_BANDS, len(sample) / _FEWEST_BANDS)
+    return pools(_raw_counts(sample), max(smallest_group, _LEAST_IN_BAND, usual))

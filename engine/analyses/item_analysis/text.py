@@ -93,8 +93,9 @@ def methods_of(details: ItemAnalysisDetails, *, compared: bool) -> list[str]:
         f"score on the other items. A key is doubted if that is negative, or is under {limits.correlation:g} and lower "
         "than the item's parameters imply. Fit is S-X² (Orlando and Thissen, 2000; Kang and Chen, 2008), with raw "
         "scores pooled until every item score is expected of a student. The size of a misfit is the root mean square "
-        "difference (RMSD) between observed and expected proportions, less what sampling alone would give, and "
-        f"{limits.misfit:g} is large. Q3 (Yen, 1984) correlates two items' residuals at each student's EAP, and "
+        "difference (RMSD) between observed and expected proportions, less what sampling alone would give. One that "
+        f"is significantly over {limits.misfit:g} is large. "
+        "Q3 (Yen, 1984) correlates two items' residuals at each student's EAP, and "
         f"{limits.q3:g} above the mean of all pairs is large."
     ]
     if compared:

@@ -25,7 +25,7 @@ _COLUMNS = {
     "p_value": Column("P-value", "proportion"),
     "expected_p_value": Column("Expected", "proportion"),
     "corrected_item_total": Column("Item-total r", decimals=2),
-    "class": Column("Class", "text", group="Largest DIF"),
+    "class": Column("Class", "exact", group="Largest DIF"),
     "delta": Column("Δ", decimals=2, group="Largest DIF"),
     "effect_size": Column("SMD/SD", decimals=2, group="Largest DIF"),
     "s_x2": Column("S-X²", decimals=1, group="Fit"),
@@ -114,7 +114,8 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         names = self._figure_names()
         rows: list[list[Value]] = []
         marked = set()
-        for r, item in enumerate(items.to_dict("records")):
+        for r, cells in enumerate(items.itertuples(index=False, name=None)):  # `to_dict` would make ranges plain floats
+            item = dict(zip(items.columns, cells, strict=True))
             flags = [flag for flag in text.FLAGS if item[flag]]
             other_kind = "effect_size" if item["points"] == 1 else "delta"
             figures = [None if name == other_kind else item[name] for name in names]
@@ -161,7 +162,7 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         if self.details.no_accuracy:
             note += f" There is no accuracy: {self.details.no_accuracy}"
         else:
-            columns.append(Column("Raw cuts", "text"))
+            columns.append(Column("Raw cuts", "exact"))
             for row, cuts in zip(rows, impact.filter(like="raw_cut").to_numpy().tolist(), strict=True):
                 row.append(", ".join(f"{cut:g}" for cut in cuts))
             note += " The true cuts are the same. Raw cuts are whole points, which alone can move accuracy a little."
@@ -216,17 +217,18 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         for focal, row in self._comparisons[self._comparisons["left_out"] == ""].iterrows():
             own = self._dif[self._dif["focal"] == focal]
             classes = [int((own["class"].map(GRADES) == grade).sum()) for grade in range(3)]
-            groups = title(str(focal)), row["focal_students"], title(row["reference"]), row["reference_students"]
+            groups = title(str(focal)), title(row["reference"]), row["focal_students"], row["reference_students"]
             rows.append((*groups, *classes, int(own["flag"].sum())))
-        columns = [Column("Focal group", "text"), Column("Students", "count"), Column("Reference group", "text")]
-        columns += [Column("Students", "count"), *(Column(name, "count", group="Items in class") for name in "ABC")]
+        columns = [Column("Focal group", "text"), Column("Reference group", "text")]
+        columns += [Column(name, "count", group="Students") for name in ("Focal", "Reference")]
+        columns += [Column(name, "count", group="Items in class") for name in "ABC"]
         note = "Students are counted to the nearest ten. AA, BB and CC count as A, B and C."
         return Table("DIF by group", [*columns, Column("Flagged", "count")], rows, note)
 
     def _dif_table(self, title: str, dif: pd.DataFrame) -> Table:
         columns = [Column(name, "text") for name in ("Item", "Focal group", "Class")]
         columns += [Column(name, decimals=2) for name in ("Δ", "SE", "SMD", "SMD/SD")]
-        columns += [Column("χ²", decimals=1), Column("p", decimals=4), Column("Flagged", "text")]
+        columns += [Column("χ²", decimals=1), Column("p", decimals=4), Column("Flagged", "exact")]
         dif, names = dif.sort_values("flag", ascending=False, kind="stable"), self.sources.group_names()
         rows = []
         for row in dif.to_dict("records"):
@@ -235,8 +237,8 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
             labels = row["id"], names.title(row["focal"]), row["signed_class"]
             rows.append((*labels, *sizes, row["chi_square"], row["p"], "Yes" if row["flag"] else "No"))
         note = (
-            f"A minus is against the focal group. Among {len(self.tables['dif']):,} comparisons some reach class B or C "
-            "by chance, so only those beyond chance are flagged."
+            f"A minus is against the focal group. Among {len(self.tables['dif']):,} comparisons some reach class B or "
+            "C by chance, so only those beyond chance are flagged."
         )
         return Table(title, columns, rows, note)
 
@@ -244,6 +246,8 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         if self.details.sparse or (flagged := self.tables["pairs"].query("flag == 1")).empty:
             return []
         rows = flagged.nlargest(_MOST_PAIRS, "q3")[["first", "second", "q3"]].to_numpy().tolist()
-        note = f"These are the {len(rows)} largest of {len(flagged):,} flagged pairs." if len(rows) < len(flagged) else ""
+        note = (
+            f"These are the {len(rows)} largest of {len(flagged):,} flagged pairs." if len(rows) < len(flagged) else ""
+        )
         columns = [Column("Item", "text"), Column("Other item", "text"), Column("Q3", decimals=2)]
         return [Table("Dependent pairs", columns, rows, note)]
