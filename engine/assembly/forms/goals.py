@@ -14,7 +14,7 @@ class SwapModel(NamedTuple):
     """How a form's miss follows from a change of a few of its items.
 
     A change is the sum of the rows of `table`, shaped (items, terms), that come in, less those that go out. `miss`
-    takes changes shaped (changes, terms), and gives the form's miss after each. `ideal` is the change that would leave
+    takes changes shaped (changes, terms), and ranks them as the miss roughly would. `ideal` is the change that would leave
     no miss, if there is such a thing.
     """
 
@@ -28,7 +28,7 @@ class Goal(Protocol):
 
     @property
     def trials(self) -> int:
-        """How many of the changes that the model ranks highest are measured in full. It is 1 if the model is exact."""
+        """How many of the changes that the model ranks highest are measured in full, at the least."""
 
     def miss(self, form: Ints) -> float:
         """Measure a form."""
@@ -62,6 +62,14 @@ class CurveGoal:
         return float(np.abs(self.curve(form) - self.target).max())
 
     def model(self, form: Ints) -> SwapModel:
-        """Give the exact miss after any change."""
+        """Rank changes by the fourth powers of the differences that they leave.
+
+        The largest difference alone would give no credit for progress at the other points, and the search would stall.
+        """
         ideal = self.target - self.curve(form)
-        return SwapModel(self.table, lambda changes: np.abs(changes - ideal).max(axis=1), ideal)
+
+        def miss(changes: Floats) -> Floats:
+            squares = np.square(changes - ideal)
+            return np.asarray(np.einsum("cp,cp->c", squares, squares))
+
+        return SwapModel(self.table, miss, ideal)

@@ -15,16 +15,23 @@ from engine.arrays import Floats, Ints
 NO_SWAP = -1
 _MOST_SWAPS = 5000
 _LEADERS, _FOLLOWERS = 12, 600
-_AXES = 6  # items' curves are smooth, so a few principal axes hold nearly all of their differences
+_AXES = 10  # items' curves are smooth, so a few principal axes hold nearly all of their differences
 _PROBES = 64
+_REACH = 0.2  # of a typical change
+_CANDIDATES = 48
 
 
 def ranked_pairs(
-    changes: Floats, miss: Callable[[Floats], Floats], ideal: Floats | None, count: int, rng: np.random.Generator
+    changes: Floats,
+    bundles: tuple[Ints, Ints],
+    miss: Callable[[Floats], Floats],
+    ideal: Floats | None,
+    rng: np.random.Generator,
 ) -> Ints:
-    """List the `count` best swaps and the `count` best pairs found, best first, as rows of two indices into `changes`.
+    """List the best swaps and the best pairs found, best first, as rows of two indices into `changes`.
 
-    The arguments are those of a `SwapModel`. A swap on its own is paired with NO_SWAP. The two of a pair may clash.
+    `bundles` are those that leave and join in each swap, and the other arguments are those of a `SwapModel`. A swap on
+    its own is paired with NO_SWAP. The two of a pair move different bundles, but those may have an item in common.
     """
     alone = miss(changes)
     order = np.argsort(alone, kind="stable")
@@ -34,14 +41,16 @@ def ranked_pairs(
     if ideal is not None:
         near = _nearest_partners(changes[some], ideal)
         first, second = np.append(first, some[near[0]]), np.append(second, some[near[1]])
+    distinct = np.logical_and(*(moved[first] != moved[second] for moved in bundles))
+    first, second = first[distinct], second[distinct]
     together = miss(changes[first] + changes[second])
-    best, singles = _least(together, count), order[:count]
+    best, singles = _least(together), order[:_CANDIDATES]
     pairs = np.column_stack([np.append(singles, first[best]), np.append(np.full(len(singles), NO_SWAP), second[best])])
     return pairs[np.argsort(np.append(alone[singles], together[best]), kind="stable")]
 
 
-def _least(values: Floats, count: int) -> Ints:
-    return np.flatnonzero(values <= np.partition(values, min(count, len(values)) - 1)[:count].max())[: 2 * count]
+def _least(values: Floats) -> Ints:
+    return np.argsort(values, kind="stable")[:_CANDIDATES]
 
 
 def _nearest_partners(changes: Floats, ideal: Floats) -> tuple[Ints, Ints]:
@@ -49,8 +58,10 @@ def _nearest_partners(changes: Floats, ideal: Floats) -> tuple[Ints, Ints]:
     axes = np.linalg.eigh(changes.T @ changes)[1][:, -_AXES:]
     points = changes @ axes
     tree, wanted = scipy.spatial.KDTree(points, balanced_tree=False), ideal @ axes - points
-    # Only the closest pairs matter, and a search within a small radius is many times quicker.
-    radius = tree.query(wanted[:_PROBES])[0].min()
-    distance, partner = tree.query(wanted, distance_upper_bound=radius * 1.001 + 1e-12)
+    # Only the closest pairs matter, and a search within a small radius is many times quicker. Where nothing is near,
+    # the ideal is out of reach, and pairs of the best single swaps do as well.
+    reach = _REACH * np.median(np.linalg.norm(points, axis=1))
+    radius = min(tree.query(wanted[:_PROBES], distance_upper_bound=reach)[0].min() * 1.001 + 1e-12, reach)
+    distance, partner = tree.query(wanted, distance_upper_bound=radius)
     found = np.flatnonzero(np.isfinite(distance))
     return found, np.asarray(partner)[found]

@@ -2,9 +2,9 @@
 
 The aim is the least miss of the worst form. In most rounds one form, usually the worst, takes the best swap or pair of
 swaps that keeps its rules, even if that is for the worse, and may not take back what it has lately given up (tabu
-search; Glover, 1989). After some rounds with no gain it returns to its best, and is forced to make a swap at random.
-That one may break rules, which the next rounds mend, so forms are reached that no valid swap leads to. In the other
-rounds two forms trade items, which matters where good items are scarce.
+search; Glover, 1989). After some rounds with no gain it returns to its best and is disturbed, either by many valid
+swaps at random or by one that may break rules. The next rounds mend those, and so reach forms that no valid swap leads
+to. In the other rounds two forms trade items, which matters where good items are scarce.
 """
 
 from __future__ import annotations
@@ -22,18 +22,16 @@ from engine.arrays import Bools, Floats, Ints
 from engine.assembly.constraints import TOLERANCE, LinearConstraints
 from engine.assembly.forms.pairs import NO_SWAP, ranked_pairs
 from engine.assembly.forms.request import Request, in_order
-from engine.assembly.forms.start import first_forms
+from engine.assembly.forms.start import Deadline, first_forms
 from engine.assembly.forms.swaps import Bundles, breach, swap_breach
-from engine.errors import InputError
 from engine.progress import Progress
 
 Ending = Literal["running", "rounds", "exact", "seconds", "stopped"]
 
-_PATIENCE = 10  # rounds with no gain before a form returns to its best
+_PATIENCE = 6  # rounds with no gain before a form returns to its best
 _TABU_ROUNDS = 3
 _TRADE_EVERY = 5
 _WORST_SHARE = 0.8
-_CANDIDATES = 48
 _NO_MISS = 1e-9
 
 
@@ -63,7 +61,7 @@ def assemble_forms(
     Raises BlueprintError if no forms meet the rules, InputError if none are found in time, and Cancelled.
     """
     progress, started = progress or Progress(), time.monotonic()
-    search = _Search(request, first_forms(request, _Deadline(progress, seconds)), np.random.default_rng(seed))
+    search = _Search(request, first_forms(request, Deadline(progress, seconds)), np.random.default_rng(seed))
     improved, longest, shown = True, 0.0, 0.0
     while True:
         now = time.monotonic()
@@ -84,31 +82,18 @@ def assemble_forms(
         longest = max(0.9 * longest, time.monotonic() - now)
 
 
-class _Deadline(Progress):
-    """The progress of the first step, which fails once the time for the whole job has passed."""
-
-    def __init__(self, job: Progress, seconds: float) -> None:
-        super().__init__()
-        self._job, self._seconds, self._end = job, seconds, time.monotonic() + seconds
-
-    def check(self) -> None:
-        """Raise Cancelled if the job was cancelled, and InputError if its time is up."""
-        self._job.check()
-        if time.monotonic() > self._end:
-            raise InputError(
-                f"No forms that meet every rule were found within the time limit of {self._seconds:g} s. Allow more "
-                "time, ask for fewer forms, let them share more items, or widen the tightest rules."
-            )
-
-
 @dataclass
 class _Walk:
-    """Where one form's search has got to. `barred_until` is the step at which each column may join it again."""
+    """Where one form's search has got to. `barred_until` is the step at which each column may join it again.
+
+    `least` is its least miss since it last set out, which it reached at the step `last_gain`.
+    """
 
     form: Bools
     barred_until: Ints
     steps: int = 0
     last_gain: int = 0
+    least: float = math.inf
 
 
 class _Swaps(NamedTuple):
@@ -171,7 +156,8 @@ class _Search:
         if not breaches.size:
             form = None
         elif restart:
-            form = self._forced(swaps, breaches)
+            shaken = self._rng.random() < 0.5 and breaches.min() < TOLERANCE / 2
+            form = self._shaken(rows, swaps, breaches) if shaken else self._forced(swaps, breaches)
         else:
             form = self._best_swap(index, swaps, breaches)
         if form is None:
@@ -179,9 +165,11 @@ class _Search:
             return False
         walk.barred_until[walk.form & ~form] = walk.steps + _TABU_ROUNDS + 1
         walk.form = form
-        if breach(rows, form[None])[0] or (miss := self._miss(index, form)) >= self.misses[index] - _NO_MISS / 2:
+        miss = math.inf if breach(rows, form[None])[0] else self._miss(index, form)
+        if miss < walk.least:
+            walk.least, walk.last_gain = miss, walk.steps
+        if miss >= self.misses[index] - _NO_MISS / 2:
             return False
-        walk.last_gain = walk.steps
         self._keep(index, form, miss)
         return True
 
@@ -190,10 +178,12 @@ class _Search:
         goal, least = self._request.forms[index].goal, breaches.min()
         out, into = np.nonzero(breaches <= least + TOLERANCE / 2)
         model = goal.model(self._request.items_of(swaps.form))
-        pairs = ranked_pairs(swaps.changes(model.table, out, into), model.miss, model.ideal, _CANDIDATES, self._rng)
+        pairs = ranked_pairs(swaps.changes(model.table, out, into), (out, into), model.miss, model.ideal, self._rng)
         forms, sound = swaps.made(out, into, pairs)
-        forms = forms[sound & (breach(self._rows_for(index), forms) <= least + TOLERANCE / 2)][: goal.trials]
-        return min(forms, key=lambda form: self._miss(index, form), default=None)
+        forms = forms[sound & (breach(self._rows_for(index), forms) <= least + TOLERANCE / 2)]
+        walk = self._walks[index]
+        trials = goal.trials + 2 * (walk.steps - walk.last_gain - 1)  # the model's best may not be the best in full
+        return min(forms[:trials], key=lambda form: self._miss(index, form), default=None)
 
     def _forced(self, swaps: _Swaps, breaches: Floats) -> Bools:
         """Make a random swap. Large bundles and small breaches are the likeliest."""
@@ -201,6 +191,17 @@ class _Search:
         out = self._rng.choice(len(sizes), 1, p=sizes**2 / (sizes**2).sum())
         fitting = breaches[out[0]] + self._rng.exponential(size=breaches.shape[1]) * self._rng.choice([0.1, 10])
         return np.asarray(swaps.made(out, fitting.argmin(keepdims=True), np.array([[0, NO_SWAP]]))[0][0])
+
+    def _shaken(self, rows: LinearConstraints, swaps: _Swaps, breaches: Floats) -> Bools:
+        """Make from one to very many random swaps that keep the rules."""
+        out, into = np.nonzero(breaches < TOLERANCE / 2)
+        drawn = self._rng.integers(len(out), size=int((2 * len(breaches)) ** self._rng.random()))
+        form = swaps.form
+        for moved in (swaps.joining[into[drawn]] - swaps.leaving[out[drawn]]).toarray():
+            changed = form + moved
+            if changed.min() >= 0 and changed.max() <= 1 and not breach(rows, changed[None] == 1)[0]:
+                form = changed == 1
+        return form
 
     def _trade(self, first: int, second: int) -> bool:
         """Exchange items between two forms, if that makes the worse of them better."""
@@ -220,9 +221,9 @@ class _Search:
         terms = one.table.shape[1]
         pairs = ranked_pairs(
             np.hstack([mine.changes(one.table, out, into), theirs.changes(other.table, into, out)]),
+            (out, into),
             lambda changes: np.maximum(one.miss(changes[:, :terms]), other.miss(changes[:, terms:])),
             None if one.ideal is None or other.ideal is None else np.append(one.ideal, other.ideal),
-            _CANDIDATES,
             self._rng,
         )
         (firsts, sound), (seconds, also_sound) = mine.made(out, into, pairs), theirs.made(into, out, pairs)

@@ -1,5 +1,6 @@
 """Finding forms that meet every rule, with the exact solver, or saying why there are none."""
 
+import time
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
@@ -10,10 +11,29 @@ from engine.assembly.compiled import LENGTH, BlueprintError, CompiledBlueprint
 from engine.assembly.constraints import LinearConstraints
 from engine.assembly.forms.request import Request
 from engine.assembly.solver import pooled_form
-from engine.errors import counted
+from engine.errors import InputError, counted
 from engine.progress import Progress
 
+_ADVICE = "Ask for fewer or shorter forms, or let them share more."
 _MOST_RULES_NAMED = 8
+_MOST_COLUMNS = 500_000  # in one integer programme, which could not be solved in time if it were larger
+
+
+class Deadline(Progress):
+    """The progress of solving for the first forms, which fails once so many `seconds` have passed."""
+
+    def __init__(self, job: Progress, seconds: float) -> None:
+        super().__init__()
+        self._job, self._seconds, self._end = job, seconds, time.monotonic() + seconds
+
+    def check(self) -> None:
+        """Raise Cancelled if the job was cancelled, and InputError if its time is up."""
+        self._job.check()
+        if time.monotonic() > self._end:
+            raise InputError(
+                f"No forms that meet every rule were found within the time limit of {self._seconds:g} s. Allow more "
+                "time, ask for fewer forms, let them share more items, or widen the tightest rules."
+            )
 
 
 def first_forms(request: Request, progress: Progress) -> Bools:
@@ -54,6 +74,8 @@ def _joint_rows(request: Request, rules: Sequence[LinearConstraints]) -> LinearC
     count, columns = request.required.shape
     pairs = list(combinations(range(count), 2))
     blocks = count + (len(pairs) if any(most for _, most in request.limits) else 0)
+    if blocks * columns > _MOST_COLUMNS:
+        raise InputError(f"The bank's items ran short for {counted(count, 'form')}. {_ADVICE}")
     identity = scipy.sparse.eye_array(columns, format="csr")
 
     def across(weights: dict[int, int], matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
@@ -103,9 +125,8 @@ def _refusal(request: Request, conflict: Sequence[tuple[CompiledBlueprint, int]]
         if most is not None
     ]
     forms = counted(len(request.forms), "form") + (f" that share {' and '.join(limits)}" if limits else "")
-    advice = "Ask for fewer or shorter forms, or let them share more."
     if not conflict:
-        return BlueprintError(f"The {len(request.layout.items):,} items in use are too few for {forms}. {advice}", [])
+        return BlueprintError(f"The {len(request.layout.items):,} items in use are too few for {forms}. {_ADVICE}", [])
     lines = list(dict.fromkeys(f"• {compiled.describe(index)}" for compiled, index in conflict))
     opening = f"The bank cannot supply {forms} under {'this rule' if len(lines) == 1 else 'these rules together'}:"
-    return BlueprintError("\n".join([opening, *lines[:_MOST_RULES_NAMED], advice]), [index for _, index in conflict])
+    return BlueprintError("\n".join([opening, *lines[:_MOST_RULES_NAMED], _ADVICE]), [index for _, index in conflict])
