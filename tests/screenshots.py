@@ -328,6 +328,9 @@ def checking_a_vendor(reader):
     for anchor in ("M5003", "M5019"):
         reader.pick(f"{anchor}  (flagged)", Qt.Key.Key_Space)
     reader.take("equating")
+    reader.go("Items")
+    reader.pick("M5007", Qt.Key.Key_Space)
+    reader.take("item-analysis")
 
 
 def main(folder):

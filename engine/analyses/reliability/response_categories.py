@@ -11,8 +11,7 @@ from engine.classification.suppression import require_enough, require_spread
 from engine.irt.items import ItemSet
 from engine.irt.responses import MISSING, Responses
 from engine.stats.alpha import added_value, alpha, feldt_raju, stratified_alpha
-
-_CHUNK_ROWS = 20_000
+from engine.stats.item_scores import score_moments
 
 
 def describe_responses(
@@ -26,13 +25,8 @@ def describe_responses(
     scores = responses.scores_on(form)
     require_enough(len(scores), max(smallest_group, 2), "response file")
     require_spread(np.bincount(form.raw_scores(scores).astype(np.intp)), smallest_group, "response file")
-    sums, products = np.zeros(len(form)), np.zeros((len(form), len(form)))
-    for start in range(0, len(scores), _CHUNK_ROWS):  # sums of whole numbers, and so exact
-        points = scores[start : start + _CHUNK_ROWS].clip(0) * form.weight.astype(float)
-        sums += points.sum(axis=0)
-        products += points.T @ points
-    mean = sums / len(scores)
-    covariance = (products - np.outer(sums, mean)) / (len(scores) - 1)
+    mean, covariance = score_moments(scores)
+    mean, covariance = mean * form.weight, covariance * np.outer(form.weight, form.weight)
 
     figures = {"n": len(scores), **_statistics(mean, covariance, np.arange(len(form)))}
     if members:
