@@ -18,6 +18,7 @@ ROWS = {
     "Any other table": "importing.document.MAX_SMALL_BYTES",
     "Rows of a table,": "importing.table.MAX_ROWS",
     "Rows of a file with": "importing.responses.MAX_LONG_ROWS",
+    "Responses in one": "importing.records.MAX_RECORD_LENGTH",
     "Columns": "importing.table.MAX_COLUMNS",
     "Cells in": "importing.table.MAX_CELLS",
     "Cells of a sheet": "importing.workbook.MAX_SHEET_CELLS",

@@ -331,6 +331,10 @@ def checking_a_vendor(reader):
     reader.go("Items")
     reader.pick("M5007", Qt.Key.Key_Space)
     reader.take("item-analysis")
+    reader.go("Adaptive records")
+    reader.window.document.select(next(t for t in reader.window.document.project.tests if "adaptive" in t.name))
+    reader.press("Run")
+    reader.take("audit")
 
 
 def main(folder):

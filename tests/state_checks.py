@@ -98,7 +98,7 @@ def write_adaptive(folder):
         "estimators": ["EAP"],
         "blueprint": "adaptive-blueprint.csv",
     }
-    study |= {"stops": [{"rule": "length", "items": 15}], "exposure": {"rule": "randomesque", "items": 15}}
+    study |= {"stops": [{"rule": "length", "items": 15}], "exposure": {"rule": "randomesque", "items": 40}}
     audit = {"name": "Vendor's simulation", **{name: f"adaptive-{name}.csv" for name in ("records", "scores", "true")}}
     return {
         "name": ADAPTIVE,
@@ -145,7 +145,11 @@ def write_checks(folder: Path = FOLDER):
     tests.append(write_adaptive(folder))
     shared = {
         "format": 1,
-        "report": {"preset": "verification", "agency": "Example State (synthetic data)"},
+        "report": {
+            "preset": "verification",
+            "agency": "Example State (synthetic data)",
+            "left_out": [{"test": ADAPTIVE, "analysis": "Design"}],
+        },
         "links": [{"name": "2027 to 2026", "old": MATHEMATICS.name, "new": NEXT_YEAR}],
     }
     (folder / "recipe.json").write_text(laid_out(shared, tests), encoding="utf-8", newline="\n")

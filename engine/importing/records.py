@@ -4,7 +4,6 @@ The files are read together, because students' ids join them and are then droppe
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from engine.classification.categories import MAX_CATEGORIES
 from engine.errors import InputError, counted, listed
 from engine.importing.coded import CodedTable, read_coded
 from engine.importing.document import InputFile
+from engine.importing.joining import joined_by_id
 from engine.importing.layout import key
 from engine.importing.people import numbers, refuse, refuse_summary
 from engine.importing.response_layout import ITEM_HEADINGS, SCORE_HEADINGS, STUDENT_HEADINGS, ItemFinder
@@ -105,7 +105,7 @@ def _read_scores(file: InputFile, ids: Sequence[str]) -> tuple[Students, Ints]:
     table = read_table(file, expected=(*_STUDENT, *_OVERALL))
     refuse_summary(table)
     student, overall = table.require(*_STUDENT), table.require(*_OVERALL)
-    test_of = _joined(table, student, ids)
+    test_of = joined_by_id(table, student, ids, "the records")
     errors = {}
     for name, heading in zip(table.names, table.keys, strict=True):
         if found := _SE.fullmatch(heading):
@@ -135,7 +135,11 @@ def _read_true(file: InputFile, ids: Sequence[str], scores: Students | None, tes
     name = table.find(*_TRUE) or next((each[0] for each in (others, headed) if len(each) == 1), None)
     if name is None:
         raise InputError(f'{table.source}: Give the true abilities as one column, or head theirs "True theta".')
-    orders = {"Joined by id": _joined(table, student, ids)} if student else _orders(table, len(ids), test_of_score)
+    orders = (
+        {"Joined by id": joined_by_id(table, student, ids, "the records")}
+        if student
+        else _orders(table, len(ids), test_of_score)
+    )
     values = {reading: _by_test(table, name, test_of, len(ids)) for reading, test_of in orders.items()}
     reading = next(iter(values))
     if len(values) > 1 and scores:
@@ -162,27 +166,6 @@ def _agreement(true: Floats, score: Floats) -> float:
     """Give the covariance of true abilities and scores, which is near 0 if they are not in the same order."""
     known = ~np.isnan(true + score)
     return float(np.cov(true[known], score[known])[0, 1]) if known.sum() > 1 else 0.0
-
-
-def _joined(table: FileTable, student: str, ids: Sequence[str]) -> Ints:
-    """Find the test of each row by its id, or -1. Failing an exact match, letter case and leading zeros are ignored."""
-
-    def loose(text: str) -> str:
-        return text.lstrip("0").casefold()
-
-    texts, exact = table.text(student), {id_: test for test, id_ in enumerate(ids)}
-    test_of = np.array([exact.get(text, -1) for text in texts], np.intp)
-    if (unmatched := np.flatnonzero(test_of < 0)).size:
-        left = np.setdiff1d(np.arange(len(ids)), test_of).tolist()
-        uses = Counter(loose(ids[test]) for test in left)
-        alike = {loose(ids[test]): test for test in left if uses[loose(ids[test])] == 1}
-        test_of[unmatched] = [alike.get(loose(texts[row]), -1) if texts[row] else -1 for row in unmatched.tolist()]
-    if not (test_of >= 0).any():
-        raise InputError(f'{table.source}: No id under "{student}" is that of a student in the records.')
-    again = test_of >= 0
-    again[np.unique(test_of, return_index=True)[1]] = False
-    refuse(table, again, f'An earlier row has the same "{student}". Keep one row for each student.')
-    return test_of
 
 
 def _by_test(table: FileTable, name: str, test_of: Ints, tests: int) -> Floats:

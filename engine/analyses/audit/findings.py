@@ -38,11 +38,15 @@ CHECKS = {
     "unknown_item": Check("Has an item that is not in the bank", "had an item that is not in the bank"),
     "switched_off_item": Check("Has an item that is switched off", "had an item that is switched off"),
     "impossible_response": Check("Has a response above the item's maximum", "had an impossible response"),
-    "score_differs": Check("Has another score than Cutline's", "had another score than Cutline's", of_scores=True),
+    "score_differs": Check(
+        "Has a score that differs from Cutline's", "had a score that differs from Cutline's", of_scores=True
+    ),
     "level_too_high": Check("… and so is in too high a level", of_scores=True),
     "level_too_low": Check("… and so is in too low a level", of_scores=True),
-    "se_differs": Check("Has another SEM than Cutline's", "had another SEM", of_scores=True),
-    "category_differs": Check("Has another category score or SEM", "had another category score or SEM", of_scores=True),
+    "se_differs": Check("Has an SEM that differs", "had an SEM that differs", of_scores=True),
+    "category_differs": Check(
+        "Has a category score or SEM that differs", "had a category score or SEM that differs", of_scores=True
+    ),
     "no_score": Check("Has responses but no score", "had no score"),
     "no_records": Check("Has a score but no records", "had a score but no records"),
     "score_not_compared": Check("Has a score at a limit of the vendor's, which is not compared", of_scores=True),

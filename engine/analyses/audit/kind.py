@@ -14,13 +14,11 @@ from engine.classification.categories import CategoryRules
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError
 from engine.model.categories import rules_for
-from engine.model.people import with_people
 from engine.model.sources import Sources
 from engine.model.test import Test
 
 if TYPE_CHECKING:
     from engine.analyses.audit.view import AuditView
-    from engine.analyses.results import Results
     from engine.analyses.topic import Topic
 
 _SHARED_FILES = [f"cat_{table}.csv" for table in ("precision", "levels", "subscores", "exposure", "usage", "blueprint")]
@@ -113,12 +111,6 @@ class AuditKind(CheckKind[Audit, AuditInputs, AuditDetails]):
         from engine.analyses.audit.real_students import published_audit
 
         return published_audit(result, sources.test(settings.test).smallest_group, rules)
-
-    def for_sharing(
-        self, settings: Audit, result: Result[AuditDetails], sources: Sources, results: "Results", rules: RangeRules
-    ) -> tuple[Audit, Result[AuditDetails]]:
-        shared = with_people(settings, lambda table: table.without_rows())
-        return shared, self.published(settings, result, sources, rules)
 
 
 def _design(sources: Sources, test: Test, name: str) -> StudySettings:

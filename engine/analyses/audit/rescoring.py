@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from itertools import product
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.analyses.audit.given import GivenTests, in_batches
 from engine.analyses.audit.settings import Audit, ScoreMetric
+from engine.analyses.checks.agreement import rounding_of, ses_differ
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.outcomes.subscores import CategoryScores, category_scores
 from engine.cat.settings import NormalPrior
@@ -17,13 +19,11 @@ from engine.irt.estimation import ESTIMATORS, Scorer, ScoringTables
 from engine.irt.students import Students
 from engine.progress import Progress
 
-SE_TOLERANCE = 0.02  # as a share of the SE
 _ROWS_AT_ONCE = 4000
 _TRIED_TESTS, _TRIED_EXTREMES = 300, 30
-_USUAL_PRIOR, _USUAL_BOUNDS = NormalPrior(mean=0, sd=1), (-4.0, 4.0)
+_USUAL_PRIOR, _USUAL_BOUNDS = NormalPrior(mean=0, sd=1), ((-4.0, 4.0), (-5.0, 5.0), (-6.0, 6.0))
 # In SDs of the population: how far scores' quartiles may be from Cutline's, and how much further in the other metric.
 _NEAR, _CLEARLY_FURTHER = 1.5, 0.5
-_MOST_DECIMALS = 6
 
 
 def rescored(
@@ -97,7 +97,7 @@ def metric_of(study: Study, values: Floats, theta: Floats, what: str, key: str) 
         scale = f", on θ or on the reporting scale. {advice}" if others else " on θ. Enter their scale in Cut Scores."
         raise InputError(f"{what} are nowhere near those that follow from the responses{scale}")
     if others and np.allclose(quartiles["theta"], quartiles["scale"], rtol=0, atol=1e-9):  # the scale is theta, rounded
-        return "scale" if _rounding(values) >= 1 else "theta"
+        return "scale" if rounding_of(values) >= 1 else "theta"
     if others and distance[others[0]] - distance[nearest] < _CLEARLY_FURTHER:
         raise InputError(f"{what} could be on θ or on the reporting scale. {advice}")
     return nearest
@@ -128,7 +128,7 @@ class Comparison(NamedTuple):
 
     def of(self, own: CategoryScores, scores: Floats, ses: Floats | None, *, overall: bool = True) -> Differences:
         """Compare Cutline's scores with the vendor's `scores` and `ses`, which have a row for each of all tests."""
-        study, score, slack = self.study, scores[own.test], _rounding(scores) / 2
+        study, score, slack = self.study, scores[own.test], rounding_of(scores) / 2
         low, high = reported_range(study)
         theta, theirs = own.theta.clip(low, high), on_theta(study, self.metric, score)
         least, most = (on_theta(study, self.metric, score + side).clip(low, high) for side in (-slack, slack))
@@ -141,13 +141,13 @@ class Comparison(NamedTuple):
             same_side = (theirs > study.population.mean) == (theta > study.population.mean)
             excused = excused | (at_end & (same_side | (not overall)))  # a few easy items can all be right
         compared = ~np.isnan(score) & ~(differ & excused)
-        ses_differ = np.zeros(len(score), bool)
+        wrong_ses = np.zeros(len(score), bool)
         if ses is not None:
-            se, slack = ses[own.test], _rounding(ses) / 2
+            se, slack = ses[own.test], rounding_of(ses) / 2
             least, most = (se_on_theta(study, self.metric, score, se + side) for side in (-slack, slack))
-            ses_differ = (own.se * (1 + SE_TOLERANCE) < least) | (own.se * (1 - SE_TOLERANCE) > most)
-            ses_differ &= compared & ~at_end & ~at_theirs  # programs report different SEs with a limited score
-        return Differences(compared, differ & compared, ses_differ, theirs - theta)
+            wrong_ses = ses_differ(own.se, least, most)
+            wrong_ses &= compared & ~at_end & ~at_theirs  # programs report different SEs with a limited score
+        return Differences(compared, differ & compared, wrong_ses, theirs - theta)
 
     def _at_their_limit(self, scores: Floats, score: Floats, theta: Floats) -> Bools:
         """Mark the scores that the vendor has held at a limit: its most extreme score, if that is shared or round."""
@@ -156,7 +156,7 @@ class Comparison(NamedTuple):
             return marked
         for side, end in ((-1, np.nanmin(scores)), (1, np.nanmax(scores))):
             limit = float(on_theta(self.study, self.metric, np.array([end]))[0])
-            is_limit = (scores == end).sum() > 1 or _rounding(np.array([end])) >= min(100 * _rounding(scores), 1)
+            is_limit = (scores == end).sum() > 1 or rounding_of(np.array([end])) >= min(100 * rounding_of(scores), 1)
             if is_limit and side * (limit - population.mean) >= 2 * population.sd:
                 marked |= (score == end) & (side * (theta - limit) > 0)
         return marked
@@ -182,8 +182,13 @@ def fitted_comparison(
         found = comparison.of(rescored(comparison.study, sample, tests, progress.part(0)), scores.score, scores.se)
         return int(found.scores.sum()), int(found.ses.sum()), round(np.median(np.abs(found.by)) / tolerance)
 
-    stated = audit.bounds is not None
-    return min((Comparison(each, metric, tolerance, stated) for each in _scorings(study, audit)), key=misfit)
+    tried = []
+    for scoring in _scorings(study, audit):
+        comparison = Comparison(scoring, metric, tolerance, stated=audit.bounds is not None)
+        if not any((counts := misfit(comparison))[:2]):
+            return comparison
+        tried.append((counts, comparison))
+    return min(tried, key=itemgetter(0))[1]
 
 
 def _scorings(study: Study, audit: Audit) -> list[Study]:
@@ -192,7 +197,7 @@ def _scorings(study: Study, audit: Audit) -> list[Study]:
     standard = abs(population.mean) < 2 and 0.5 < population.sd < 2
     estimators = dict.fromkeys((*own.estimators, *(() if audit.estimator else ESTIMATORS)))
     priors = [own.prior, *([_USUAL_PRIOR] if standard and not own.prior and study.prior != (0, 1) else [])]
-    bounds = [own.bounds, *([_USUAL_BOUNDS] if standard and not own.bounds else [])]
+    bounds = [own.bounds, *(_USUAL_BOUNDS if standard and not own.bounds else ())]
     changes = []
     for estimator in estimators:
         map_ses = dict.fromkeys((own.map_se, "posterior", "information")) if estimator == "MAP" else [own.map_se]
@@ -202,10 +207,3 @@ def _scorings(study: Study, audit: Audit) -> list[Study]:
         ):
             changes.append({"estimators": (estimator,), "prior": prior, "bounds": ends, "map_se": map_se})
     return [replace(study, settings=own.model_copy(update=each)) for each in changes]
-
-
-def _rounding(values: Floats) -> float:
-    """Give the unit of the last decimal place that any of the values uses."""
-    known = values[~np.isnan(values)]
-    units = [10.0**-places for places in range(_MOST_DECIMALS + 1)]
-    return next((unit for unit in units if np.allclose(known / unit, (known / unit).round(), 0, 1e-6)), units[-1])

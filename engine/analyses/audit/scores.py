@@ -153,10 +153,7 @@ def _vendors(comparison: Comparison, score: Floats, se: Floats | None, own_se: F
 
 
 def _category_of(column: Subscores, comparison: Comparison, own: CategoryScores) -> int | None:
-    """Find the category of a column: the one whose scores it mostly has, or else the one with its name or number.
-
-    The numbers come first, since a vendor's Claim3 may be the bank's claim 4 once two claims are combined.
-    """
+    """Find the category of a column: the one with its name or number, or else the one whose scores it mostly has."""
     names = comparison.study.categories
 
     def number(name: str) -> list[str]:
@@ -168,8 +165,7 @@ def _category_of(column: Subscores, comparison: Comparison, own: CategoryScores)
 
     named = [k for k, name in enumerate(names) if key(name) == key(column.name)]
     named = named or [k for k, name in enumerate(names) if number(name) == number(column.name) != []]
-    order = dict.fromkeys([*named, *range(len(names))])
-    return next(filter(agrees, order), named[0] if len(named) == 1 else None)
+    return named[0] if len(named) == 1 else next(filter(agrees, range(len(names))), None)
 
 
 def _row(score: str, category: str, found: Differences, se: Floats | None) -> dict[str, object]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from engine.analyses.audit.beside import Beside
 from engine.analyses.audit.findings import CHECKS
-from engine.analyses.audit.rescoring import SE_TOLERANCE
 from engine.analyses.audit.settings import Audit, AuditDetails
+from engine.analyses.checks.agreement import SE_TOLERANCE
 from engine.analyses.checks.view import CheckView, Verdict, count_text
 from engine.analyses.simulation.view.rows import sentences
 from engine.blocks.content import Block, Column, Paragraph, Table, Value

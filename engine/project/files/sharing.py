@@ -17,10 +17,8 @@ def shareable(project: Project, results: Results) -> tuple[Project, Results]:
         analyses[case.id], published[case.id] = kind_of(case).for_sharing(
             case, result, project, results, project.report.ranges
         )
-    shared = project.edited(
-        tests=with_people(project.tests, lambda table: table.without_rows()),
-        analyses=tuple(analyses[each.id] for each in project.analyses),
-    )
+    shared = project.edited(analyses=tuple(analyses[each.id] for each in project.analyses))
+    shared = with_people(shared, lambda table: table.without_rows())
     kept = Results()
     for case in every_case(shared):
         kept.add(case, stamped(published[case.id], shared, case))

@@ -26,6 +26,7 @@ from resources import EXAMPLES
 from tests.analyses import project_of
 from tests.benchmarks.bench_report import state_project
 from tests.blocks import tables_in
+from tests.projects import finished
 
 
 def computed(project):
@@ -44,7 +45,7 @@ def example(folder):
             few = study.simulees.edited(replications=5) if on_grid else DrawnSimulees(count=100)
             exposure = study.exposure and Randomesque(items=2)  # a ceiling has a long burn-in
             project = project.with_analysis(study.edited(simulees=few, exposure=exposure))
-    return computed(project)
+    return finished(project)
 
 
 @cache

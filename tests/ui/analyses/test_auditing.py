@@ -25,7 +25,7 @@ def test_records_are_imported_audited_undone_and_kept(user, tmp_path):
     user.settle()
     assert page.files.summary.text() == "600 tests: adaptive-records.csv\nScores: adaptive-scores.csv"
     user.click(page.run_button)
-    assert "Of 600 tests, 5 had an item twice and 40 had another score" in user.text(page)
+    assert "Of 600 tests, 5 had an item twice and 40 had a score that differs" in user.text(page)
 
     user.choose(page.design.simulation, "Design")
     assert page.design.blueprint.text() == "The Study's…"
@@ -43,5 +43,5 @@ def test_records_are_imported_audited_undone_and_kept(user, tmp_path):
     document.select(next(test for test in document.project.tests if test.name == ADAPTIVE))
     document.select(document.project.analyses[-1])
     page = user.tab("Adaptive records")
-    assert "40 had another score" in user.text(page)
+    assert "40 had a score that differs" in user.text(page)
     assert "out of date" not in user.text(page)

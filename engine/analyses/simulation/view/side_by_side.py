@@ -64,7 +64,9 @@ def unit_of(conditions: Sequence[Condition]) -> Unit:
     """Choose scale points if every condition has a reporting scale, and otherwise θ."""
     if not all("scale" in each.rows.tables["conditional"]["scale"].to_numpy() for each in conditions):
         return Unit("", "θ units", None)
-    smallest = min(each.of("precision")["rmse_scale"].iloc[0] for each in conditions)
+    overall = [each.of("precision").iloc[0] for each in conditions]
+    # Real students' records have no RMSE.
+    smallest = min(row["rmse_scale" if pd.notna(row["rmse_scale"]) else "sem_scale"] for row in overall)
     return Unit("_scale", "scale points", 1 if smallest >= 5 else 2)
 
 

@@ -182,6 +182,15 @@ def test_segments_that_share_items_are_told_apart_by_position(recipe):
     assert Audited(recipe(test, records=swapped, blueprint=None, simulation="Design")).faults == {"off_blueprint": 1}
 
 
+def test_claims_go_by_their_names_and_otherwise_by_their_scores(recipe):
+    exchanged = SCORES.rename(columns={"Claim1": "Claim2", "Claim2": "Claim1"})
+    assert Audited(recipe(scores=exchanged)).faults["category_differs"] > 350
+    worded = SCORES.rename(columns=lambda name: name.replace("Claim3", "Reasoning")).assign(Other=1, Other_SE=1)
+    found = Audited(recipe(scores=worded))
+    assert (found.faults, found.details.unmatched) == ({}, ("Other",))
+    assert found.tables["scores"]["category"].tolist() == ["", "1", "2", "3"]
+
+
 def test_a_standard_prior_is_found_under_another_population(recipe):
     assert not Audited(recipe({"population": {"mean": 0.4, "sd": 1.2}})).faults
 
@@ -306,11 +315,11 @@ def test_the_accuracy_of_real_students_is_estimated_near_the_truth(recipe):
 def test_real_students_are_protected_in_copies_reports_and_a_copy_for_sharing(recipe, tmp_path):
     scores = changed(SCORES.iloc[:45], [3], Overall=lambda x: x + 0.4321)
     found = Audited(recipe(records=RECORDS.iloc[: 45 * LENGTH], scores=scores, true=None))
-    assert "1 had another score" in found.verdict
+    assert "1 had a score that differs" in found.verdict
     precision = found.tables["precision"]
     assert precision.query("part == 'decile'")["n"].min() >= 10
     assert precision.query("n < 10")["sem"].isna().tolist() == [True, True]
-    assert ["Has another score than Cutline's", "fewer than 10"] in found.copied("What the audit")
+    assert ["Has a score that differs from Cutline's", "fewer than 10"] in found.copied("What the audit")
     assert found.copied("The vendor's scores")[0][2:] == ["fewer than 10", "0", "", ""]
     assert all(set(cell) & set("–≤≥†") for cell in found.copied("Percent of students")[0][1:])
 
@@ -332,7 +341,8 @@ def test_real_students_are_protected_in_copies_reports_and_a_copy_for_sharing(re
     assert tables["summary"].query("stat == 'score_differs'")["value"].item() == 0
     export_report(shared, kept, tmp_path / "shared.docx", Progress())
     assert any(
-        "fewer than 10 had another score" in each.text for each in docx.Document(tmp_path / "shared.docx").paragraphs
+        "fewer than 10 had a score that differs" in each.text
+        for each in docx.Document(tmp_path / "shared.docx").paragraphs
     )
 
 
