@@ -121,8 +121,9 @@ def _read_scores(file: InputFile, ids: Sequence[str]) -> tuple[Students, Ints]:
     score, se = pair(overall, errors.get(key(overall)) or errors.get(""))
     if np.isnan(score).all():
         raise InputError(f'{table.source}: No student of the records has a score under "{overall}".')
+    without_records = int(((test_of < 0) & ~np.isnan(_values(table, overall))).sum())
     subscores = tuple(Subscores(name, None, *pair(name, errors.get(key(name)))) for name in parts)
-    return Students(score, se, subscores=subscores, source=_source(file), missing=int((test_of < 0).sum())), test_of
+    return Students(score, se, subscores=subscores, source=_source(file), missing=without_records), test_of
 
 
 def _read_true(file: InputFile, ids: Sequence[str], scores: Students | None, test_of_score: Ints | None) -> Students:
@@ -170,13 +171,19 @@ def _agreement(true: Floats, score: Floats) -> float:
 
 def _by_test(table: FileTable, name: str, test_of: Ints, tests: int) -> Floats:
     """Read a column into the order of the tests, with NaN for a test that it has no value for."""
-    cells = np.strings.lower(np.strings.lstrip(table.columns[name], "+-"))
-    if (infinite := np.isin(cells, ["inf", "infinity"])).any():  # as R writes the MLE of a perfect score
-        table = replace(table, columns={**table.columns, name: np.where(infinite, "", table.columns[name])})
-    values, column = numbers(table, name), np.full(tests, np.nan)
-    refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{name}" is too large to be a score or its standard error.')
-    column[test_of[test_of >= 0]] = values[test_of >= 0]
+    column = np.full(tests, np.nan)
+    column[test_of[test_of >= 0]] = _values(table, name)[test_of >= 0]
     return column
+
+
+def _values(table: FileTable, name: str) -> Floats:
+    """Read a column of scores or SEs. An infinite one, as R writes for a perfect score's MLE, is NaN like a blank."""
+    cells = table.columns[name]
+    if (infinite := np.isin(np.strings.lstrip(cells, "+-"), ["Inf", "inf", "Infinity"])).any():
+        table = replace(table, columns={**table.columns, name: np.where(infinite, "", cells)})
+    values = numbers(table, name)
+    refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{name}" is too large to be a score or its standard error.')
+    return values
 
 
 def _source(file: InputFile, reading: str = "") -> Source:

@@ -120,6 +120,7 @@ CASES = [
     Case("Any other table", lambda n: make.item_workbook(n // 700, 26), margin=0.05, note="xlsx"),
     _handled("Rows of a table,", students),
     _handled("Rows of a file with", make.long_responses),
+    _handled("Responses in one", make.adaptive_records),
     _handled("Columns", lambda n: students(500, n - 4)),
     _handled("Cells in", make.responses),
     Case("Cells of a sheet", lambda n: recipe(bank={"file": str(ods("far.ods", -(-n // 100), 100))}), note="ods"),

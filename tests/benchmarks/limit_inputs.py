@@ -116,6 +116,11 @@ def long_responses(count, items=50):
     return recipe(bank=bank(items), classifications=named(1, method="guo", responses=file))
 
 
+def adaptive_records(length):
+    rows = (f"s{k // length},i{k % length},{int(k * 37 % 100 < k // length % 100)}" for k in range(2000 * length))
+    return recipe(bank=bank(length), audits=named(1, records=write("records.csv", "SID,ItemID,Resp", rows)))
+
+
 def guo_products(count):
     """These items take about 8 nodes for each unit of the range."""
     reach = (count / 200) ** 0.5 / 16
