@@ -20,6 +20,7 @@ import pandas as pd
 from PIL import Image
 
 from engine.analyses import KINDS
+from engine.analyses.decision.settings import Decision
 from engine.analyses.link.settings import Link
 from engine.analyses.results import Results, cases
 from engine.irt.bank import Bank, Item, Source
@@ -153,6 +154,10 @@ def every_kind():
     groups = [{"column": "programme", "label": "Program", "values": [{"value": "français", "label": "French"}]}]
     project = project_of(*map(with_analyses, tests), report=report, groups=groups)
     old, new = ({"test": test.id} for test in project.tests[:2])
+    parts = [{**old, "weight": 2, "floor": 140}, new]
+    pair = {"first": old["test"], "second": new["test"], "value": 0.6}
+    decision = Decision(name="Diploma", tests=parts, correlations=[pair], rule="composite", passing=310, attempts=2)
+    project = project.with_analysis(decision)
     return project.with_analysis(Link(name="Link", old=old, new=new, drop=["i2"], claimed=(1.1, 0.1)))
 
 

@@ -320,6 +320,20 @@ def reporting_categories(reader):
     reader.go("Classification")
 
 
+def board_questions(reader):
+    open_example(reader.window, "state")
+    reader.pick("Grade 8 ELA")
+    reader.go("Explore", "One student's score")
+    reader.type("The score", "498")
+    reader.take("one-score")
+    reader.go("Who would graduate?")
+    tests = reader.named(QAbstractItemView, "Tests in the decision")
+    tests.item(tests.count() - 1).setCheckState(Qt.CheckState.Checked)
+    reader.type("The correlation of tests 1 and 2", "0.8")
+    reader.type("The number of attempts", "3")
+    reader.take("decision")
+
+
 def checking_a_vendor(reader):
     open_example(reader.window, "state/checks")
     reader.go("Checks", "Conversion table")
@@ -350,6 +364,7 @@ def main(folder):
             vendor_files,
             state_chapter,
             reporting_categories,
+            board_questions,
             checking_a_vendor,
         ):
             steps(Reader(window, folder))

@@ -6,6 +6,7 @@ from typing import Any
 from engine.analyses.audit.kind import AUDITS
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.comparison.kind import COMPARISONS
+from engine.analyses.decision.kind import DECISIONS
 from engine.analyses.item_analysis.kind import ITEM_ANALYSES
 from engine.analyses.kind import Kind
 from engine.analyses.link.kind import LINKS
@@ -24,6 +25,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     COMPARISONS,
     SEARCHES,
     WRITING_PLANS,
+    DECISIONS,
     TABLE_CHECKS,
     AUDITS,
     LINKS,

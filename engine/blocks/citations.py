@@ -19,6 +19,8 @@ REFERENCES = {
     "16, 297–334.",
     ("Cronbach, Schönemann and McKie", 1965): "Cronbach, L. J., Schönemann, P., & McKie, D. (1965). Alpha coefficients "
     "for stratified-parallel tests. Educational and Psychological Measurement, 25, 291–312.",
+    ("Douglas and Mislevy", 2010): "Douglas, K. M., & Mislevy, R. J. (2010). Estimating classification accuracy for "
+    "complex decision rules based on multiple scores. Journal of Educational and Behavioral Statistics, 35, 280–306.",
     ("Efron", 2016): "Efron, B. (2016). Empirical Bayes deconvolution estimates. Biometrika, 103, 1–20.",
     ("Guo", 2006): "Guo, F. (2006). Expected classification accuracy using the latent distribution. Practical "
     "Assessment, Research & Evaluation, 11(6).",

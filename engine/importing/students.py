@@ -243,7 +243,7 @@ def _students(document: InputFile, table: FileTable, columns: StudentColumns, sh
         refuse(table, kept & (freq != np.round(freq)), f'"{columns.freq}" counts students. Shares go under "weight".')
     if not kept.any():
         raise InputError(f'{table.source}: No student has a score under "{columns.score}".')
-    _refuse_codes(table, columns.score, score, kept)
+    refuse_codes(table, columns.score, score, kept)
     se = _usable_errors(table, columns.se, se, kept)
     se, weight, counts = (None if values is None else values[kept] for values in (se, weight, freq))
     reading = "; ".join(filter(None, (f'Scores from "{columns.score}"', document.hidden_note(sheet))))
@@ -265,7 +265,7 @@ def _subscores(table: FileTable, columns: CategoryColumns, kept: Bools) -> Subsc
     assert score is not None
     if not (scored := kept & ~np.isnan(score)).any():
         return None
-    _refuse_codes(table, columns.score, score, scored)
+    refuse_codes(table, columns.score, score, scored)
     se = _usable_errors(table, columns.se, _read(table, columns.se), scored)
     return Subscores(columns.name, columns.metric, score[kept], None if se is None else se[kept])
 
@@ -278,7 +278,7 @@ def _read(table: FileTable, heading: str | None) -> Floats | None:
     return values
 
 
-def _refuse_codes(table: FileTable, heading: str, score: Floats, kept: Bools) -> None:
+def refuse_codes(table: FileTable, heading: str, score: Floats, kept: Bools) -> None:
     """Raise InputError at a score that can only be a code for a missing one."""
     low, middle, high = np.quantile(score[kept], [0.05, 0.5, 0.95])
     if high > low:

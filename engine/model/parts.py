@@ -10,7 +10,7 @@ from engine.errors import InputError, located
 from engine.irt.bank import Bank
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
-from engine.irt.scales import LinearReporting, LinearScale, ReportingScale, TableReporting, TableScale
+from engine.irt.scales import LinearReporting, LinearScale, Metric, ReportingScale, TableReporting, TableScale
 from engine.model.test import TestData
 
 # A bank with more active items than this is a pool. The longest forms of state tests have about 80.
@@ -63,6 +63,11 @@ def main_form(test: TestData) -> str | None:
     It is the conversion table's form, or else the first form, or else None for the whole bank.
     """
     return test.scale.form if isinstance(test.scale, TableScale) else next(iter(test.forms), None)
+
+
+def typed_metric(test: TestData) -> Metric:
+    """Give the metric in which a student's score is typed: that of the cuts, or a linear scale in place of theta."""
+    return "scale" if test.cuts.metric == "theta" and isinstance(test.scale, LinearScale) else test.cuts.metric
 
 
 def is_pool(test: TestData, form: str | None) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ui.analyses.audit.page import AuditPage
+from ui.analyses.classification.one_score import OneScorePage
 from ui.analyses.classification.page import ClassificationPage
 from ui.analyses.classification.what_if.page import WhatIfPage
 from ui.analyses.comparison.page import ComparisonPage
+from ui.analyses.decision.page import DecisionPage
 from ui.analyses.item_analysis.page import ItemAnalysisPage
 from ui.analyses.link.page import LinkPage
 from ui.analyses.result_view import ResultView
@@ -40,12 +42,14 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "classifications": [
         KindPanel("Cut Scores", ClassificationPage, "classification.md"),
         KindPanel("Explore", WhatIfPage, "exploring-cuts.md", "What if the cut were here?"),
+        KindPanel("Explore", OneScorePage, "one-score.md", "One student's score"),
     ],
     "reliabilities": [KindPanel("Cut Scores", ClassificationPage, "classification.md")],
     "simulations": [KindPanel("CAT Simulation", SimulationPage, "simulations.md", results=SimulationResults)],
     "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?", DESIGN)],
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
+    "decisions": [KindPanel("Explore", DecisionPage, "decisions.md", "Who would graduate?")],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
     "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],
     "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],

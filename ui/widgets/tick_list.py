@@ -12,14 +12,18 @@ _SPACING = 2
 
 
 class TickList(QListWidget):
-    """A list of options with check boxes. Each option has a key, and a text that is shown."""
+    """A list of options with check boxes. Each option has a key, and a text that is shown.
 
-    def __init__(self, name: str, tip: str = "") -> None:
+    It scrolls once it has more than so many `rows`.
+    """
+
+    def __init__(self, name: str, tip: str = "", *, rows: int = _MOST_VISIBLE_ROWS) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setToolTip(plain_tip(tip))
         self.setSpacing(_SPACING)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._most_rows = rows
         self._keys: list[str] = []
 
     def offer(self, options: Iterable[tuple[str, str]], ticked: Collection[str] = ()) -> None:
@@ -30,7 +34,7 @@ class TickList(QListWidget):
             self._keys.append(key)
             QListWidgetItem(text, self)
         self.put(ticked)
-        rows = min(max(self.count(), 2), _MOST_VISIBLE_ROWS)
+        rows = min(max(self.count(), 2), self._most_rows)
         self.setFixedHeight(rows * (max(self.sizeHintForRow(0), self.fontMetrics().height()) + 2 * _SPACING) + 6)
 
     def put(self, ticked: Collection[str]) -> None:

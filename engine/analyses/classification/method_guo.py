@@ -57,14 +57,18 @@ class OnResponses(Method):
         self.errors = NormalErrors(THETA, form)
         self._least = max(_STUDENTS_A_BIN, test.smallest_group, len(patterns.scores) / _CURVE_BINS)
         self.by_raw = cuts.score_metric.summed is form
-        self._observed_cuts = cuts.raw_on(form) if self.by_raw else cuts.theta
+        self.observed_cuts = cuts.raw_on(form) if self.by_raw else cuts.theta
         self._likelihoods = _likelihoods(patterns, self.by_raw)
 
     def tables(self) -> dict[str, JointTables]:
-        return dict(zip(self.names, self._likelihoods.tables(self.cuts.theta, self._observed_cuts), strict=True))
+        return dict(zip(self.names, self._likelihoods.tables(self.cuts.theta, self.observed_cuts), strict=True))
+
+    def joint(self, true_cuts: Floats, observed_cuts: Floats) -> Floats:
+        """Cross everyone's true and observed levels under other cuts, shaped (true levels, observed levels)."""
+        return self._likelihoods.tables(true_cuts, observed_cuts)[0].accuracy
 
     def level_shares(self) -> Floats:
-        return self._likelihoods.level_shares(self._observed_cuts)
+        return self._likelihoods.level_shares(self.observed_cuts)
 
     def statistics(self) -> Iterator[Row]:
         yield from self.each_group("alpha", self.patterns.alpha)
@@ -78,7 +82,7 @@ class OnResponses(Method):
 
     def curve(self) -> dict[str, Floats]:
         """Compute the curve from means over neighbouring students, so that no point is one student's."""
-        score, accuracy = self._likelihoods.curve(self.cuts.theta, self._observed_cuts, self._least)
+        score, accuracy = self._likelihoods.curve(self.cuts.theta, self.observed_cuts, self._least)
         return {"score": score, "se": self.errors.se(score), "accuracy": accuracy}
 
     def details(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from engine.analyses.checks.csems import raw_score_ses
 from engine.analyses.kind import Result
 from engine.analyses.table_check.causes import find_cause
 from engine.analyses.table_check.recompute import (
@@ -95,12 +96,8 @@ def _csems(check: TableCheck, scores: RawScores, table: Recomputed) -> tuple[str
     """
     form, (slope, intercept) = scores.form, table.line
     theta = (table.unrounded - intercept) / slope
-    with np.errstate(divide="ignore", invalid="ignore"):
-        rules = {"information": form.test_information(theta) ** -0.5}
-        rules["information at the reported score"] = form.test_information((table.scores - intercept) / slope) ** -0.5
-        if form.weighted:
-            rules["weighted information"] = (form.weight @ form.information(theta)) ** -0.5
-        rules["raw score"] = _raw_score_se(form, theta)
+    rules = raw_score_ses(form, theta)
+    rules["information at the reported score"] = raw_score_ses(form, (table.scores - intercept) / slope)["information"]
     if table.rules.scoring == "eap":
         rules = {"posterior": scores.posterior[1], **rules}
     computed = {name: np.where(np.isfinite(se * table.scores), slope * se, np.nan) for name, se in rules.items()}
@@ -119,16 +116,6 @@ def _csems(check: TableCheck, scores: RawScores, table: Recomputed) -> tuple[str
     name = max(close, key=lambda name: close[name][compared].sum())
     agrees = np.where(compared, close[name], np.nan)
     return name, {"csem": computed[name], "published_csem": published, "csem_agrees": agrees}
-
-
-def _raw_score_se(form: ItemSet, theta: Floats) -> Floats:
-    """Compute the SE of a theta that is read from the raw score: that score's SD over the slope of its curve."""
-    points = np.arange(form.categories)[:, None]
-    probability = form.probability(theta)
-    variance = (points**2 * probability).sum(axis=1) - (points * probability).sum(axis=1) ** 2
-    rise = (points * probability * form.score(theta)).sum(axis=1)
-    se: Floats = np.sqrt(form.weight**2 @ variance) / (form.weight @ rise)
-    return se
 
 
 def _scale_cuts(test: TestData, line: Line) -> Floats:

@@ -95,7 +95,9 @@ def assert_outdated_or_unchanged(project, analysis):
     """The run is given the whole test, so that a part which it needs, but `inputs` leaves out, shows too."""
     kind, before = kind_of(analysis), original(analysis.id)
     # A search of one form is not stopped by a faulty item elsewhere, as it would be if it were given the whole bank.
-    sound = not any(item.active and item.problems() for item in project.test(analysis.test).bank.items)
+    sound = not any(
+        item.active and item.problems() for item in project.test(analysis.test or project.tests[0].id).bank.items
+    )
     if sound and fingerprint(project, analysis) == before.fingerprint:
         whole = TestData(**{name: getattr(project.test(analysis.test), name) for name in TestData.model_fields})
         inputs = kind.inputs(analysis, project).model_copy(update={"test": whole})
@@ -108,7 +110,7 @@ def assert_outdated_or_unchanged(project, analysis):
 @given(st.sampled_from([each.id for each in PROJECT.analyses]), st.integers(0, 10**6))
 def test_an_edit_that_leaves_a_result_current_leaves_its_numbers_as_they_are(id_, choice):
     before = next(each for each in PROJECT.analyses if each.id == id_)
-    related = [project for project in edited_projects(before.test) if relevant(project, before)]
+    related = [project for project in edited_projects(before.test or PROJECT.tests[0].id) if relevant(project, before)]
     project = related[choice % len(related)]
     analysis = next(each for each in project.analyses if each.id == id_)
     try:

@@ -83,6 +83,7 @@ def test_an_edit_outdates_just_the_results_that_used_what_it_changed(finished, e
     ("name", "outdating"),
     [
         ("Table", {"edit an item on the form", "move a cut", "change the population"}),
+        ("Diploma", {"edit an item on the form", "move a cut", "change the population"}),
         ("Link", {"edit an item on the form", "edit an item off the form", "move a cut"}),
     ],
 )

@@ -1,0 +1,1 @@
+"""Decisions over several tests, such as graduation, with retakes (Douglas and Mislevy, 2010)."""
