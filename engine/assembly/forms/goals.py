@@ -14,8 +14,8 @@ class SwapModel(NamedTuple):
     """How a form's miss follows from a change of a few of its items.
 
     A change is the sum of the rows of `table`, shaped (items, terms), that come in, less those that go out. `miss`
-    takes changes shaped (changes, terms), and ranks them as the miss roughly would. `ideal` is the change that would leave
-    no miss, if there is such a thing.
+    takes changes shaped (changes, terms), and ranks them as the miss roughly would. `ideal` is the change that
+    would leave no miss, if there is such a thing.
     """
 
     table: Floats

@@ -60,8 +60,8 @@ def assemble_forms(
     so, and still gives its best. `watch` is called, on this thread, with the first forms and with each improvement.
     Raises BlueprintError if no forms meet the rules, InputError if none are found in time, and Cancelled.
     """
-    progress, started = progress or Progress(), time.monotonic()
-    search = _Search(request, first_forms(request, Deadline(progress, seconds)), np.random.default_rng(seed))
+    progress, started, rng = progress or Progress(), time.monotonic(), np.random.default_rng(seed)
+    search = _Search(request, first_forms(request, rng, Deadline(progress, seconds)), rng)
     improved, longest, shown = True, 0.0, 0.0
     while True:
         now = time.monotonic()

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
+import numpy as np
 import scipy
 
 from engine.arrays import Bools
@@ -36,7 +37,7 @@ class Deadline(Progress):
             )
 
 
-def first_forms(request: Request, progress: Progress) -> Bools:
+def first_forms(request: Request, rng: np.random.Generator, progress: Progress) -> Bools:
     """Find any forms that meet the request's rules, shaped (forms, columns). Raises BlueprintError if there are none.
 
     Solving for one form after another is quick, and works unless items are scarce.
@@ -44,11 +45,18 @@ def first_forms(request: Request, progress: Progress) -> Bools:
     count = len(request.forms)
     forms = request.required.copy()
     for index in range(count):
-        form = None if request.routes else pooled_form(request.rows_for(index, forms), progress)
+        form = None if request.routes else _any_form(request.rows_for(index, forms), rng, progress)
         if form is None:
             return _all_at_once(request, progress)
         forms[index] = form
     return forms
+
+
+def _any_form(rows: LinearConstraints, rng: np.random.Generator, progress: Progress) -> Bools | None:
+    """Solve with the columns in a random order, since the solver favours the first."""
+    order = rng.permutation(rows.matrix.shape[1])
+    form = pooled_form(LinearConstraints(rows.matrix[:, order], rows.lower, rows.upper), progress)
+    return None if form is None else form[order.argsort()]
 
 
 def _all_at_once(request: Request, progress: Progress) -> Bools:

@@ -59,8 +59,14 @@ def test_small_requests_are_solved_or_refused_as_brute_force_does(seed):
     found = assemble_forms(request, rounds=30)
     assert [Referee(bank, blueprint).broken(form) for form in found.forms] == [[], []]
     assert len(set(found.forms[0]) & set(found.forms[1]) - exempt) <= overlap
-    alone = assemble_forms(parallel(bank, blueprint, 1, 4), rounds=60)
-    assert alone.misses[0] == pytest.approx(goal.miss(list(ranked[0])))
+    least, seen = pytest.approx(goal.miss(list(ranked[0]))), []
+    alone = assemble_forms(
+        parallel(bank, blueprint, 1, 4),
+        rounds=300,
+        watch=lambda best: seen.extend(best.misses),
+        stop=lambda: least in seen,
+    )
+    assert alone.misses == (least,)
 
 
 def test_the_seed_and_the_rounds_done_fix_the_result_even_of_a_stopped_search():
