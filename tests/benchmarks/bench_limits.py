@@ -7,6 +7,7 @@ picks cases by name. It needs Linux and about 2 GB of free disk.
 """
 
 import base64
+import json
 import os
 import subprocess
 import sys
@@ -94,6 +95,17 @@ def _labels(columns, values):
     return make.manifest(groups=groups)
 
 
+def _spanning(tests, key, entry, **settings):
+    path = Path(recipe(tests, **settings))
+    path.write_text(json.dumps({**json.loads(path.read_text()), key: [{"name": "a", **entry}]}))
+    return path.name
+
+
+def _decision(tests, attempts):
+    rule = {"rule": "composite", "passing": 0, "together": True, "attempts": attempts, "correlations": 0.6}
+    return _spanning(tests, "decisions", {"tests": [f"t{k}" for k in range(tests)], **rule})
+
+
 def _parameter(size):
     return recipe(bank={"file": make.write("items.csv", "id,a,b", [f"i,1,{size}"]), "D": 1})
 
@@ -178,6 +190,9 @@ CASES = [
     _handled("The shortlist", lambda n: study(2000, selection="consortium", consortium={"shortlist": n})),
     Case("Alternatives", lambda n: make.blueprint([" | ".join(["ID == 'i1' & kind == 'k0'"] * n)])),
     _handled("A blueprint's limits", make.overlapping),
+    _handled("Anchors in a link", lambda n: _spanning(2, "links", {"old": "t0", "new": "t1"}, bank=bank(n))),
+    _handled("Tests in a decision", lambda n: _decision(n, 10)),
+    _handled("Attempts at a decision", partial(_decision, 8)),
     _handled("Designs", make.comparison),
     _handled("Simulees for", partial(make.comparison, 2)),
     _handled("New items", lambda n: make.plan(items=n)),

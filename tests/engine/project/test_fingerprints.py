@@ -95,12 +95,13 @@ def assert_outdated_or_unchanged(project, analysis):
     """The run is given the whole test, so that a part which it needs, but `inputs` leaves out, shows too."""
     kind, before = kind_of(analysis), original(analysis.id)
     # A search of one form is not stopped by a faulty item elsewhere, as it would be if it were given the whole bank.
-    sound = not any(
-        item.active and item.problems() for item in project.test(analysis.test or project.tests[0].id).bank.items
-    )
+    test = project.test(analysis.test) if analysis.test else project.tests[0]
+    sound = not any(item.active and item.problems() for item in test.bank.items)
     if sound and fingerprint(project, analysis) == before.fingerprint:
-        whole = TestData(**{name: getattr(project.test(analysis.test), name) for name in TestData.model_fields})
-        inputs = kind.inputs(analysis, project).model_copy(update={"test": whole})
+        inputs = kind.inputs(analysis, project)
+        if analysis.test:
+            whole = TestData(**{name: getattr(test, name) for name in TestData.model_fields})
+            inputs = inputs.model_copy(update={"test": whole})
         tables = kind.run(inputs, RunContext(Progress())).tables
         assert list(tables) == list(before.tables)
         assert all(table.equals(before.tables[name]) for name, table in tables.items())
