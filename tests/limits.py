@@ -79,6 +79,8 @@ ROWS = {
     "Anchors in a link": "analyses.link.settings.MAX_ANCHORS",
     "Tests in a decision": "analyses.decision.settings.MAX_DECISION_TESTS",
     "Attempts at a decision": "analyses.decision.settings.MAX_ATTEMPTS",
+    "Items of a form in an item": "analyses.item_analysis.settings.MAX_FORM_ITEMS",
+    "Items of an adaptive pool": "analyses.item_analysis.settings.MAX_POOL_ITEMS",
     "Designs": "analyses.comparison.settings.MAX_DESIGNS",
     "Simulees for": "analyses.design.settings.MAX_SIMULEES",
     "New items": "analyses.writing_plan.settings.MAX_NEW_ITEMS",

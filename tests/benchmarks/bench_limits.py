@@ -106,6 +106,11 @@ def _decision(tests, attempts):
     return _spanning(tests, "decisions", {"tests": [f"t{k}" for k in range(tests)], **rule})
 
 
+def _item_analysis(items, length):
+    rows = (f"s{s},i{(s * length + k) % items},{int(k < s % length)}" for s in range(1000) for k in range(length))
+    return recipe(bank=bank(items), item_analyses=named(1, responses=make.write("r.csv", "student,item,score", rows)))
+
+
 def _parameter(size):
     return recipe(bank={"file": make.write("items.csv", "id,a,b", [f"i,1,{size}"]), "D": 1})
 
@@ -193,6 +198,8 @@ CASES = [
     _handled("Anchors in a link", lambda n: _spanning(2, "links", {"old": "t0", "new": "t1"}, bank=bank(n))),
     _handled("Tests in a decision", lambda n: _decision(n, 10)),
     _handled("Attempts at a decision", partial(_decision, 8)),
+    _handled("Items of a form in an item", lambda n: _item_analysis(n, n)),
+    _handled("Items of an adaptive pool", lambda n: _item_analysis(n, 40)),
     _handled("Designs", make.comparison),
     _handled("Simulees for", partial(make.comparison, 2)),
     _handled("New items", lambda n: make.plan(items=n)),

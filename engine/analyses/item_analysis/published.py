@@ -11,7 +11,7 @@ from engine.analyses.kind import Result
 from engine.classification.ranges import WITHHELD, RangeRules, range_columns
 
 # At full precision, a figure could be worked back to the counts behind it.
-_PLACES = {"p": 4, "fit_p": 4, "s_x2": 1, "chi_square": 1, "raw": 1, "expected": 3}
+_PLACES = {"p": 4, "fit_p": 4, "s_x2": 1, "chi_square": 1, "raw": 1, "expected": 3, "expected_p_value": 3}
 _USUAL_PLACES = 2
 
 
@@ -53,4 +53,4 @@ def _rounded(table: pd.DataFrame) -> pd.DataFrame:
     if "odds_ratio" in table:
         finite = np.isfinite(table["delta"])
         table = table.assign(odds_ratio=table["odds_ratio"].where(finite), delta=table["delta"].where(finite))
-    return table.round({name: _PLACES.get(name, _USUAL_PLACES) for name in table.select_dtypes("float")})
+    return table.round({name: _PLACES.get(str(name), _USUAL_PLACES) for name in table.select_dtypes("float")})

@@ -37,8 +37,8 @@ def analyse_items(inputs: ItemAnalysisInputs, progress: Progress) -> Result[Item
     population = None if fitted else population_of(test, items)
     try:
         sample = _sample(responses, items, population, analysis.blanks, test.smallest_group)
-    except TooFewStudents as reason:
-        return Result({}, ItemAnalysisDetails(suppressed=str(reason)))
+    except TooFewStudents as refusal:
+        return Result({}, ItemAnalysisDetails(suppressed=str(refusal)))
     analysed = set(sample.items.ids)
     details = ItemAnalysisDetails(
         students=len(sample),

@@ -13,7 +13,7 @@ from engine.settings import Settings
 
 MAX_FORM_ITEMS = 200  # that every student was given; the time for S-X2 grows with their cube
 MAX_POOL_ITEMS = 5000
-MAX_DIF_COLUMNS = 20
+_MOST_DIF_COLUMNS = 20  # as many group columns as a file can have
 
 # The columns of the result files, beside the item's id.
 CLASSICAL_COLUMNS = ("points", "mean", "p_value", "item_total", "corrected_item_total")
@@ -67,7 +67,7 @@ class ItemAnalysis(Analysis):
     responses: ResponsesRef | None = None
     form: FormRef | None = None
     blanks: Blanks | None = None
-    dif: Annotated[tuple[DifColumn, ...], BeforeValidator(_as_list), Field(max_length=MAX_DIF_COLUMNS)] = ()
+    dif: Annotated[tuple[DifColumn, ...], BeforeValidator(_as_list), Field(max_length=_MOST_DIF_COLUMNS)] = ()
     smallest_dif_group: Annotated[int, Field(ge=30, le=100_000)] = 100
     limits: FlagLimits = FlagLimits()
     without: Annotated[tuple[ItemRef, ...], Field(max_length=MAX_FORM_ITEMS)] = ()

@@ -133,7 +133,7 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
             return list(_SPARSE_FIGURES)
         one_point = self._items["points"] == 1
         allowed = {"students": False, "expected_p_value": False, "class": self._compared}
-        allowed |= {"delta": self._compared and one_point.any(), "effect_size": self._compared and not one_point.all()}
+        allowed |= {"delta": self._compared and any(one_point), "effect_size": self._compared and not all(one_point)}
         return [name for name in _COLUMNS if allowed.get(name, True)]
 
     def _count(self, students: float) -> str:

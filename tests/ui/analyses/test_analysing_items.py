@@ -21,6 +21,7 @@ def page(user, tmp_path):
     user.document.edit("add test", students.make(ITEMS, (15, 25), "raw"))
     page = user.tab("Items")
     assert "Press Import Responses" in user.text(page)
+    assert not page.run_button.isEnabled()
     user.answer("ask_open_path", tmp_path / "responses.csv")
     user.click(page.responses.import_button)
     dialog = user.window.findChild(ResponsesDialog)

@@ -48,6 +48,7 @@ class ItemAnalysisPage(CheckPage):
 
     def show_result(self, analysis: ItemAnalysis) -> None:
         self.switch_button.setEnabled(False)
+        self.allow_run(analysis.responses is not None)
         if analysis.id == UNSAVED:
             self._clear()
             super().show_result(analysis)
@@ -65,6 +66,11 @@ class ItemAnalysisPage(CheckPage):
         self._clear()
         super().show_hint(text)
 
+    def show_problem(self) -> None:
+        super().show_problem()
+        for widget in (self.verdict, self._table):
+            widget.setEnabled(not self.problem)
+
     def switch_off(self) -> None:
         """Switch the unticked items off in the bank, as one undo step, after a warning of what still counts them."""
         finish_typing()
@@ -81,10 +87,10 @@ class ItemAnalysisPage(CheckPage):
 
     def _tick(self, id_: str, ticked: bool) -> None:
         others = [each for each in SUBJECT.chosen(self.document).without if each != id_]
+        action, without = (f"put {id_} back", others) if ticked else (f"leave out {id_}", [*others, id_])
         with explaining_refusal(self):
-            analysis = SUBJECT.changed(self.document, without=others if ticked else [*others, id_])
-            self.document.edit(f"put {id_} back" if ticked else f"leave out {id_}", analysis)
-            self.grid.unticked = analysis.without
+            self.document.edit(action, SUBJECT.changed(self.document, without=without))
+            self.grid.unticked = without
             self.grid.viewport().update()
 
     def _show_items(self, output: tuple[list[Block], ItemAnalysisDetails]) -> None:
