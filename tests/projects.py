@@ -109,7 +109,6 @@ def every_kind():
                 {
                     "name": "Items",
                     "responses": "recorded",
-                    "form": "base",
                     "dif": {"column": "programme", "reference": "general"},
                     "smallest_dif_group": 50,
                     "limits": {"q3": 0.25},

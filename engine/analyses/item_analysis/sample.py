@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.analyses.item_analysis.settings import MAX_FORM_ITEMS, MAX_POOL_ITEMS, Blanks
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.classification.patterns import Patterns, chunks
 from engine.errors import InputError
 from engine.irt.item_fit import FitTable, fit_table
@@ -17,7 +17,8 @@ from engine.irt.responses import MISSING, Responses
 from engine.stats.item_scores import score_moments
 
 _LEAST_ITEMS = 3
-_MOST_OMITTED = 1 / 3  # an item that more students than this left blank cannot have been given to them all
+_MOST_OMITTED = 1 / 3  # of an item's responses, or of a student's
+_MOST_UNFINISHED = 0.05  # of the students
 _MOST_POINTS = 400
 _FITTED_STUDENTS = 5000
 _FITTING_REACH = 12  # in logits of a typical item, on either side of the median difficulty
@@ -50,8 +51,7 @@ class Sample:
         self.items = items = items.subset(given)
         scores = scores[self.kept][:, given]
         self.answered: Ints = (scores != MISSING).sum(axis=0)
-        unanswered = 1 - self.answered.min() / len(scores)
-        self.sparse = bool(unanswered > {None: _MOST_OMITTED, "wrong": 1, "not_given": 0}[blanks])
+        self.sparse = _is_sparse(scores == MISSING, blanks)
         if not self.sparse:
             _require_size(len(items), MAX_FORM_ITEMS, " that every student was given")
             scores = scores.clip(0)
@@ -154,6 +154,18 @@ def item_moments(items: ItemSet, theta: Floats) -> tuple[Floats, Floats]:
     probability, score = items.probability(theta), np.arange(items.categories)
     mean = score @ probability
     return mean, score**2 @ probability - mean**2
+
+
+def _is_sparse(blank: Bools, blanks: Blanks | None) -> bool:
+    """Whether students were given different items. `blank` is shaped (students, items).
+
+    Unless the analyst says, they were if there are more blanks than omitting would explain: either in one item, as in
+    an adaptive test, or among some of the students, as when they took another form with a few of the same items.
+    """
+    if blanks is not None:
+        return blanks == "not_given" and bool(blank.any())
+    unfinished = blank.mean(axis=1) > _MOST_OMITTED
+    return bool(blank.mean(axis=0).max() > _MOST_OMITTED or unfinished.mean() > _MOST_UNFINISHED)
 
 
 def _log_probability(items: ItemSet, theta: Floats) -> Floats:

@@ -48,7 +48,7 @@ class ResponsesSection(AnalysisSection):
         self.items = self.add_field("Form", Choice("Form of the item analysis", "The items that make the total score"))
         tip = (
             "On a form, a blank earns no points. In an adaptive test, it is an item that was not given. By default, "
-            "blanks count as wrong unless some item is blank for over a third of the students."
+            "blanks count as wrong unless there are more of them than omitting would explain."
         )
         options = [(None, "Decide from the file"), ("wrong", "Count as wrong"), ("not_given", "Were not given")]
         self.blanks = self.add_field("Blanks", Choice("What a blank response means", tip, options))

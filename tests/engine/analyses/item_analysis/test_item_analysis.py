@@ -118,6 +118,14 @@ def test_adaptive_responses_get_only_the_figures_that_hold():
     assert not viewed(adaptive(()), NO_DIF.edited(blanks="wrong")).details.sparse
 
 
+def test_students_of_another_form_are_not_taken_to_have_omitted_its_items():
+    scores, group = drawn(2000)
+    scores[:300, 15:] = -1
+    view = viewed(faults.with_responses(ITEMS, scores, group))
+    assert view.details.sparse
+    assert view.verdict().passed
+
+
 def test_each_value_is_compared_with_the_reference_under_the_projects_labels():
     scores, _ = drawn(2000, [faults.BIASED])
     codes = np.where(np.arange(2000) % 2, 1, np.arange(2000) % 4).astype(np.uint8)
