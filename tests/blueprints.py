@@ -11,6 +11,7 @@ from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.settings import Amount, Blueprint, Condition, ItemGroup, Order, PassageSize
 from engine.assembly.solver import best_form
 from engine.cat.shadow.assembly import Assembler
+from engine.cat.shadow.nested import tree_of
 from engine.cat.shadow.values import TypicalValues
 from engine.importing.banks import load_bank
 from engine.importing.blueprints import BlueprintFile
@@ -195,8 +196,10 @@ class ExactTests:
 def shares_of_exact(driver, count, seed=1):
     """Each shadow test's information at the estimate, as a share of an exact solve's from the same items given.
 
-    It is shaped (count, length). The blueprint must be one that needs a search.
+    It is shaped (count, length). Nested sets need no shadow test, and their best one is taken to be exact.
     """
+    if tree_of(driver.compiled):
+        return np.ones((count, driver.length))
     tests, exact, shares = driver.assembler.start(count, None, Progress()), ExactTests(driver.compiled, count), []
 
     def pick(rows, values, top, uniform):

@@ -9,20 +9,22 @@ from tests.blueprints import is_
 NAMES = ("strand", "standard", "dok", "type", "words", "passage", "genre")
 
 
-def crossed_design(size):
+def crossed_design(size, slopes=0.3):
     """Forty items, with limits on each of four strands and on each of three depths of knowledge."""
     rules = [Amount(each="strand", minimum=9, maximum=11)]
     rules += [
         Amount(where=is_("dok", dok), minimum=n - 1, maximum=n + 1) for dok, n in (("1", 8), ("2", 20), ("3", 12))
     ]
-    return _bank(np.random.default_rng(0), size, 4, 0), Blueprint(rules=tuple(rules)), 40
+    return _bank(np.random.default_rng(0), size, 4, 0, slopes), Blueprint(rules=tuple(rules)), 40
 
 
 def random_design(seed):
     """Every limit is set around the counts of one form that is drawn at random, so some test meets the blueprint."""
     rng = np.random.default_rng(seed)
     length, in_passages = int(rng.integers(20, 46)), rng.choice([0, 0, 0.5, 1])
-    bank = _bank(rng, int(length * rng.uniform(12, 40)), int(rng.integers(3, 6)), in_passages)
+    bank = _bank(
+        rng, int(length * rng.uniform(12, 40)), int(rng.integers(3, 6)), in_passages, rng.choice([0, 0.25, 0.4])
+    )
     table = np.array([item.attributes for item in bank.items])
     column = dict(zip(NAMES, table.T, strict=True))
     fewest, rules, form = int(rng.integers(2, 5)), [], []
@@ -60,14 +62,10 @@ def random_design(seed):
     return bank, Blueprint(rules=tuple(rules), passages="passage" if in_passages else None), len(form)
 
 
-def _bank(rng, size, strands, in_passages):
-    """Deeper items are harder, and a passage's items share a difficulty and often a strand."""
-    centre, spread, slopes, guessing = (
-        rng.normal(0, 0.4),
-        rng.uniform(0.7, 1.3),
-        rng.choice([0, 0.25, 0.4]),
-        rng.random(),
-    )
+def _bank(rng, size, strands, in_passages, slopes):
+    """Deeper items are harder, and a passage's items share a difficulty and often a strand. `slopes` is the SD of log
+    a."""
+    centre, spread, guessing = rng.normal(0, 0.4), rng.uniform(0.7, 1.3), rng.random()
     items, by_strand = [], rng.random() < 0.5
     while len(items) < size:
         inside = len(items) < in_passages * size

@@ -9,12 +9,13 @@ import numpy as np
 from engine.arrays import Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.solver import signatures
+from engine.cat.ranking import may_be_among_best
 from engine.cat.settings import ExposureCeiling, Randomesque
 from engine.cat.study import Study
 
 LARGE_BANK = 1500  # a smaller bank would gain little
-_THETAS = 101
-_SPARE = 1.25  # for the thetas between those points, and for chance in exposure control
+_THETAS = 201
+_SPARE = 1.25  # for chance in exposure control
 
 
 def undominated(study: Study, compiled: CompiledBlueprint) -> Ints:
@@ -39,6 +40,6 @@ def undominated(study: Study, compiled: CompiledBlueprint) -> Ints:
         if len(members) > 1:
             most = counts.upper[counts.matrix[:, members[:1]].nonzero()[0]].min()
             own, place = information[:, members], min(int(most * depth) + passed_over, len(members))
-            members = members[(own >= np.partition(own, -place, axis=1)[:, -place, None]).any(axis=0)]
+            members = members[may_be_among_best(own, place)]
         kept[members] = True
     return np.flatnonzero(kept)

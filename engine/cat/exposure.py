@@ -24,7 +24,7 @@ from engine.stats import rng
 from engine.stats.rng import Ineligibility
 
 # A wave's cost in the interpreter is the same at any size, so a study has few waves, of a size within these limits.
-_WAVES, _WAVE_SIZES = 6, (200, 1000)
+_WAVES, _WAVE_SIZES = 5, (200, 1000)
 # Each wave of the burn-in is (simulees, share of the earlier counts that is kept). Sympson-Hetter goes on to larger
 # waves, because its final estimate is never corrected.
 OPENING_WAVES = 2

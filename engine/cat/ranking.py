@@ -21,10 +21,18 @@ _LEAST_LOG_RATIO = -80.0  # single precision underflows a little below this
 def reachable(items: ItemSet, grid: ThetaGrid, longest: int) -> Ints:
     """List the items that may be among the `longest` most informative at some theta. No other can be selected."""
     information = items.information(np.linspace(grid.low, grid.high, grid.cells // 2 + 2)).T.copy()
-    least, most = np.minimum(information[:-1], information[1:]), np.maximum(information[:-1], information[1:])
-    least.partition(-longest, axis=1)
     # Between two of these points, a curve strays from the range of its values at them by less than 5%.
-    return np.flatnonzero((most >= 0.9 * least[:, -longest, None]).any(axis=0))
+    return np.flatnonzero(may_be_among_best(information, longest, 0.9))
+
+
+def may_be_among_best(information: Floats, count: int, share: float = 1.0) -> Bools:
+    """Mark the items that may come within a `share` of the `count`-th most informative one.
+
+    That is at some theta between two neighbouring rows of the `information`, which is shaped (thetas, items).
+    """
+    least, most = np.minimum(information[:-1], information[1:]), np.maximum(information[:-1], information[1:])
+    least.partition(-count, axis=1)
+    return (most >= share * least[:, -count, None]).any(axis=0)
 
 
 class MaximumInformation:

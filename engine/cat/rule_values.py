@@ -39,4 +39,5 @@ def typical_values(study: Study, tables: ScoringTables, rule: SelectionRule) -> 
     if study.settings.selection == "posterior":  # which is soon close to the information at the estimate
         rule = InformationRule(tables)
     rows, keys = np.zeros(len(thetas), np.intp), np.zeros(len(thetas), np.uint64)
-    return TypicalValues(thetas, rule(SelectionState(0, thetas, Scorer(tables, "EAP", 1), rows, keys)))
+    values = rule(SelectionState(0, thetas, Scorer(tables, "EAP", 1), rows, keys))
+    return TypicalValues(thetas, values, faithful=study.settings.selection not in ("random", "stratified"))

@@ -64,7 +64,8 @@ class Bench:
             )
             print(
                 f"  {name:<6}{times[name]:6.1f} s ({processor:.1f} of the processor), "
-                f"{times[name] / count * 1e3:.1f} ms a simulee; {(rules['met'] / rules['tests']).min():.1%} on blueprint; "
+                f"{times[name] / count * 1e3:.1f} ms a simulee; "
+                f"{(rules['met'] / rules['tests']).min():.1%} on blueprint; "
                 f"highest unforced exposure {exposure['rate'][~exposure['id'].isin(forced.get('id', ()))].max():.3f}; "
                 f"RMSE {precision['rmse'].iloc[0]:.3f}",
                 flush=True,

@@ -22,15 +22,16 @@ _NODE_PIVOTS = 3  # what a node costs, so that a search also ends where no node 
 # No row ties a passage's items to it, so the programme can add or drop items of a passage that it does not have. Until
 # the search rules that out, each such change costs this many times a good item's value.
 _STRAY = 1.0
-_GAP = 0.01
-_FIRST_PIVOTS, _BRIEF = 2000, 25
+_GAP = 0.01  # the share of its value by which a form must be able to beat the last one found, to be looked for
+_FIRST_PIVOTS = 5000
+_MOST_SHORT = 6  # see `run`
 
 
 class BranchAndBound:
     """One search for each of the `problems`, among its `shortlist`, for a form whose value exceeds `to_beat`.
 
     After `run`, `forms` lists the items of the best form of each search that `found` one. A search that `finished` has
-    tried every branch.
+    tried every branch. `prices` are the rows' dual prices before any branching.
     """
 
     def __init__(self, layout: Layout, problems: Problems, shortlist: Shortlist, to_beat: Floats) -> None:
@@ -39,7 +40,8 @@ class BranchAndBound:
         self._gap = _GAP * problems.unit * problems.upper[:, 0]
         self._best, self._to_beat = to_beat.copy(), to_beat + self._gap / 4
         self._lower, self._upper = shortlist.lower.copy(), shortlist.upper.copy()
-        self._likely = shortlist.likely if shortlist.passages else None
+        # The passages that the last node used, whose items' changes are taken at face value.
+        self._likely = shortlist.present.copy() if shortlist.passages else np.zeros((count, 0), bool)
         self._simplex = shortlist.simplex(*self._nodes(np.arange(count)))
         # The variables branched on, and whether each has its other branch still to try.
         self._path = np.zeros((count, 2 * layout.compiled.longest + 20), np.intp)
@@ -49,34 +51,36 @@ class BranchAndBound:
         self.forms, self.prices = np.full(problems.forms.shape, NONE), problems.prices.copy()
         self.found, self.finished = np.zeros((2, count), bool)
 
-    def run(self, pivots: int, shortfall: float, progress: Progress) -> Bools:
-        """Search until each best form is good enough or the work allowed is done, and say which are good enough.
+    def run(self, pivots: int, shortfall: float, progress: Progress) -> Floats:
+        """Search until each best form is good enough or its pivots are spent, and say how short each falls.
 
-        That is once it falls short of the first linear programme's bound by at most `shortfall` good items' values.
-        A search whose own form is good enough from the start makes one brief attempt to better it.
+        That is measured from the first linear programme's bound, in multiples of `shortfall` good items' values, and 1
+        is good enough. After that programme, a search has `pivots` for each such multiple that is left, up to a few.
         """
-        simplex = self._simplex
-        live = np.arange(len(self._depth))
-        waiting, left, enough = live[:0], np.full(len(live), _FIRST_PIVOTS + pivots), np.full(len(live), np.inf)
+        simplex, count = self._simplex, len(self._depth)
+        live, waiting, allowance = np.arange(count), np.arange(0), shortfall * self._problems.unit
+        ceiling, spent, limit = np.full(count, np.inf), np.zeros(count, np.intp), np.full(count, _FIRST_PIVOTS)
         while live.size or waiting.size:
             progress.check()
             # Searches whose node is done wait until there are enough to branch together. That changes no result.
             if waiting.size >= live.size:
                 roots = waiting[self._depth[waiting] == 0]
-                enough[roots] = simplex.bound[roots] - shortfall * self._problems.unit[roots]
-                priced = roots[simplex.bound[roots] > -np.inf]
+                ceiling[roots], spent[roots] = simplex.bound[roots], 0
+                priced = roots[ceiling[roots] > -np.inf]
                 self.prices[priced] = simplex.prices(priced)[:, : self.prices.shape[1]]
                 going = self._next_nodes(waiting)
-                most = np.where(self._best[going] >= enough[going], _BRIEF * ~self.found[going], pivots)
-                left[going] = np.minimum(left[going] - _NODE_PIVOTS, most)
-                if (going := going[left[going] > 0]).size:
+                short = (ceiling[going] - self._best[going]) / allowance[going]
+                limit[going] = pivots * np.minimum(short, _MOST_SHORT) * ((short > 1) | ~self.found[going])
+                spent[going] += _NODE_PIVOTS
+                if (going := going[spent[going] < limit[going]]).size:
                     simplex.change(going, *self._nodes(going))
                 live, waiting = np.append(live, going), waiting[:0]
             ended = simplex.pivot(live)
             ended |= simplex.bound[live] <= self._to_beat[live]
-            left[live] -= 1
-            waiting, live = np.append(waiting, live[ended]), live[~ended & (left[live] > 0)]
-        return self.finished | (self._best >= enough)
+            spent[live] += 1
+            waiting, live = np.append(waiting, live[ended]), live[~ended & (spent[live] < limit[live])]
+        unfinished = ~self.finished
+        return np.subtract(ceiling, self._best, out=np.zeros(count), where=unfinished) / allowance
 
     def _nodes(self, which: Ints) -> tuple[Singles, Bools, Bools]:
         """Give the variables' values and bounds at some searches' current nodes."""

@@ -26,6 +26,9 @@ class Layout:
     many and seldom matter, so the small ones get no row: `enemies` lists each one's columns, and `sets_of` each
     column's sets.
 
+    `coarse`, shaped (rows, columns), holds the weights rounded to sixteenths. With prices that are rounded too, a
+    matrix product is exact, and so the same in any batch.
+
     `members` lists each passage's items. `stage` and `place` are each item's rank in the order of the whole test and
     within its passage. `forced` marks the columns that are in every form.
     """
@@ -47,7 +50,6 @@ class Layout:
         weights = np.pad(rows.matrix.toarray(), ((0, 0), (0, 1)))
         # Single precision is quicker, and with small whole numbers its rounding does not build up over a search.
         self.matrix = np.ascontiguousarray(weights.T, np.float32 if (weights % 1 == 0).all() else np.float64)
-        # Coarse weights and prices make a product exact, and so the same in any batch.
         self.coarse: Singles = (np.round(weights * 16) / 16).astype(np.float32)
         ordered, reach = np.sort(weights, axis=1), 2 * compiled.longest  # items, and at most as many passages
         self.lower: Floats = np.maximum(rows.lower, np.minimum(ordered[:, :reach], 0).sum(axis=1))

@@ -25,12 +25,13 @@ from engine.progress import Progress
 from engine.stats.rng import Ineligibility
 
 _EXTRA_ITEM = 2.0  # what an item costs where the length is free
-_AVOIDING = (Effort(1.3, 100), Effort(1.3, 200))
-_EXHAUSTIVE = Effort(10**6, 600)  # which leaves nothing off the shortlist
+_AVOIDING = (Effort(1.3, 25), Effort(1.3, 40))  # the searches before the first item, where some items are ineligible
+_SECOND_CHANCE, _FAR_SHORT = Effort(2, 25), 4  # for a form that is this many times as short as is good enough
+_EXHAUSTIVE = Effort(10**6, 100)  # which leaves nothing off the shortlist
 # A form is searched again once it is expected to have lost this share of its value. Searches are cheaper together, so
 # the lower share applies only at some steps, which are the same for all.
-_LOSS, _LOSS_AT_ONCE = 0.015, 0.15
-_STEP_GROWTH = 1.3
+_LOSS, _LOSS_AT_ONCE = 0.01, 0.025
+_STEP_GROWTH = 1.3  # from one such step to the next, as the estimates settle
 _JUMP = 0.5  # the relative change in a form's values that calls for a search, even where the estimate has not moved
 
 
@@ -56,7 +57,7 @@ class ShadowTests:
         self._passage, self._begun = np.full(count, NONE), np.zeros(count, np.intp)
         # At each form's last search: the estimate's position, which is inf if another is due, and the items' values.
         self._anchor, self._values_then = np.full(count, np.inf), np.zeros(self._forms.shape, np.float32)
-        self._unsettled = np.zeros(count, bool)  # whether the last search ran out of time
+        self._short = np.zeros(count)  # as `Found.short`
         self._length = self._next_round = 0
 
     def pick(self, rows: Ints, values: ItemValues, top: int = 1, uniform: Floats | None = None) -> Ints:
@@ -64,12 +65,7 @@ class ShadowTests:
             self._forms[rows] = self._plan.forms[self._plan.nearest(values.theta)]
         own = values.of(self._forms[rows])
         if (stale := np.flatnonzero(self._stale(rows, values.theta, own))).size:
-            if self._length == 0 and self._any_ineligible:
-                self._avoid_ineligible(rows, values)
-            else:
-                self._unsettled[rows[stale]] = ~self._improve(rows, values, stale, self._plan.efforts[0]).good
-            for effort in self._plan.efforts[1:]:
-                self._unsettled[rows[stale]] = ~self._improve(rows, values, stale, effort).good
+            self._search(rows, values, stale)
             own = values.of(self._forms[rows])
             self._anchor[rows[stale]] = self._plan.position(values.theta[stale])
             self._values_then[rows[stale]] = own[stale]
@@ -102,7 +98,7 @@ class ShadowTests:
     def exhausted(self, rows: Ints) -> Bools:
         return self._forms[rows].max(axis=1) == NONE
 
-    def _stale(self, rows: Ints, theta: Floats, own: Floats) -> Bools:
+    def _stale(self, rows: Ints, theta: Floats, own: Singles) -> Bools:
         """Say whose forms are worth a search. `own` holds the values that their items have now."""
         left, then = self._forms[rows] != NONE, self._values_then[rows]
         change, total = (np.einsum("ij,ij->i", each, left) for each in (np.abs(own - then), np.maximum(own, then)))
@@ -111,7 +107,7 @@ class ShadowTests:
             self._next_round, least = int(self._length * _STEP_GROWTH) + 1, _LOSS
         share_left = max(1 - self._length / self._plan.shortest, 0.25)
         loss = (self._plan.position(theta) - self._anchor[rows]) ** 2 * share_left
-        loss += 2 * _LOSS * self._unsettled[rows]
+        loss += _LOSS * (self._short[rows] > 1)
         return (loss > least) | (change > _JUMP * total)
 
     def _ineligible(self, rows: Ints) -> Bools:
@@ -136,6 +132,9 @@ class ShadowTests:
             left = (forms != NONE).sum(axis=1)
             lower[:, 0] = max(plan.shortest - self._length, 1)
             upper[:, 0] = np.where((left == 0) | self._ineligible(rows).any(axis=1), upper[:, 0], left)
+        # A count has no price on a limit that the rest of the test can no longer break.
+        idle = layout.rows.counting & np.where(prices < 0, lower <= 0, upper >= upper[:, :1])
+        prices[:, 1:] *= ~idle[:, 1:]
         return Problems(value, forms, lower, upper, prices, self._passage[rows], self._begun[rows], plan.unit[point])
 
     @property
@@ -150,8 +149,20 @@ class ShadowTests:
         problems = self._problems(rows, values, which)
         problems = problems if prices is None else problems._replace(prices=prices)
         found = self._plan.search(problems, self._left, effort, self._progress)
-        self._forms[rows[which]] = found.forms
+        self._forms[rows[which]], self._short[rows[which]] = found.forms, found.short
         return found
+
+    def _search(self, rows: Ints, values: ItemValues, which: Ints) -> None:
+        """Make the plan's searches for `rows[which]`, and one more for any form that is still far from the best."""
+        first, *further = self._plan.efforts
+        if self._length == 0 and self._any_ineligible:
+            self._avoid_ineligible(rows, values)
+        else:
+            self._improve(rows, values, which, first)
+        for effort in further:
+            self._improve(rows, values, which, effort)
+        if not further and (poor := which[self._short[rows[which]] > _FAR_SHORT]).size:
+            self._improve(rows, values, poor, _SECOND_CHANCE)
 
     def _avoid_ineligible(self, rows: Ints, values: ItemValues) -> None:
         """Replace the library's forms by ones with as little penalty as possible.
@@ -162,7 +173,6 @@ class ShadowTests:
         which, prices = np.arange(len(rows)), None
         for effort in _AVOIDING:
             found = self._improve(rows, values, which, effort, prices)
-            self._unsettled[rows[which]] = ~found.good
             unfit = self._ineligible(rows[which]).any(axis=1)
             which, prices = which[unfit], found.prices[unfit]
             if not which.size:

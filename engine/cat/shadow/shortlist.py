@@ -20,11 +20,12 @@ from engine.cat.shadow.simplex import DualSimplex, Singles, highest
 from engine.progress import Progress
 
 CLOSED = -1e9  # the value of an item that cannot be given
-_FULL = 1e7  # the price of a row that has no room left
+_FULL = np.float32(1e7)  # the price of a row that has no room left
 _UNUSABLE = -_FULL / 2
 _FIRST = np.float32(1e5)  # added to put a passage or an item at the head of the shortlist
-_PRICE_STEPS = 2048
-_MARGIN = 0.05
+_PRICE_STEPS = 2048  # see `Layout.coarse`
+_MARGIN = 0.05  # how far a passage's price is set from a tie, as a share of a good item's value
+_MOST_PIVOTS = 5000
 
 
 class Problems(NamedTuple):
@@ -44,80 +45,99 @@ class Problems(NamedTuple):
     begun: Ints
     unit: Singles
 
-    def only(self, which: Ints | Bools) -> "Problems":
+    def only(self, which: slice) -> "Problems":
         """Give some of the problems."""
         return Problems(*(array[which] for array in self))
+
+
+class _Passages(NamedTuple):
+    """The passages of n shortlists.
+
+    `chosen` lists them. `present` marks those of the present form, and `fixed` those that every form must have. `price`
+    is that of the limit on each one's size. `core`, shaped (n, items + 1), marks their cores. Where there are `more`,
+    a usable passage was left off.
+    """
+
+    chosen: Ints
+    present: Bools
+    fixed: Bools
+    price: Singles
+    core: Bools
+    more: Bools
 
 
 class Shortlist:
     """For each of the `problems`, a linear programme over at most `passages` passages and `items` items.
 
-    The variables are the passages and then the items, and `columns`, shaped (n, variables), lists them. `value`,
-    `lower` and `upper` are the variables' values and bounds. `slot`, shaped (n, items), is the variable of each item's
-    passage, or `passages` for none. `core` marks the items that come with their passage. Where `whole` is true, nothing
-    that a form could use was left off. The programme has the layout's rows, and then one for the size of each passage.
+    The variables are the passages and then the items. `columns`, shaped (n, variables), lists them, and `value`,
+    `lower` and `upper` are their values and bounds. Where `whole` is true, nothing that a form could use was left off.
+    The programme has the layout's rows, and then one for the size of each passage.
+
+    The rest is there only if there are passages. `slot`, shaped (n, items), is the variable of each item's passage, or
+    `passages` for none, and `core` marks the items that come with it. By passage, `fewest` and `most` limit the items
+    still to come, and `present` marks those of the present form.
     """
 
     def __init__(self, layout: Layout, problems: Problems, passages: int, items: int) -> None:
         self.passages = passages = min(passages, layout.passages)
-        count, rows, items = len(problems.unit), len(layout.lower), min(items, layout.items)
-        self._each = each = np.arange(count)[:, None]
+        each, rows = np.arange(len(problems.unit))[:, None], len(layout.lower)
         prices = np.round(problems.prices * _PRICE_STEPS) / _PRICE_STEPS
-        full = layout.rows.counting & (problems.upper < 0.5)
-        costs = np.where(full, np.float32(_FULL), prices) @ layout.coarse
+        costs = np.where(layout.rows.counting & (problems.upper < 0.5), _FULL, prices) @ layout.coarse
         reduced = problems.value.copy()
         reduced[:, :-1] -= costs[:, : layout.items]
-        reduced[:, np.flatnonzero(layout.forced[: layout.items])] += _FIRST / 10
-        self.whole = np.ones(count, bool)
+        reduced[:, np.flatnonzero(layout.forced[: layout.items])] += _FIRST / 10  # which puts them in their cores
+        listed = _best_passages(layout, problems, reduced, costs[:, layout.items :], passages) if passages else None
+        # With the present form's items, the programme has a solution.
+        reduced[each, problems.forms] += np.where(layout.forced[problems.forms], 4 * _FIRST, 2 * _FIRST)
+        item, more = _best(reduced, min(items, layout.items))
+        self.columns, self.whole = item, ~more
+        self.value = np.where(item != NONE, problems.value[each, item], 0)
+        self.lower, self.upper = layout.forced[item], item != NONE
 
-        self.columns = np.empty((count, passages + items), np.intp)
-        self.lower, self.upper = np.empty((2, *self.columns.shape), bool)
-        self.slot, self.core = np.full((count, items), passages), np.zeros((count, items), bool)
-        matrix = np.zeros((count, rows + passages, passages + items), layout.matrix.dtype)
-        low, high, guess = np.zeros((3, count, rows + passages), matrix.dtype)
-        low[:, :rows], high[:, :rows], guess[:, :rows] = problems.lower, problems.upper, prices
+        self._matrix = np.zeros((len(each), rows + passages, passages + item.shape[1]), layout.matrix.dtype)
+        self._low, self._high, self._guess = np.zeros((3, len(each), rows + passages), layout.matrix.dtype)
+        self._low[:, :rows], self._high[:, :rows], self._guess[:, :rows] = problems.lower, problems.upper, prices
+        weights = layout.matrix[item]
+        if listed:
+            self._add_passages(layout, problems, listed, weights)
+        self._matrix[:, :rows, passages:] = weights.transpose(0, 2, 1)
 
-        if passages:
-            chosen, is_core = self._choose_passages(layout, problems, reduced, costs, guess[:, rows:])
-        reduced[each, problems.forms] += 2 * _FIRST
-        item, usable = _best(reduced, items)
-        self.whole &= ~usable
-        self.columns[:, passages:] = item
-        self.lower[:, passages:], self.upper[:, passages:] = layout.forced[item], item != NONE
-        weights, value = layout.matrix[item], np.where(item != NONE, problems.value[each, item], 0)
-        self.value = value
-        if passages:
-            slot_of = np.full((count, layout.passages + 1), passages)
-            slot_of[each, chosen], slot_of[:, NONE] = np.arange(passages), passages
-            self.slot, self.core = slot_of[each, layout.passage_of[item]], is_core[each, item]
-            inside = (self.slot[:, None] == np.arange(passages)[:, None]).astype(np.float32)
-            cores, sign = inside * self.core[:, None], 1 - np.float32(2) * self.core
-            begun = np.where(chosen == problems.passage[:, None], problems.begun[:, None], 0)
-            self.columns[:, :passages] = column = np.where(begun > 0, NONE, layout.passage_column[chosen])
-            matrix[:, :rows, :passages] = (cores @ weights + layout.matrix[column]).transpose(0, 2, 1)
-            np.multiply(inside, sign[:, None], out=matrix[:, rows:, passages:])
-            self.value = np.hstack([(cores @ value[:, :, None])[:, :, 0], value * sign])
-            weights *= sign[:, :, None]
-            self.fewest, self.most = layout.fewest[chosen] - begun, layout.most[chosen] - begun
-            size = np.einsum("npi->np", cores)
-            low[:, rows:], high[:, rows:] = self.fewest - size, self.most - size
-            self.upper[:, :passages] &= low[:, rows:] <= 0
-            low[:, rows:] = np.minimum(low[:, rows:], 0)
-            self.upper[:, passages:] &= ~(self.core & self.lower[:, passages:])
-            self.lower[:, passages:] &= ~self.core
-        matrix[:, :rows, passages:] = weights.transpose(0, 2, 1)
-        self._programme = matrix, (low, high), guess
+    def _add_passages(self, layout: Layout, problems: Problems, listed: _Passages, weights: Singles) -> None:
+        """Add the passages' variables and rows, and reverse the variables of core items, along with their `weights`."""
+        passages, rows, item, chosen = self.passages, len(layout.lower), self.columns, listed.chosen
+        each = np.arange(len(item))[:, None]
+        slot_of = np.full((len(item), layout.passages + 1), passages)
+        slot_of[each, chosen], slot_of[:, NONE] = np.arange(passages), passages
+        self.slot, self.core = slot_of[each, layout.passage_of[item]], listed.core[each, item]
+        self.present = listed.present
+        inside = (self.slot[:, None] == np.arange(passages)[:, None]).astype(np.float32)
+        cores, sign = inside * self.core[:, None], 1 - np.float32(2) * self.core
+        begun = np.where(chosen == problems.passage[:, None], problems.begun[:, None], 0)
+        column = np.where(begun > 0, NONE, layout.passage_column[chosen])  # the one in progress is already counted
+        self._matrix[:, :rows, :passages] = (cores @ weights + layout.matrix[column]).transpose(0, 2, 1)
+        np.multiply(inside, sign[:, None], out=self._matrix[:, rows:, passages:])
+        weights *= sign[:, :, None]
+
+        self.fewest, self.most = layout.fewest[chosen] - begun, layout.most[chosen] - begun
+        size = np.einsum("npi->np", cores)
+        usable = listed.fixed | ((chosen != NONE) & (size >= self.fewest))  # the shortlist may have cut a core short
+        self._low[:, rows:], self._high[:, rows:] = (self.fewest - size) * usable, self.most - size
+        self._guess[:, rows:] = listed.price
+        self.columns, self.whole = np.hstack([column, item]), self.whole & ~listed.more
+        self.value = np.hstack([(cores @ self.value[:, :, None])[:, :, 0], self.value * sign])
+        self.upper = np.hstack([usable, self.upper & ~(self.core & self.lower)])
+        self.lower = np.hstack([listed.fixed, self.lower & ~self.core])
 
     def simplex(self, value: Singles, lower: Bools, upper: Bools) -> DualSimplex:
         """Set up the linear programmes, with these values and bounds on their variables."""
-        return DualSimplex(*self._programme, value, lower, upper)
+        return DualSimplex(self._matrix, (self._low, self._high), self._guess, value, lower, upper)
 
-    def prices_of_many(self, forms: int, progress: Progress) -> Singles:
+    def prices_of_many(self, forms: float, progress: Progress) -> Singles:
         """Compute the dual prices at which the shortlist would supply this many `forms` with no item in two of them.
 
-        A row that cannot be met so often is missed at a cost, which is therefore the most that its price can be.
+        A row that cannot be met so often is missed at a cost of 1, which is therefore the most that its price can be.
         """
-        matrix, (low, high), guess = self._programme
+        matrix, low, high, guess = self._matrix, self._low, self._high, self._guess
         count, rows = len(guess), guess.shape[1] - self.passages
         times = np.where(np.arange(guess.shape[1]) < rows, np.float32(forms), np.float32(1))
         reach = forms * (np.maximum(np.abs(low), np.abs(high)).max() + 1)
@@ -132,56 +152,47 @@ class Shortlist:
             np.pad(self.upper.astype(np.float32), more, constant_values=reach),
         )
         live = np.arange(count)
-        for _ in range(2000):
+        for _ in range(_MOST_PIVOTS):
             progress.check()
             if not (live := live[~simplex.pivot(live) & (simplex.bound[live] > -np.inf)]).size:
                 break
         return simplex.prices(np.arange(count))[:, :rows]
 
-    def _choose_passages(
-        self, layout: Layout, problems: Problems, reduced: Singles, costs: Singles, price: Singles
-    ) -> tuple[Ints, Bools]:
-        """List the passages whose cores have the highest reduced values, and mark those cores among all of the items.
 
-        This sets the passages' bounds, and fills in the `price` of their rows. In `reduced`, it closes the items of the
-        other passages and puts the cores first.
-        """
-        each, passages = self._each, self.passages
-        ordered = -np.sort(-reduced.take(layout.members, axis=1), axis=2)
-        fewest, most = (np.tile(limit, (len(each), 1)) for limit in (layout.fewest, layout.most))
-        for limit in (fewest, most):
-            limit[each[:, 0], problems.passage] -= problems.begun
-        size = np.einsum("npi->np", (ordered > 0).view(np.uint8), dtype=np.int32).clip(fewest, most)
-        score = np.einsum("npi,npi->np", ordered, np.arange(ordered.shape[2]) < size[:, :, None])
-        score -= costs[:, layout.items :] * (np.arange(layout.passages + 1) != problems.passage[:, None])
-        present = np.zeros(score.shape, bool)
-        present[each, layout.passage_of[problems.forms]] = True
-        fixed = (np.arange(layout.passages + 1) == problems.passage[:, None]) | (
-            present & layout.forced[layout.items :]
-        )
-        score[(size == 0) & ~fixed] = score[:, NONE] = CLOSED
-        chosen, usable = _best(score + _FIRST * present + 2 * _FIRST * fixed, passages)
-        self.whole &= ~usable
-        self.upper[:, :passages] = chosen != NONE
-        self.lower[:, :passages] = fixed[each, chosen] & (chosen != NONE)
-        self.likely = present[each, chosen]
+def _best_passages(layout: Layout, problems: Problems, reduced: Singles, costs: Singles, count: int) -> _Passages:
+    """List the `count` passages whose cores have the highest reduced values, after the passages' own `costs`.
 
-        # A limit on a passage's size has a price if the core would otherwise have the next item, or lose its last.
-        members, size = layout.members[chosen], size[each, chosen][:, :, None]
-        own = reduced[each[:, :, None], members]
-        order = np.argsort(-own, axis=2, kind="stable")
-        own, members = np.take_along_axis(own, order, axis=2), np.take_along_axis(members, order, axis=2)
-        padded = np.pad(own, ((0, 0), (0, 0), (1, 1)), constant_values=((0, 0), (0, 0), (-CLOSED, CLOSED)))
-        last, following = (np.take_along_axis(padded, size + shift, axis=2)[:, :, 0] for shift in (0, 1))
-        margin = np.minimum((last - following) / 2, _MARGIN * problems.unit[:, None])
-        price[:] = np.where(following > 0, following + margin, np.where(last < 0, last - margin, 0))
-        in_core = np.arange(members.shape[2]) < size
-        is_core = np.zeros(reduced.shape, bool)
-        is_core[each[:, :, None], members] = in_core
-        reduced[:, np.flatnonzero(layout.passage_of != NONE)] = CLOSED
-        reduced[each[:, :, None], members] = own - price[:, :, None] + _FIRST * in_core
-        is_core[:, NONE] = False
-        return chosen, is_core
+    In `reduced`, this puts those cores first and closes the items of all other passages.
+    """
+    each = np.arange(len(reduced))[:, None]
+    current = np.arange(layout.passages + 1) == problems.passage[:, None]
+    begun = current * problems.begun[:, None]
+    ordered = -np.sort(-reduced.take(layout.members, axis=1), axis=2)
+    size = np.einsum("npi->np", (ordered > 0).view(np.uint8), dtype=np.int32)
+    size = size.clip(layout.fewest - begun, layout.most - begun)
+    score = np.einsum("npi,npi->np", ordered, np.arange(ordered.shape[2]) < size[:, :, None]) - costs
+    present = np.zeros(score.shape, bool)
+    present[each, layout.passage_of[problems.forms]] = True
+    fixed = current | (present & layout.forced[layout.items :])
+    score += _FIRST * present
+    score[size == 0], score[fixed] = CLOSED, _FULL
+    score[:, NONE], fixed[:, NONE] = CLOSED, False
+    chosen, more = _best(score, count)
+
+    members, size = layout.members[chosen], size[each, chosen][:, :, None]
+    own = reduced[each[:, :, None], members]
+    order = np.argsort(-own, axis=2, kind="stable")
+    own, members = np.take_along_axis(own, order, axis=2), np.take_along_axis(members, order, axis=2)
+    in_core = np.arange(members.shape[2]) < size
+    # A limit on a passage's size has a price if the core would otherwise take the following item, or lose its last.
+    last, following = own.min(axis=2, where=in_core, initial=-CLOSED), own.max(axis=2, where=~in_core, initial=CLOSED)
+    margin = np.minimum((last - following) / 2, _MARGIN * problems.unit[:, None])
+    price = np.where(following > 0, following + margin, np.where(last < 0, last - margin, 0))
+    core = np.zeros(reduced.shape, bool)
+    core[each[:, :, None], members] = in_core & (members != NONE)
+    reduced[:, np.flatnonzero(layout.passage_of != NONE)] = CLOSED
+    reduced[each[:, :, None], members] = own - price[:, :, None] + _FIRST * in_core
+    return _Passages(chosen, present[each, chosen], fixed[each, chosen], price, core, more)
 
 
 def _best(score: Singles, count: int) -> tuple[Ints, Bools]:

@@ -4,8 +4,8 @@ SciPy's HiGHS takes one programme at a time, and cannot use what is known from a
 from a guess at its rows' dual prices, and the better the guess, the fewer pivots it needs. Every variable has two
 finite bounds, so any guess will do: each variable is simply put at the bound that its reduced value favours.
 
-Single precision is enough, because a tableau lasts for one short search. No operation mixes two programmes, so a
-simulee's result does not depend on the others.
+The arithmetic has the matrix's precision. A tableau lasts for one short search, so it is never computed afresh. No
+operation mixes two programmes, so a simulee's result does not depend on the others.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ _FEASIBLE = 2e-4  # the tolerance on a bound, which is more than single precisio
 _LEAST_PIVOT = np.float32(1e-3)
 _TIE = np.float32(1e-5)  # among columns whose reduced values are this close to 0, the larger pivot wins
 _ZERO = 1e-6
-_FAR = 1.5
+_FAR = 1.5  # a step that would move the entering variable this far is worth the long-step ratio test
 _MOST_FLIPS = 16
 
 
@@ -41,7 +41,7 @@ class DualSimplex:
         prices: Singles,
         value: Singles,
         lower: Bools,
-        upper: Bools,
+        upper: Bools | Singles,
     ) -> None:
         (count, rows, columns), real = matrix.shape, matrix.dtype
         # The variables are the columns, a slack for each row, which is minus its total, and an artificial one that is

@@ -23,7 +23,11 @@ class ItemValues(Protocol):
 
 
 class TypicalValues(NamedTuple):
-    """The values of a test's first item at some ascending `thetas` that span the estimates, shaped (thetas, items)."""
+    """The values of a test's first item at some ascending `thetas` that span the estimates, shaped (thetas, items).
+
+    They are `faithful` if every test's values at every step are much like those at its theta.
+    """
 
     thetas: Floats
     values: Singles
+    faithful: bool = True

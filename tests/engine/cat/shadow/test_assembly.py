@@ -9,7 +9,7 @@ from engine.assembly.compiled import BlueprintError
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.recount import recount
 from engine.assembly.settings import Amount, Blueprint, ItemGroup, PassageSize
-from engine.cat.shadow import branch_and_bound, plan
+from engine.cat.shadow import branch_and_bound, plan, shadow_tests
 from engine.cat.shadow.assembly import Assembler
 from engine.cat.shadow.nested import NestedTests
 from engine.cat.shadow.values import TypicalValues
@@ -17,7 +17,6 @@ from engine.irt.items import ItemSet
 from engine.progress import Cancelled, Progress
 from tests.blueprints import (
     Driver,
-    ExactTests,
     Referee,
     Values,
     is_,
@@ -25,15 +24,16 @@ from tests.blueprints import (
     load_pool,
     random_bank,
     random_blueprint,
+    shares_of_exact,
     valid_forms,
 )
+from tests.random_designs import random_design
 
 
-def assembler_for(bank, blueprint, shortest, longest):
+def assembler_for(bank, blueprint, shortest, longest, held=None):
     compiled = compile_blueprint(blueprint, ItemSet(bank.items), bank.attribute_names, shortest, longest)
-    return Assembler(
-        compiled, TypicalValues(np.array([-1.0, 1.0]), np.full((2, len(bank.items)), 0.5, np.float32)), Progress()
-    )
+    typical = TypicalValues(np.array([-1.0, 1.0]), np.full((2, len(bank.items)), 0.5, np.float32))
+    return Assembler(compiled, typical, Progress(), held)
 
 
 def walk(assembler, values, ineligible=None, top=1, uniform=None):
@@ -75,8 +75,26 @@ def test_any_blueprint_is_met_or_refused_as_brute_force_says(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
+def test_searches_that_see_and_do_too_little_still_meet_the_blueprint(seed, monkeypatch):
+    """A test that is used up then needs the exact solver, to go on whenever any longer form exists."""
+    monkeypatch.setattr(plan, "_ITEMS", (1, 1))
+    monkeypatch.setattr(plan, "_PASSAGES", (0, 2))
+    monkeypatch.setattr(shadow_tests, "_EXHAUSTIVE", plan.Effort(1, 0))
+    rng = np.random.default_rng(2000 + seed)
+    bank = random_bank(rng, 12)
+    while not (forms := valid_forms(bank, blueprint := random_blueprint(rng, bank), 4, 6)):
+        pass
+    referee = Referee(bank, blueprint)
+    given, _ = walk(assembler_for(bank, blueprint, 4, 6), rng.random((6, 3, 12)), rng.random((3, 12)) < 0.3)
+    for test in given:
+        assert not referee.broken(test)
+        for form in (form for form in forms if form > set(test)):
+            assert all(referee.broken([*test, *rest]) for rest in itertools.permutations(form - set(test)))
+
+
+@pytest.mark.parametrize("seed", range(40))
 def test_a_search_that_is_not_cut_short_finds_the_best_form(seed, monkeypatch):
-    monkeypatch.setattr(plan, "_SHORTFALL", 0)
+    monkeypatch.setattr(plan, "_SHORTFALL", 1e-6)
     monkeypatch.setattr(plan, "_QUICK", plan.Effort(1, 10_000))
     monkeypatch.setattr(branch_and_bound, "_GAP", 0.002)
     monkeypatch.setattr(branch_and_bound, "_STRAY", 0)
@@ -114,6 +132,22 @@ def test_minimums_come_first_so_that_a_test_can_stop_early(kind):
     rng = np.random.default_rng(2)
     _, complete = walk(assembler_for(random_bank(rng, 90), BLUEPRINTS[kind], 5, 14), rng.random((14, 30, 90)))
     assert {whole.index(True) + 1 for whole in complete} == {9}
+
+
+@pytest.mark.parametrize("kind", BLUEPRINTS)
+def test_held_items_are_given_only_once_they_are_opened(kind):
+    rng = np.random.default_rng(7)
+    bank, held, rows = random_bank(rng, 90), np.arange(90) >= 80, np.arange(6)
+    tests, given = assembler_for(bank, BLUEPRINTS[kind], 12, 12, held).start(6, None, Progress()), []
+    values = Values(0.1 * rng.random((6, 90)) + 0.9 * held)
+    for step in range(12):
+        if step == 5:
+            tests.open(rows[:3], np.arange(90) >= 85)
+        given.append(tests.pick(rows, values))
+    given = np.array(given).T
+    assert not held[given[3:]].any() and not held[given[:, :5]].any()
+    assert (given[:3] >= 85).any(axis=1).all() and not np.isin(given, range(80, 85)).any()
+    assert not any(map(Referee(bank, BLUEPRINTS[kind]).broken, given))
 
 
 @pytest.mark.parametrize("kind", ["nested", "crossed"])
@@ -172,8 +206,17 @@ def test_testdesign_pools_are_on_blueprint(third_party, name, length):
     assert not any(referee.broken(test) for test in given)
 
 
-@pytest.mark.parametrize(("name", "count", "share"), [("science", 6, 0.97), ("reading", 4, 0.95)])
-def test_information_is_near_that_of_an_exact_solve_at_every_item(third_party, name, count, share):
-    driver = Driver(*load_pool(third_party, name), 30)
-    _, exact = driver.run(count, 1, tests=ExactTests(driver.compiled, count))
-    assert driver.run(count, 1)[1].mean() >= share * exact.mean()
+@pytest.mark.parametrize("seed", [100, 102, 103])
+def test_random_designs_of_full_size_are_on_blueprint(seed):
+    bank, blueprint, length = random_design(seed)
+    ineligible = np.random.default_rng(0).random((4, len(bank.items))) < 0.2
+    given, _ = Driver(bank, blueprint, length, "MLE").run(4, 1, ineligible=ineligible)
+    assert not any(map(Referee(bank, blueprint).broken, given))
+
+
+@pytest.mark.parametrize("name", ["science", "reading"])
+def test_information_is_near_that_of_an_exact_solve_at_every_item(third_party, name):
+    shares = shares_of_exact(Driver(*load_pool(third_party, name), 30), 2)
+    assert shares.mean(axis=0).min() >= 0.95
+    assert shares.mean() >= 0.98
+    assert shares.max() <= 1.001
