@@ -20,11 +20,11 @@ MODERATE_EFFECT, LARGE_EFFECT = 0.17, 0.25
 
 
 class Strata(NamedTuple):
-    """A group at each total score: its `count`, shaped (strata, 1), and the `sums` and `squares` of its item scores,
+    """A group at each total score: its `students`, shaped (strata, 1), and the `sums` and `squares` of its item scores,
     shaped (strata, items).
     """
 
-    count: Floats
+    students: Floats
     sums: Floats
     squares: Floats
 
@@ -44,18 +44,18 @@ def dif_statistics(reference: Strata, focal: Strata, max_score: Ints, sd: Floats
     A negative `delta` or `smd` is against the focal group. Strata that lack either group are left out. An item whose
     scores vary in no stratum has no figures, and its `class` is empty.
     """
-    shared = ((reference.count > 0) & (focal.count > 0)).ravel()
+    shared = ((reference.students > 0) & (focal.students > 0)).ravel()
     reference, focal = (Strata(*(part[shared] for part in group)) for group in (reference, focal))
-    count, sums = reference.count + focal.count, reference.sums + focal.sums
+    count, sums = reference.students + focal.students, reference.sums + focal.sums
     variance = (reference.squares + focal.squares - sums**2 / count) / (count - 1)
-    excess = (focal.sums - focal.count * sums / count).sum(axis=0)
-    excess_variance = (reference.count * focal.count / count * variance).sum(axis=0)
+    excess = (focal.sums - focal.students * sums / count).sum(axis=0)
+    excess_variance = (reference.students * focal.students / count * variance).sum(axis=0)
     one_point, varies = max_score == 1, excess_variance > 1e-9
     with np.errstate(divide="ignore", invalid="ignore"):
         chi_square = np.where(one_point, np.abs(excess) - 0.5, excess) ** 2 / np.where(varies, excess_variance, np.nan)
         odds_ratio, log_se = (np.where(one_point & varies, each, np.nan) for each in _odds_ratio(reference, focal))
         delta, delta_se = _DELTA_SCALE * np.log(odds_ratio), abs(_DELTA_SCALE) * log_se
-        smd = (focal.sums - focal.count * reference.sums / reference.count).sum(axis=0) / focal.count.sum()
+        smd = (focal.sums - focal.students * reference.sums / reference.students).sum(axis=0) / focal.students.sum()
         smd = np.where(~one_point & varies, smd, np.nan)
         effect_size = smd / sd
     p = chdtrc(1, chi_square)
@@ -74,8 +74,8 @@ def dif_statistics(reference: Strata, focal: Strata, max_score: Ints, sd: Floats
 
 def _odds_ratio(reference: Strata, focal: Strata) -> tuple[Floats, Floats]:
     """Compute the common odds ratio of one-point items, and the Robins-Breslow-Greenland SE of its logarithm."""
-    count = reference.count + focal.count
-    a, b, c, d = reference.sums, reference.count - reference.sums, focal.sums, focal.count - focal.sums
+    count = reference.students + focal.students
+    a, b, c, d = reference.sums, reference.students - reference.sums, focal.sums, focal.students - focal.sums
     favouring_reference = (a * d / count).sum(axis=0)
     ratio = favouring_reference / (b * c / count).sum(axis=0)
     spread = ((a * d + ratio * b * c) * (a + d + ratio * (b + c)) / count**2).sum(axis=0)
