@@ -33,6 +33,8 @@ QT_LIBRARIES = {
     "xcb-keysyms": "libxcb-keysyms1",
     "xcb-shape": "libxcb-shape0",
 }
+# A file's tests stay in one process, since they share the results that they compute. Each process needs up to 2 GB.
+_IN_PARALLEL = ("--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadfile")
 
 
 def run(*command: str | Path, folder: Path | None = ROOT) -> None:
@@ -84,7 +86,7 @@ def main(command: str = "", *arguments: str) -> None:
         run(PYTHON, "-m", "ruff", "format", "--check")
         run(PYTHON, "-m", "mypy")
         run(PYTHON.with_name("lint-imports"))
-        run(PYTHON, "-m", "pytest", *arguments)
+        run(PYTHON, "-m", "pytest", *(arguments or _IN_PARALLEL))
     else:
         options = ("--group", "dev", "--universal", "--python-version", "3.11", "--generate-hashes", "--no-header")
         run(PYTHON, "-m", "uv", "pip", "compile", "--quiet", "pyproject.toml", *options, "-o", LOCK.name, *arguments)

@@ -72,6 +72,7 @@ class Monkey:
             "ask_text": lambda *_: pick([*TEXTS, None]),
             "ask_folder": lambda *_: folder,
             "ask_open_path": self._path_to_open,
+            "ask_open_paths": lambda *question: list(filter(None, [self._path_to_open(*question)])),
             "ask_save_path": lambda _, __, ___, kinds: folder / (pick("ab") + pick(list(kinds))),
         }
         for name, answer in answers.items():

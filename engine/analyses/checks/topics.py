@@ -91,6 +91,8 @@ class CheckTopic(Topic):
         return [Section(self.title, [*self.overview(), *details], self.key)]
 
     def methods(self) -> list[str]:
+        if self.material.brief:
+            return ["The Verification report gives the details and methods of the checks."] if self.checks else []
         return [text for each in self.checks for text in each.view.methods()]
 
     def _check(self, analysis: Analysis) -> _Check:

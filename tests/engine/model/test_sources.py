@@ -11,7 +11,8 @@ from engine.references import ATTRIBUTE, FORM, RESPONSES, TEST, Referent, refere
 from engine.settings import new_id
 from tests.projects import every_kind
 
-PROJECT = every_kind()
+WHOLE = every_kind()
+PROJECT = WHOLE.edited(analyses=tuple(each for each in WHOLE.analyses if each.test))
 ADAPTIVE, STUDENTS, FREQUENCIES, _ = PROJECT.tests
 
 
@@ -24,12 +25,11 @@ def names_in(project, test, target):
     return [each.name for part in parts for each in references_in(part, {target})]
 
 
-@pytest.mark.parametrize(
-    ("target", "old", "count"), [(FORM, "base", 6), (RESPONSES, "recorded", 2), (ATTRIBUTE, "Strand", 2)]
-)
-def test_a_new_name_reaches_all_of_its_own_test_and_no_other(target, old, count):
+@pytest.mark.parametrize(("target", "old"), [(FORM, "base"), (RESPONSES, "recorded"), (ATTRIBUTE, "Strand")])
+def test_a_new_name_reaches_all_of_its_own_test_and_no_other(target, old):
     project = PROJECT.with_renamed({Referent(target, old, ADAPTIVE.id): "new"})
-    assert names_in(project, ADAPTIVE, target).count("new") == count
+    assert names_in(project, ADAPTIVE, target).count("new") == names_in(PROJECT, ADAPTIVE, target).count(old) > 1
+    assert f'"{old}"' not in "".join(each.model_dump_json() for each in project.analyses_of(ADAPTIVE))
     assert old not in names_in(project, ADAPTIVE, target)
     assert project.tests[1:] == PROJECT.tests[1:]
     assert project.analyses_of(STUDENTS) == PROJECT.analyses_of(STUDENTS)
@@ -92,16 +92,19 @@ def test_an_attribute_that_is_in_use_cannot_be_deleted():
 def test_a_test_takes_its_analyses_with_it():
     project = PROJECT.without_test(ADAPTIVE)
     assert project.tests == PROJECT.tests[1:]
-    assert [each.name for each in project.analyses] == ["Default", "Latent", "Published", "Guo", "LL", "HB"]
+    assert list(project.analyses) == [each for each in PROJECT.analyses if each.test != ADAPTIVE.id]
+    with pytest.raises(InputError, match=r'The test "Adaptive" is used by .*"Link"'):
+        WHOLE.without_test(ADAPTIVE)
 
 
 def test_responses_go_with_the_last_analysis_that_reads_them():
     guo = named(PROJECT, "Guo")
-    twice = PROJECT.with_analysis(guo.edited(id=new_id(), name="Again"))
+    project = PROJECT.edited(analyses=(guo,))
+    twice = project.with_analysis(guo.edited(id=new_id(), name="Again"))
     assert list(twice.without_analysis(guo).tests[1].responses) == ["recorded"]
-    assert [list(test.responses) for test in PROJECT.without_analysis(guo).tests[:2]] == [["recorded"], []]
+    assert [list(test.responses) for test in project.without_analysis(guo).tests[:2]] == [["recorded"], []]
     test, name = STUDENTS.with_responses(replace(STUDENTS.responses["recorded"], missing=1))
-    assert list(PROJECT.with_test(test).with_analysis(guo.edited(responses=name)).tests[1].responses) == [name]
+    assert list(project.with_test(test).with_analysis(guo.edited(responses=name)).tests[1].responses) == [name]
 
 
 def test_a_duplicate_reads_the_same_inputs_from_its_own_test():

@@ -78,8 +78,8 @@ def test_each_examples_report_opens_with_findings_and_has_distinct_captions(fold
         assert any(test.description in paragraph.text for paragraph in made.sections[0].blocks)
     blocks = [entry.block for entry in outline(made) if isinstance(entry, Numbered)]
     assert len({block.title for block in blocks}) == len(blocks)
-    single = [block.title for block in blocks if isinstance(block, Table) and len(block.rows) < 2]
-    assert [title for title in single if " that differ" not in title] == []  # a check may find just one difference
+    if project.report.preset != "verification":  # a check may find just one difference
+        assert [block.title for block in blocks if isinstance(block, Table) and len(block.rows) < 2] == []
 
 
 def test_fourteen_tests_have_a_two_page_summary():
