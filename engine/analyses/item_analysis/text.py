@@ -22,12 +22,16 @@ _ENOUGH_STUDENTS = 500
 
 def verdict_of(items: pd.DataFrame, details: ItemAnalysisDetails, *, compared: bool) -> Verdict:
     """Name the flagged items. `compared` says whether any groups were compared for DIF."""
+    if details.sparse:
+        items = items[items["expected_p_value"].notna()]
+        if items.empty:
+            return Verdict(False, "No item was answered by enough students to be checked.")
     flagged = items[items[list(FLAGS)].any(axis=1)]
     if flagged.empty:
         faults = "its key, DIF, misfit or dependence" if compared else "its key, misfit or dependence"
         sentence = f"None of the {len(items):,} items is flagged for {faults}"
         if details.sparse:
-            sentence = f"None of the {len(items):,} items is flagged as easier or harder than its parameters say"
+            sentence = f"None of the {len(items):,} items checked is easier or harder than its parameters say"
         few = ", though so few students can show only large faults" if details.students < _ENOUGH_STUDENTS else ""
         return Verdict(True, f"{sentence}{few}.")
     findings = []

@@ -126,6 +126,11 @@ def test_students_of_another_form_are_not_taken_to_have_omitted_its_items():
     assert view.verdict().passed
 
 
+def test_items_that_too_few_students_answered_do_not_pass():
+    scores = np.where(np.arange(100)[:, None] % 20 == np.arange(60) // 3, drawn(100)[0], -1).astype(np.int8)
+    assert viewed(faults.with_responses(ITEMS, scores), NO_DIF).verdict().label == "Needs review"
+
+
 def test_each_value_is_compared_with_the_reference_under_the_projects_labels():
     scores, _ = drawn(2000, [faults.BIASED])
     codes = np.where(np.arange(2000) % 2, 1, np.arange(2000) % 4).astype(np.uint8)
