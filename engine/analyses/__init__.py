@@ -11,6 +11,7 @@ from engine.analyses.item_analysis.kind import ITEM_ANALYSES
 from engine.analyses.kind import Kind
 from engine.analyses.link.kind import LINKS
 from engine.analyses.reliability.kind import RELIABILITIES
+from engine.analyses.score_check.kind import SCORE_CHECKS
 from engine.analyses.search.kind import SEARCHES
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.table_check.kind import TABLE_CHECKS
@@ -27,6 +28,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     WRITING_PLANS,
     DECISIONS,
     TABLE_CHECKS,
+    SCORE_CHECKS,
     AUDITS,
     LINKS,
     ITEM_ANALYSES,

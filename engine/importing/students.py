@@ -27,16 +27,20 @@ from engine.irt.students import Students, Subscores
 from engine.numbers import MISSING, parse_number
 from engine.settings import MAX_MAGNITUDE, Settings
 
-_SCORES: dict[Metric, tuple[str, ...]] = {
+SCORE_COLUMNS: dict[Metric, tuple[str, ...]] = {
     "theta": ("theta", "θ", "ability", "theta estimate", "theta score", "measure"),
     "scale": ("scale score", "scaled score", "scale", "ss", "reported score"),
     "raw": ("raw score", "raw", "number correct", "total score", "sum score", "total"),
 }
 _ESTIMATE = ("", "est", "estimate")  # the words that may go with an estimator's name in a heading for theta
-_SE = ("se", "sem", "csem", "standard error", "conditional sem", "standard error of measurement")
+SE_COLUMNS = ("se", "sem", "csem", "standard error", "conditional sem", "standard error of measurement")
 _WEIGHT = ("weight", "wt", "wgt", "sampling weight")
 _FREQ = ("freq", "frequency", "count", "n")
-_KNOWN = {key(name) for names in (*_SCORES.values(), _SE, POSTERIOR_SD, _WEIGHT, _FREQ, ("score",)) for name in names}
+_KNOWN = {
+    key(name)
+    for names in (*SCORE_COLUMNS.values(), SE_COLUMNS, POSTERIOR_SD, _WEIGHT, _FREQ, ("score",))
+    for name in names
+}
 _LEAST_WEIGHT = 1e-100  # a smaller weight counts as 0, because dividing by a sum of such weights would overflow
 _MOST_NAMES = 1000
 _OUTLIER_SDS = 25  # a score this far from the median can only be a code for a missing score
@@ -84,16 +88,21 @@ class Outline(NamedTuple):
         estimator, rest = split_estimator(heading)
         if estimator and rest in _ESTIMATE:
             return "theta"
-        return next((metric for metric, names in _SCORES.items() if rest in map(key, names)), None)
+        return next((metric for metric, names in SCORE_COLUMNS.items() if rest in map(key, names)), None)
 
     def usual_score(self, cuts: Metric) -> str | None:
         """Choose the default score column, preferring one in the metric of the `cuts`.
 
         A theta column comes first if there is a plain "se" column, since that is taken to be theta's.
         """
-        theta, estimated = self.find(*_SCORES["theta"]), self.estimated_scores
+        theta, estimated = self.find(*SCORE_COLUMNS["theta"]), self.estimated_scores
         own = theta if self.find("se") else None
-        plain = own or self.find("score", *_SCORES[cuts]) or theta or self.find(*_SCORES["scale"], *_SCORES["raw"])
+        plain = (
+            own
+            or self.find("score", *SCORE_COLUMNS[cuts])
+            or theta
+            or self.find(*SCORE_COLUMNS["scale"], *SCORE_COLUMNS["raw"])
+        )
         return plain or (estimated[0] if len(estimated) == 1 else None)
 
     def usual_columns(self, score: str) -> StudentColumns:
@@ -103,20 +112,22 @@ class Outline(NamedTuple):
         theta.
         """
         estimator, estimated = split_estimator(score)[0], self.estimated_scores
-        named = [name for error in _SE for name in (f"{score} {error}", f"{error} {score}")]
+        named = [name for error in SE_COLUMNS for name in (f"{score} {error}", f"{error} {score}")]
         on_theta = self.metric_of(score) == "theta"
         if estimator and on_theta:
             named += [
-                name for error in (*_SE, "sd", "psd") for name in (f"{estimator} {error}", f"{error} {estimator}")
+                name
+                for error in (*SE_COLUMNS, "sd", "psd")
+                for name in (f"{estimator} {error}", f"{error} {estimator}")
             ]
             named += POSTERIOR_SD if estimator in ("EAP", "MAP") else ()
-        if sum(bool(self.find(*names)) for names in (*_SCORES.values(), ("score",))) + len(estimated) < 2:
-            named += (*_SE, *POSTERIOR_SD) if on_theta else _SE
-        elif on_theta and not (estimator and (len(estimated) > 1 or self.find(*_SCORES["theta"]))):
+        if sum(bool(self.find(*names)) for names in (*SCORE_COLUMNS.values(), ("score",))) + len(estimated) < 2:
+            named += (*SE_COLUMNS, *POSTERIOR_SD) if on_theta else SE_COLUMNS
+        elif on_theta and not (estimator and (len(estimated) > 1 or self.find(*SCORE_COLUMNS["theta"]))):
             named.append("se")
         # Vendors print a CSEM for the scale score. Any other SE is the scale score's too, unless there is a theta.
         if self.metric_of(score) == "scale":
-            named += ("csem", "conditional sem") if estimated or self.find(*_SCORES["theta"]) else _SE
+            named += ("csem", "conditional sem") if estimated or self.find(*SCORE_COLUMNS["theta"]) else SE_COLUMNS
         return StudentColumns(score=score, se=self.find(*named), weight=self.find(*_WEIGHT), freq=self.find(*_FREQ))
 
     def usual_categories(self, score: str) -> tuple[CategoryColumns, ...]:
@@ -140,7 +151,11 @@ class Outline(NamedTuple):
 
 def _is_estimated_score(heading: str) -> bool:
     estimator, rest = split_estimator(heading)
-    return bool(estimator) and rest in (*_ESTIMATE, "score", *map(key, (*_SCORES["theta"], *_SCORES["scale"])))
+    return bool(estimator) and rest in (
+        *_ESTIMATE,
+        "score",
+        *map(key, (*SCORE_COLUMNS["theta"], *SCORE_COLUMNS["scale"])),
+    )
 
 
 def outline(document: InputFile, sheet: str | None = None) -> Outline:

@@ -1,0 +1,224 @@
+"""The check of students' scores as a verdict and tables."""
+
+import math
+from functools import cached_property
+
+from engine.analyses.checks.view import CheckView, Verdict, count_text
+from engine.analyses.score_check.settings import Cause, ScoreCheck, ScoreCheckDetails
+from engine.blocks.content import Block, Column, Paragraph, Table, Value
+from engine.blocks.phrases import cut_names, joined
+
+MOST_LISTED = 200  # students on screen; the result file has them all
+
+_NAMES = {
+    "raw": "raw score",
+    "theta": "θ",
+    "scale": "scale score",
+    "theta_se": "SE of θ",
+    "se": "SE",
+    "level": "level",
+}
+_EXPLAINED = {"scores": "scores", "raw": "raw scores", "scale": "scale scores", "se": "SEs", "level": "levels"}
+_UNMATCHED = {"no_score": "No score", "no_responses": "No responses"}
+_SE_RULES = {
+    "information": "one over the root of the test information",
+    "information and prior": "one over the root of the test information plus the prior's precision",
+    "weighted information": "one over the root of the items' information, each times its weight",
+    "raw score": "the raw score's SD over the slope of the test characteristic curve",
+    "reported score": "the SD of the reported score at the student's θ",
+    "posterior": "the posterior SD",
+}
+
+
+class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
+    """The view of one check of students' scores. In a published result, a count of NaN stands for a few students."""
+
+    @cached_property
+    def _totals(self) -> dict[str, float]:
+        return dict(self.tables["totals"].itertuples(index=False))
+
+    def verdict(self) -> Verdict:
+        figures, causes = self.tables["figures"], self.details.causes
+        wrong = [_NAMES[name] for name in figures["figure"][figures["differing"] != 0]]
+        if not wrong:
+            names = [_NAMES[name] for name in figures["figure"]]
+            follow = f"{joined(names)} {'follow' if len(names) > 1 else 'follows'} from the responses, {self._scored()}"
+            if unmatched := self._unmatched():
+                return Verdict(False, f"Every compared student's {follow}, but {unmatched}.")
+            return Verdict(True, f"Every student's {follow}.")
+        which = f"{', '.join(wrong[:-1])} or {wrong[-1]}" if len(wrong) > 1 else wrong[0]
+        found = f"For {self._students(self._totals['differing'])}, the {which} does not follow from the responses"
+        if causes:
+            return Verdict(False, f"{found}, but {_would_agree(causes[0])}.")
+        return Verdict(
+            False, f"{found}{', and the scores seem to be other students’' if self.details.unrelated else ''}."
+        )
+
+    def blocks(self) -> list[Block]:
+        cuts = self.tables["cuts"]
+        moved = (cuts[["too_high", "too_low"]] != 0).any(axis=None)
+        return [
+            Paragraph(" ".join(filter(None, [self._touched_text(), *self._cause_texts()]))),
+            self._figures_table(),
+            *([self._cuts_table()] if moved else []),
+            Paragraph(self._rule_text()),
+        ]
+
+    def with_verdict(self) -> list[Block]:
+        listed = any(self._totals[stat] != 0 for stat in ("differing", "without_score", "without_responses"))
+        return [*super().with_verdict(), *([self._students_table()] if listed else [])]
+
+    def methods(self) -> list[str]:
+        method = (
+            "Each student's responses were scored again from the item parameters and the reporting scale, and compared "
+            "with the vendor's scores within the rounding of its file. An SE agrees within its rounding and 2%, and is "
+            "compared only where the score agrees and is not at a limit of the scale. Where scores differed, they were "
+            "also computed with each usual mistake: an item left out or miskeyed, no weights, another scaling constant "
+            "D, the opposite step sign, another estimator, another scale, rows out of step, and other cuts. A mistake "
+            "is named if it accounts for two thirds of the students who differed."
+        )
+        return [
+            method,
+            *(
+                ["Counts of the students whom a difference touches are rounded to tens."]
+                if self.details.rounded
+                else []
+            ),
+        ]
+
+    def _count(self, count: float) -> str:
+        smallest = self.sources.test(self.settings.test).smallest_group
+        return count_text(0 if math.isnan(count) else count, smallest, rounded=self.details.rounded and count != 0)
+
+    def _students(self, count: float) -> str:
+        return f"{self._count(count)} {'student' if count == 1 else 'students'}"
+
+    def _unmatched(self) -> str:
+        """Say how many students are in only one file, as a clause."""
+        lacks = {"without_score": "responses and no score", "without_responses": "a score and no responses"}
+        counts = {text: self._totals[stat] for stat, text in lacks.items() if self._totals[stat] != 0}
+        return " and ".join(f"{self._students(n)} {'has' if n == 1 else 'have'} {text}" for text, n in counts.items())
+
+    def _touched_text(self) -> str:
+        totals = self._totals
+        parts = [f"Students compared: {self._count(totals['compared'])}."]
+        if "too_high" in totals and totals["differing"] != 0:
+            high, low = totals["too_high"], totals["too_low"]
+            placed = f"Placed in too high a level: {self._count(high)}. In too low a level: {self._count(low)}."
+            parts.append("No student's level changes." if high == low == 0 else placed)
+        if unmatched := self._unmatched():
+            parts.append(f"Besides those, {unmatched}.")
+        return " ".join(parts)
+
+    def _cause_texts(self) -> list[str]:
+        """Give the causes that the verdict leaves out, or say that there is none."""
+        causes = self.details.causes
+        if self.details.unrelated:
+            advice = "Check that both files are this test's, and that no column was sorted on its own."
+            return [f"The vendor's scores hardly correlate with the responses. {advice}"]
+        if not causes and self._totals["differing"] != 0:
+            return ["None of the usual mistakes explains the differences."]
+        return [f"Also, {_would_agree(cause)}." for cause in causes[1:]]
+
+    def _scored(self) -> str:
+        rule = self.details.rule
+        if not rule.by_pattern:
+            return f"scored by the {'conversion table' if rule.scoring == 'table' else 'test characteristic curve'}"
+        omitted = f" with omitted responses as {'wrong' if rule.omitted == 'wrong' else 'not given'}"
+        return f"scored by {rule.scoring}{omitted if self.details.any_omitted else ''}"
+
+    def _rule_text(self) -> str:
+        details, rule = self.details, self.details.rule
+        parts = [
+            f"The responses were {self._scored()}{', which is the rule that fits best' if details.chosen else ''}."
+        ]
+        if rule.scoring in ("EAP", "MAP"):
+            parts.append(f"The prior is normal, with mean {rule.prior[0]:g} and SD {rule.prior[1]:g}.")
+        if details.bounded:
+            parts.append(f"θ is held from {rule.bounds[0]:.4g} to {rule.bounds[1]:.4g}.".replace("-", "−"))
+        if rule.extremes != "limits":
+            parts.append(f"Perfect scores, and those at or below chance, are moved in by {rule.extremes} points.")
+        if rule.rounding != "nearest":
+            parts.append(f"Scale scores are rounded {rule.rounding}.")
+        if details.se_rule:
+            parts.append(f"The SE is from {_SE_RULES[details.se_rule]}.")
+        if rule.scoring != "table" or "theta" in self.tables["figures"]["figure"].tolist():
+            parts.append(f"Beyond its rounding, θ may be off by {details.tolerance:g}.")
+        return " ".join(parts)
+
+    def _figures_table(self) -> Table:
+        figures = self.tables["figures"]
+        columns = [Column("Figure", "text"), Column("Compared", "exact"), Column("Differ", "exact")]
+        columns += [Column(name, "exact", group="The vendor's is") for name in ("Higher", "Lower")]
+        rows: list[list[Value]] = [
+            [_title(name), *map(self._count, counts)] for name, *counts, _ in figures.itertuples(index=False)
+        ]
+        if not self.details.rounded and figures["largest"].notna().any():
+            columns.append(Column("Largest difference", "exact"))
+            for row, largest in zip(rows, figures["largest"], strict=True):
+                row.append(None if math.isnan(largest) else float(f"{largest:.3g}"))
+        note = (
+            "A θ is not compared where it has no finite estimate, nor an SE where the score differs or is at a limit."
+            if figures["figure"].isin(["theta", "theta_se", "se"]).any()
+            else ""
+        )
+        marked = frozenset((k, 2) for k, count in enumerate(figures["differing"]) if count != 0)
+        return Table("Students whose figures differ", columns, rows, note, marked)
+
+    def _levels(self) -> tuple[str, ...]:
+        """Name the levels, by their numbers if the test's cuts have changed since the run."""
+        cuts, count = self.sources.test(self.settings.test).cuts, len(self.tables["cuts"])
+        return cuts.level_names if len(cuts.values) == count else tuple(f"Level {k + 1}" for k in range(count + 1))
+
+    def _cuts_table(self) -> Table:
+        columns = [Column("Cut", "text"), Column("Score", "exact")]
+        columns += [Column(name, "exact", group="Students placed") for name in ("Too high", "Too low")]
+        cuts = zip(cut_names(self._levels()), self.tables["cuts"].itertuples(index=False), strict=True)
+        rows = [(name, cut, self._count(high), self._count(low)) for name, (cut, high, low) in cuts]
+        return Table("Students on the wrong side of each cut", columns, rows)
+
+    def _students_table(self) -> Table:
+        title, students = "Where to find the students", self.tables["students"]
+        if self.details.rounded:
+            return Table(
+                title, [Column("Line", "count")], [], "Single students are not listed, to protect their privacy."
+            )
+        unmatched = students["differs"].isin(_UNMATCHED)
+        shown = students[unmatched.groupby(unmatched).cumcount() < MOST_LISTED]
+        differs = [each.split() for each in shown["differs"]]
+        names = [name for name in _NAMES if any(name in each for each in differs)]
+        columns = [Column("Line", "text")]
+        columns += [Column(side, "exact", group=_title(name)) for name in names for side in ("Vendor", "Computed")]
+        rows, marked = [], set()
+        for k, (student, differing) in enumerate(zip(shown.to_dict("records"), differs, strict=True)):
+            line = student["line"]
+            row: list[Value] = [
+                f"{student['response_line']:.0f} of the responses" if math.isnan(line) else f"{line:.0f}"
+            ]
+            for name in names:
+                marked |= {(k, len(row))} if name in differing else set()
+                row += [self._cell(name, student[f"{side}_{name}"], side) for side in ("vendor", "computed")]
+            rows.append([*row, *([_UNMATCHED.get(student["differs"])] if unmatched.any() else [])])
+        columns += [Column("Not compared", "text")] if unmatched.any() else []
+        notes = ["Lines are those of the vendor's file. This table is never copied or reported."]
+        if self.details.from_line:
+            notes.append(f"The rows are out of step from about line {self.details.from_line:,}.")
+        if len(shown) < len(students):
+            notes.append(f"These are {len(shown):,} of {len(students):,}. The result file lists them all.")
+        return Table(title, columns, rows, " ".join(notes), frozenset(marked))
+
+    def _cell(self, name: str, value: float, side: str) -> Value:
+        if math.isnan(value):
+            return None
+        if name == "level":
+            return self._levels()[int(value) - 1]
+        return value if side == "vendor" else round(value, 4 if name == "theta" else 3)
+
+
+def _title(figure: str) -> str:
+    name = _NAMES[figure]
+    return name.capitalize() if name.isascii() and name.islower() else name
+
+
+def _would_agree(cause: Cause) -> str:
+    return f"{'all' if cause.all else 'most of'} the {_EXPLAINED[cause.of]} would agree if {cause.text}"
