@@ -28,6 +28,7 @@ from engine.irt.people import Grouping
 from engine.irt.records import AdaptiveRecords
 from engine.irt.responses import Responses
 from engine.irt.students import Students
+from engine.irt.vendor_scores import VendorScores
 from engine.model.analysis import Analysis
 from engine.progress import Progress
 from engine.project.files.archive import save_project
@@ -58,6 +59,8 @@ def every_kind():
     se = students.information(items, theta) ** -0.5
     estimates = (theta + se * rng.normal(size=200)).round(3)
     listed = Students(estimates, se.round(3), rng.integers(1, 4, 200) / 2, groups=(group,), source=_SOURCE, missing=2)
+    lines, levels = np.arange(2.0, 202), Grouping("level", ("1", "2", "3"), np.uint8(students.level(estimates)))
+    reported = VendorScores(lines, lines, {"theta": estimates, "se": se.round(3)}, groups=(levels,), source=_SOURCE)
     raw, freq = np.unique(scores[:, :20].sum(axis=1).astype(float), return_counts=True)
     item = np.tile(np.arange(10, dtype=np.int32), 200)
     line = np.where(item == 0, np.arange(2, 2002), 0).astype(np.int32)
@@ -115,6 +118,7 @@ def every_kind():
                     "without": ["i2"],
                 }
             ],
+            "score_checks": [{"name": "Scores", "responses": "recorded", "scores": reported, "scoring": "WLE"}],
             "reliabilities": [{"name": "Strands", "attribute": "Strand", "responses": "recorded"}],
             "responses": {"recorded": responses},
             "classifications": [

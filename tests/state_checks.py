@@ -21,6 +21,8 @@ _ADAPTIVE_STREAM = 27
 _NEXT_YEAR_STREAM, _RESPONSES_STREAM = 20, 21
 RESPONSES, RESPONDENTS = "grade-5-mathematics-responses.csv", 1000
 MISKEYED, BIASED, MISFITTING, DEPENDENT = "M5007", "M5023", "M5025", ("M5034", "M5035")
+MISKEYED_IN_ELA = "E5007"
+_SCORES_STREAM = 31
 
 
 def write_csv(path, table):
@@ -67,6 +69,20 @@ def write_next_year(folder):
         "bank": {"file": "grade-5-mathematics-2027-items.csv", "D": D, "step_sign": "b - d"},
         "population": {"file": "grade-5-mathematics-2027-scores.csv", "metric": "raw"},
     }
+
+
+def write_scores(folder):
+    """ELA's first 500 students, scored with one item miskeyed and with > for ≥ at the cuts. Three have no score."""
+    rng, responses = ELA.rng(_SCORES_STREAM), ELA.responses[:500]
+    ids = pd.Series(rng.choice(900_000, len(responses), replace=False) + 100_000, name="Student ID")
+    sheet = pd.DataFrame(responses, columns=[item.id for item in ELA.items])
+    write_csv(folder / "grade-5-ela-responses.csv", pd.concat([ids, sheet], axis=1))
+    sheet[MISKEYED_IN_ELA] = (sheet[MISKEYED_IN_ELA] == 0) & (rng.random(len(sheet)) < 0.4)
+    rows = ELA.conversion().iloc[sheet.astype(int) @ np.array([item.weight for item in ELA.items])]
+    scores = rows[["raw", "scale", "csem"]].set_axis(["Raw Score", "Scale Score", "CSEM"], axis=1).set_index(ids)
+    scores["Performance Level"] = np.array(LEVELS)[np.searchsorted(ELA.cuts, scores["Scale Score"], side="left")]
+    write_csv(folder / "grade-5-ela-scores.csv", scores[3:].sort_index().reset_index())
+    return [{"name": "Vendor's scores", "responses": "grade-5-ela-responses.csv", "scores": "grade-5-ela-scores.csv"}]
 
 
 def write_adaptive(folder):
@@ -141,6 +157,7 @@ def write_checks(folder: Path = FOLDER):
     tables = write_tables(folder)
     tests = [{**_from_state(test), "table_checks": tables[test.name]} for test in (MATHEMATICS, ELA)]
     tests[0]["item_analyses"] = write_responses(folder)
+    tests[1]["score_checks"] = write_scores(folder)
     tests.append(write_next_year(folder))
     tests.append(write_adaptive(folder))
     shared = {

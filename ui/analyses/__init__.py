@@ -12,6 +12,7 @@ from ui.analyses.decision.page import DecisionPage
 from ui.analyses.item_analysis.page import ItemAnalysisPage
 from ui.analyses.link.page import LinkPage
 from ui.analyses.result_view import ResultView
+from ui.analyses.score_check.page import ScoreCheckPage
 from ui.analyses.search.page import SearchPage
 from ui.analyses.simulation.page import SimulationPage
 from ui.analyses.simulation.results import SimulationResults
@@ -51,6 +52,7 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
     "decisions": [KindPanel("Explore", DecisionPage, "decisions.md", "Who would graduate?")],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
+    "score_checks": [KindPanel("Checks", ScoreCheckPage, "checking-scores.md", "Students' scores")],
     "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],
     "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],
     "item_analyses": [KindPanel("Checks", ItemAnalysisPage, "item-analysis.md", "Items")],

@@ -1,4 +1,4 @@
-"""Importing a file of responses, for Guo's method or a post-hoc study."""
+"""Importing a file of responses, and asking for its layout."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -48,27 +48,19 @@ def import_responses(
             ResponsesDialog(parent, file, bank, keep, form, grouped).start()
 
 
-class ResponsesDialog(EditDialog):
-    """The dialog that imports a response file.
+class LayoutDialog(EditDialog):
+    """A dialog that shows the layout that was `found` in a `file` of responses, and asks for whatever is left open.
 
-    It shows the layout that was found, and asks for whatever is left open.
+    Subclasses add their own rows, call `arrange`, and supply `apply`. `manual` is the page that F1 opens.
     """
 
     def __init__(
-        self,
-        parent: QWidget,
-        file: InputFile,
-        bank: Bank,
-        keep: Callable[[Responses], object],
-        form: Sequence[str] | None,
-        grouped: bool,
+        self, parent: QWidget, title: str, manual: str, file: InputFile, bank: Bank, form: Sequence[str] | None
     ) -> None:
         found = outline_responses(file, chosen_sheet(file, None), bank, form, ResponseLayout())
-        super().__init__(parent, _TITLE, "Import")
-        offer_manual(self, "student-files.md")
-        self._file, self._bank, self._keep, self._item_ids = file, bank, keep, form
-        self._group_columns = _group_columns(file, bank) if grouped else []
-        self._shape = found.shape
+        super().__init__(parent, title, "Import")
+        offer_manual(self, manual)
+        self.file, self.bank, self.item_ids, self.found = file, bank, form, found
         self.shape = Choice("Layout of the file", "How the file holds each student's responses")
         self.shape.offer(option for option in _SHAPES if file.is_text or option[0] != "fixed")
         self.shape.put(found.shape)
@@ -80,7 +72,6 @@ class ResponsesDialog(EditDialog):
         self.first = CountField("The first character", "Where the responses start. A line's first character is 1.")
         self.each = CountField("The number of characters for each item", "Usually 1")
         self.no_response = TextField("Codes for no response", "Such as 9. Separate several with commas.", "only blanks")
-        self.groups = TickList("Group columns", "Results are given for each value of each ticked column")
         self._columns = {"student": self.student, "item": self.item, "score": self.score, "column": self.column}
         for part, field in self._columns.items():
             field.put(getattr(found.layout, part))
@@ -98,19 +89,67 @@ class ResponsesDialog(EditDialog):
         for text, widget in (*rows.items(), ("Start at character", self.first), ("Characters per item", self.each)):
             self.form.addRow(text, widget)
         self.form.addRow("No response", self.no_response)
+        for field in (self.shape, *self._columns.values()):
+            field.entered.connect(self.arrange)
+
+    def arrange(self) -> None:
+        """Show the rows that the chosen layout calls for."""
+        shape = self.shape.value()
+        for field in self._columns.values():
+            self.form.setRowVisible(field, field in self.layout_columns().values())
+        for widget in (self._sample, self.first):
+            self.form.setRowVisible(widget, shape == "fixed")
+        for shown in (self._order, self.each):
+            self.form.setRowVisible(shown, shape in ("strings", "fixed"))
+        if self.isVisible():
+            self.resize(self.width(), self.sizeHint().height())
+
+    def layout_columns(self) -> dict[str, Choice]:
+        """Give the choices of columns that the chosen layout calls for, by their names in ResponseLayout."""
+        parts = {"long": ("student", "item", "score"), "strings": ("column",)}.get(self.shape.value(), ())
+        return {part: self._columns[part] for part in parts}
+
+    def stated_layout(self) -> ResponseLayout:
+        """Give the layout as the fields have it. Raises InputError."""
+        shape, stated = self.shape.value(), {}
+        for part, field in self.layout_columns().items():
+            if field.value() is None:
+                raise InputError(f"Choose the {field.accessibleName().lower()}.")
+            stated[part] = field.value()
+        if shape == "fixed":
+            stated["start"] = self.first.value()
+        if shape in ("strings", "fixed"):
+            stated["width"] = self.each.value()
+        return ResponseLayout.checked(no_response=self.no_response.value().replace(",", " ").split(), **stated)
+
+
+class ResponsesDialog(LayoutDialog):
+    """The dialog that imports a response file, with any of its other columns as groups."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        file: InputFile,
+        bank: Bank,
+        keep: Callable[[Responses], object],
+        form: Sequence[str] | None,
+        grouped: bool,
+    ) -> None:
+        super().__init__(parent, _TITLE, "student-files.md", file, bank, form)
+        self._keep = keep
+        self._group_columns = _group_columns(file, bank) if grouped else []
+        self.groups = TickList("Group columns", "Results are given for each value of each ticked column")
         self.form.addRow("Groups", self.groups)
         kept = "the item scores and the ticked groups" if self._group_columns else "the item scores"
         self.form.addRow(label(f"Only {kept} are kept. Names and ids never are.", "muted"))
-        for field in (self.shape, *self._columns.values()):
-            field.entered.connect(self._arrange)
-        self._arrange()
+        self.arrange()
 
     def start(self) -> None:
         """Open the dialog.
 
         A wide file with no groups to choose is imported at once, and it opens only if that fails.
         """
-        if self._shape == "wide" and not self.groups.count():
+        if self.found.shape == "wide" and not self.groups.count():
             self.accept()
             if self.message.text():
                 self.open()
@@ -119,38 +158,17 @@ class ResponsesDialog(EditDialog):
         else:
             self.open()
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         shape = self.shape.value()
-        in_use = [field.value() for field in self._needed().values()]
+        in_use = [field.value() for field in self.layout_columns().values()]
         offered = [] if shape == "fixed" else [name for name in self._group_columns if name not in in_use]
         self.groups.offer([(name, name) for name in offered], self.groups.value())
-        for field in self._columns.values():
-            self.form.setRowVisible(field, field in self._needed().values())
-        for widget in (self._sample, self.first):
-            self.form.setRowVisible(widget, shape == "fixed")
-        for shown in (self._order, self.each):
-            self.form.setRowVisible(shown, shape in ("strings", "fixed"))
         self.form.setRowVisible(self.groups, bool(offered))
-        if self.isVisible():
-            self.resize(self.width(), self.sizeHint().height())
-
-    def _needed(self) -> dict[str, Choice]:
-        """Give the choices of columns that the chosen layout calls for, by their names in ResponseLayout."""
-        parts = {"long": ("student", "item", "score"), "strings": ("column",)}.get(self.shape.value(), ())
-        return {part: self._columns[part] for part in parts}
+        super().arrange()
 
     def apply(self) -> None:
-        shape, stated = self.shape.value(), {}
-        for part, field in self._needed().items():
-            if field.value() is None:
-                raise InputError(f"Choose the {field.accessibleName().lower()}.")
-            stated[part] = field.value()
-        if shape == "fixed":
-            stated["start"] = self.first.value()
-        if shape in ("strings", "fixed"):
-            stated["width"] = self.each.value()
-        layout = ResponseLayout.checked(no_response=self.no_response.value().replace(",", " ").split(), **stated)
-        file, bank, form, groups = self._file, self._bank, self._item_ids, self.groups.value()
+        shape, layout = self.shape.value(), self.stated_layout()
+        file, bank, form, groups = self.file, self.bank, self.item_ids, self.groups.value()
         responses = wait_for(
             self if self.isVisible() else self.parentWidget() or self,
             f"Reading {file.name}",

@@ -267,5 +267,5 @@ def se_cause(pairs: Sequence[Pairs], units: Sequence[float]) -> Cause | None:
                 (known & ses_differ(factor * each.computed, each.vendor - unit / 2, each.vendor + unit / 2)).sum()
             )
             if explains(int((each.differ & known).sum()), left) and (each.differ & known).any():
-                return Cause(of="se", text=f"they are multiplied by {factor:.3g}", all=not left)
+                return Cause(of="se", text=f"the SEs are multiplied by {factor:.3g}", all=not left)
     return None

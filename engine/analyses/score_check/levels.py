@@ -113,7 +113,7 @@ def _implied(rescorer: Rescorer, scores: Rescored, students: Compared, cuts: Cut
 
 
 def _fitted_cut(score: Floats, above: Bools, cut: float) -> float:
-    """Find the lowest score that best parts the students who are `above` from the rest. It is `cut` if none is better."""
+    """Find the score that best parts the students who are `above` from the rest. It is `cut` if none is better."""
     known = np.isfinite(score)
     values, index = np.unique(score[known], return_inverse=True)
     high, low = (np.bincount(index, side, len(values)) for side in (above[known], ~above[known]))

@@ -184,7 +184,7 @@ def _cuts_table(cuts: tuple[float, ...], level: Pairs | None) -> pd.DataFrame:
 def _students_table(
     vendor: VendorScores, pairs: dict[str, Pairs], rows: Ints, differ: Bools, answered: Bools, scored: Bools
 ) -> pd.DataFrame:
-    """List the students who differ, by their lines in the vendor's file, and then those who are in only one file."""
+    """List the students who are in only one file, then those in a wrong level, and then the others who differ."""
 
     def lines(chosen: Ints) -> dict[str, Floats]:
         both = {"line": vendor.line[chosen], "response_line": vendor.response_line[chosen]}
@@ -199,5 +199,6 @@ def _students_table(
     differing = pd.DataFrame({**lines(rows[differ]), "differs": np.strings.lstrip(names), **columns})
     unmatched = np.flatnonzero(answered != scored)
     lacking = pd.DataFrame({**lines(unmatched), "differs": np.where(scored[unmatched], "no_responses", "no_score")})
-    table = pd.concat([differing.sort_values("line"), lacking], ignore_index=True)
+    misplaced = pairs["level"].differ[differ] if "level" in pairs else np.zeros(len(differing), bool)
+    table = pd.concat([lacking, differing.iloc[np.lexsort((differing["line"], ~misplaced))]], ignore_index=True)
     return table.astype({"differs": "str"})

@@ -72,14 +72,14 @@ class ScoreCheck(Analysis):
 
 
 class ScoreCheckInputs(Settings):
-    """The used parts of the test, and the check. The test has its levels' names only if the vendor's file has levels."""
+    """The used parts of the test, and the check. Levels keep their names only if the vendor's file has levels."""
 
     test: TestData
     settings: ScoreCheck
 
 
 class Cause(Settings):
-    """What would explain a difference, as words that follow "if", and whether it explains it for `all` students.
+    """What would explain a difference, as words that follow "it seems that", and whether it explains it for `all` students.
 
     It is the cause of the differences in the "scores", or only in one figure.
     """

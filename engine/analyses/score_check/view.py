@@ -4,11 +4,11 @@ import math
 from functools import cached_property
 
 from engine.analyses.checks.view import CheckView, Verdict, count_text
-from engine.analyses.score_check.settings import Cause, ScoreCheck, ScoreCheckDetails
+from engine.analyses.score_check.settings import ScoreCheck, ScoreCheckDetails
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import cut_names, joined
 
-MOST_LISTED = 200  # students on screen; the result file has them all
+MOST_LISTED = 1000  # students on screen; the result file has them all
 
 _NAMES = {
     "raw": "raw score",
@@ -20,6 +20,10 @@ _NAMES = {
 }
 _EXPLAINED = {"scores": "scores", "raw": "raw scores", "scale": "scale scores", "se": "SEs", "level": "levels"}
 _UNMATCHED = {"no_score": "No score", "no_responses": "No responses"}
+_NOT_COMPARED = {
+    "score": "A score is not compared where θ has no finite estimate.",
+    "se": "An SE is not compared where the score differs or is at a limit.",
+}
 _SE_RULES = {
     "information": "one over the root of the test information",
     "information and prior": "one over the root of the test information plus the prior's precision",
@@ -49,7 +53,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         which = f"{', '.join(wrong[:-1])} or {wrong[-1]}" if len(wrong) > 1 else wrong[0]
         found = f"For {self._students(self._totals['differing'])}, the {which} does not follow from the responses"
         if causes:
-            return Verdict(False, f"{found}, but {_would_agree(causes[0])}.")
+            return Verdict(False, f"{found}; it seems that {', and that '.join(cause.text for cause in causes)}.")
         return Verdict(
             False, f"{found}{', and the scores seem to be other students’' if self.details.unrelated else ''}."
         )
@@ -58,7 +62,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         cuts = self.tables["cuts"]
         moved = (cuts[["too_high", "too_low"]] != 0).any(axis=None)
         return [
-            Paragraph(" ".join(filter(None, [self._touched_text(), *self._cause_texts()]))),
+            Paragraph(" ".join([*self._cause_texts(), self._touched_text()])),
             self._figures_table(),
             *([self._cuts_table()] if moved else []),
             Paragraph(self._rule_text()),
@@ -111,14 +115,15 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         return " ".join(parts)
 
     def _cause_texts(self) -> list[str]:
-        """Give the causes that the verdict leaves out, or say that there is none."""
+        """Say how much the verdict's causes explain, or that there is none."""
         causes = self.details.causes
         if self.details.unrelated:
             advice = "Check that both files are this test's, and that no column was sorted on its own."
             return [f"The vendor's scores hardly correlate with the responses. {advice}"]
         if not causes and self._totals["differing"] != 0:
             return ["None of the usual mistakes explains the differences."]
-        return [f"Also, {_would_agree(cause)}." for cause in causes[1:]]
+        explained = [f"{'all' if cause.all else 'most'} of the {_EXPLAINED[cause.of]}" for cause in causes]
+        return [f"That explains {joined(explained)} that differ."] if causes else []
 
     def _scored(self) -> str:
         rule = self.details.rule
@@ -141,7 +146,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         if rule.rounding != "nearest":
             parts.append(f"Scale scores are rounded {rule.rounding}.")
         if details.se_rule:
-            parts.append(f"The SE is from {_SE_RULES[details.se_rule]}.")
+            parts.append(f"The SE of θ is {_SE_RULES[details.se_rule]}.")
         if rule.scoring != "table" or "theta" in self.tables["figures"]["figure"].tolist():
             parts.append(f"Beyond its rounding, θ may be off by {details.tolerance:g}.")
         return " ".join(parts)
@@ -157,11 +162,8 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
             columns.append(Column("Largest difference", "exact"))
             for row, largest in zip(rows, figures["largest"], strict=True):
                 row.append(None if math.isnan(largest) else float(f"{largest:.3g}"))
-        note = (
-            "A θ is not compared where it has no finite estimate, nor an SE where the score differs or is at a limit."
-            if figures["figure"].isin(["theta", "theta_se", "se"]).any()
-            else ""
-        )
+        fewer = figures["figure"][figures["compared"] != self._totals["compared"]]
+        note = " ".join(dict.fromkeys(_NOT_COMPARED["se" if name.endswith("se") else "score"] for name in fewer))
         marked = frozenset((k, 2) for k, count in enumerate(figures["differing"]) if count != 0)
         return Table("Students whose figures differ", columns, rows, note, marked)
 
@@ -187,7 +189,8 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         shown = students[unmatched.groupby(unmatched).cumcount() < MOST_LISTED]
         differs = [each.split() for each in shown["differs"]]
         names = [name for name in _NAMES if any(name in each for each in differs)]
-        columns = [Column("Line", "text")]
+        lacking = bool(unmatched.any())
+        columns = [Column("Line", "text"), *([Column("Not compared", "text")] if lacking else [])]
         columns += [Column(side, "exact", group=_title(name)) for name in names for side in ("Vendor", "Computed")]
         rows, marked = [], set()
         for k, (student, differing) in enumerate(zip(shown.to_dict("records"), differs, strict=True)):
@@ -195,16 +198,18 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
             row: list[Value] = [
                 f"{student['response_line']:.0f} of the responses" if math.isnan(line) else f"{line:.0f}"
             ]
+            row += [_UNMATCHED.get(student["differs"])] if lacking else []
             for name in names:
                 marked |= {(k, len(row))} if name in differing else set()
                 row += [self._cell(name, student[f"{side}_{name}"], side) for side in ("vendor", "computed")]
-            rows.append([*row, *([_UNMATCHED.get(student["differs"])] if unmatched.any() else [])])
-        columns += [Column("Not compared", "text")] if unmatched.any() else []
+            rows.append(row)
         notes = ["Lines are those of the vendor's file. This table is never copied or reported."]
         if self.details.from_line:
             notes.append(f"The rows are out of step from about line {self.details.from_line:,}.")
         if len(shown) < len(students):
-            notes.append(f"These are {len(shown):,} of {len(students):,}. The result file lists them all.")
+            notes.append(
+                f"These are {len(shown):,} of {len(students):,}. The command “cutline run” writes them all to a file."
+            )
         return Table(title, columns, rows, " ".join(notes), frozenset(marked))
 
     def _cell(self, name: str, value: float, side: str) -> Value:
@@ -218,7 +223,3 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
 def _title(figure: str) -> str:
     name = _NAMES[figure]
     return name.capitalize() if name.isascii() and name.islower() else name
-
-
-def _would_agree(cause: Cause) -> str:
-    return f"{'all' if cause.all else 'most of'} the {_EXPLAINED[cause.of]} would agree if {cause.text}"

@@ -242,7 +242,7 @@ def test_misplaced_students_are_counted_at_each_cut(checked, with_levels):
 
 def test_ses_without_their_constant_are_named(checked):
     view = checked(LINEAR_TEST, BY_MLE.assign(SE=(BY_MLE["SE"] * 1.7).round(3)))
-    assert causes(view) == [("se", "they are multiplied by 1.7", True)]
+    assert causes(view) == [("se", "the SEs are multiplied by 1.7", True)]
 
 
 @pytest.mark.parametrize(("column", "by"), [("Theta", 0.004), ("Scale Score", 2), ("SE", 0.03)])
@@ -301,7 +301,7 @@ def test_only_rounded_counts_leave_the_agency(checked, tmp_path):
     on_screen = SCORE_CHECKS.view(
         view.settings, results.current(project, view.settings), project, results, project.report.ranges
     )
-    assert on_screen[-1].rows[0][0] == "302"
+    assert "302" in [row[0] for row in on_screen[-1].rows]
     assert not on_screen[-1].published.rows
 
     bring_up_to_date(project, results, Progress())

@@ -1,0 +1,1 @@
+"""The page that checks students' scores against their responses."""
