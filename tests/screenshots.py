@@ -351,6 +351,14 @@ def checking_a_vendor(reader):
     reader.take("audit")
 
 
+def checking_scores(reader):
+    open_example(reader.window, "state/checks")
+    reader.window.document.select(reader.window.document.project.tests[1])
+    reader.go("Checks", "Students' scores")
+    reader.press("Run")
+    reader.take("score-check")
+
+
 def main(folder):
     with tempfile.TemporaryDirectory() as scratch:
         window = started_window(scratch)
@@ -366,6 +374,7 @@ def main(folder):
             reporting_categories,
             board_questions,
             checking_a_vendor,
+            checking_scores,
         ):
             steps(Reader(window, folder))
         window.document.mark_saved(None, "")
