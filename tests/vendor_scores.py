@@ -20,7 +20,7 @@ def levels_of(scale, side="right", cuts=CUTS):
 
 def by_table(items, responses, rows=None):
     """Score through a conversion table, by default the items' own."""
-    raw, theta = raw_scores(items, responses), thetas(items).clip(-4, 4)
+    raw, theta = raw_scores(items, responses), thetas(items).clip(-5, 5)
     scale = np.array(rows or table(thetas(items)))[raw, 1]
     csem = SCALE["slope"] * sum(oracle.information(item, theta) for item in items) ** -0.5
     return pd.DataFrame({"Raw Score": raw, "Scale Score": scale, "CSEM": csem[raw].round(), "Level": levels_of(scale)})

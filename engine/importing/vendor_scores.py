@@ -179,13 +179,13 @@ def _in_order(table: FileTable, wanted: dict[str, str], place: Ints, answered: B
     row = np.full(len(answered), -1)
     row[place[matched]] = np.flatnonzero(matched)
     row = np.append(row[answered], np.flatnonzero(scored & ~matched))
-    groups = ()
+    groups: tuple[Grouping, ...] = ()
     if levels:
         labels = tuple(dict.fromkeys([*levels.labels, ""]))
         codes = np.where((row >= 0) & scored[row], levels.codes[row], labels.index("")).astype(np.uint8)
         groups = (Grouping("level", labels, codes),)
     ordered = {part: np.where(row >= 0, column[row], np.nan) for part, column in figures.items()}
-    response_line = np.append(lines[answered], np.zeros(len(row) - answered.sum()))
+    response_line = np.append(lines[answered], np.zeros(len(row) - answered.sum())).astype(float)
     return VendorScores(np.where(row >= 0, table.lines[row], 0.0), response_line, ordered, groups=groups)
 
 

@@ -22,8 +22,8 @@ from engine.irt.responses import MISSING
 from engine.irt.vendor_scores import Figure
 from engine.progress import Progress
 
-_AS_GOOD = 0.02  # a more particular mistake is preferred, if it explains all but this share as many students
-_RULES_FOR_ITEMS, _SUSPECTED_ITEMS, _SCREENED_STUDENTS = 3, 4, 50
+_AS_GOOD = 0.005  # a more particular mistake is preferred, if it explains all but this share as many students
+_SUSPECTED_ITEMS, _SCREENED_STUDENTS = 4, 50
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 
 
@@ -44,7 +44,7 @@ class Mistake(NamedTuple):
 class CauseSearch:
     """The search for the mistake behind the `pairs` that differ, among `students` who were rescored as `scores`.
 
-    `rules` are those that the check allows, with the best first, and then the best of each other kind.
+    `rules` has the best fitting rule, and then the best of each other kind that the check allows.
     """
 
     rules: Sequence[Rescorer]
@@ -96,7 +96,7 @@ class CauseSearch:
         yield from self._other_rules()
         if best.form.weighted:
             yield self._unweighted()
-        for rule in self.rules[:_RULES_FOR_ITEMS]:
+        for rule in self.rules:
             yield from self._item_mistakes(rule, differ, SCORES)
         for rule in self.rules:
             yield from self._out_of_step(rule, differ)

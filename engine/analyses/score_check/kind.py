@@ -1,5 +1,6 @@
 """The check of students' scores as a kind of analysis."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -118,10 +119,11 @@ class ScoreCheckKind(CheckKind[ScoreCheck, ScoreCheckInputs, ScoreCheckDetails])
             return result
         tables, smallest = dict(result.tables), sources.test(settings.test).smallest_group
         for name, columns in _COUNTS.items():
-            table = tables[name] = tables[name].copy()
-            rounded = publishable_counts(table[columns], smallest)
-            table[columns] = table[columns].where(table[columns] == 0).mask(rounded > 0, rounded)
-        tables["figures"]["largest"] = float("nan")
+            for column in columns:
+                rounded = publishable_counts(tables[name][column], smallest)
+                rounded[(rounded == 0) & (tables[name][column] > 0)] = math.nan
+                tables[name] = tables[name].assign(**{column: rounded})
+        tables["figures"] = tables["figures"].assign(largest=math.nan)
         tables["students"] = tables["students"][:0]
         return replace(result, tables=tables, details=result.details.edited(rounded=True, from_line=0))
 

@@ -25,7 +25,7 @@ from engine.model.test import TestData
 from engine.progress import Progress
 
 _TOLERANCE = 0.001  # in SDs. Programs commonly stop iterating at a change of this size
-_WIDEST, _USUAL_BOUND, _NEAREST_BOUND = 10.0, 4.0, 2.5  # in SDs from the mean
+_WIDEST, _USUAL_BOUNDS, _NEAREST_BOUND = 10.0, (4, 5, 6), 2.5  # in SDs from the mean
 _SAMPLED, _SAMPLED_AT_EACH_END = 200, 20
 _MOSTLY = (
     0.9  # once this share of students differ, their number says less about a rule than the size of the differences
@@ -87,7 +87,7 @@ def _priors(test: TestData, check: ScoreCheck, form: ItemSet) -> list[tuple[floa
 def _bounds(base: Rescorer, students: Compared) -> list[tuple[float, float]]:
     """List next to no bounds, the ends of the scale, the usual ones, and the file's own ends if they are round."""
     (mean, sd), widest = base.rule.prior, base.widest
-    found = [widest, base.span, (mean - _USUAL_BOUND * sd, mean + _USUAL_BOUND * sd)]
+    found = [widest, base.span, *((mean - sds * sd, mean + sds * sd) for sds in _USUAL_BOUNDS)]
     if (theta := students.figures.get("theta")) is not None:
         ends = np.array([np.nanmin(theta), np.nanmax(theta)])
         usable = [rounding_of(np.array([2 * end])) == 1 and abs(end - mean) >= _NEAREST_BOUND * sd for end in ends]
@@ -141,7 +141,7 @@ def _misfits(
 def first_sample(students: Compared, form: ItemSet) -> Compared:
     """Draw students from all along the raw scores, with more at the ends and among those who omitted items."""
     order = form.raw_scores(students.responses).argsort(kind="stable")
-    omitting = order[(students.responses < 0).any(axis=1)[order]]
+    omitting = order[students.responses.min(axis=1)[order] < 0]
     ends = (order[:_SAMPLED_AT_EACH_END], order[-_SAMPLED_AT_EACH_END:])
     return students.rows(np.unique(np.concatenate([spread(order), *ends, spread(omitting, _SAMPLED_AT_EACH_END)])))
 

@@ -79,7 +79,7 @@ class ScoreCheckInputs(Settings):
 
 
 class Cause(Settings):
-    """What would explain a difference, as words that follow "it seems that", and whether it explains it for `all` students.
+    """A mistake, as words that follow "it seems that", and whether it explains `all` the students who differ.
 
     It is the cause of the differences in the "scores", or only in one figure.
     """

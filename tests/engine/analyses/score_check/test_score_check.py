@@ -127,6 +127,16 @@ def test_a_linear_scale_may_be_reached_from_the_raw_score(checked):
     assert (rule.scoring, rule.extremes, rule.rounding) == ("characteristic", "0.5", "down")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_right_scores_pass_on_any_form_with_any_usual_bounds(checked, seed):
+    rng = np.random.default_rng(seed)
+    items, bound = oracle.random_items(rng, 20), 4 + seed % 3
+    responses = students.respond(rng, items, rng.normal(0, 1.5, 150))
+    responses[0] = 0
+    scores = by_pattern(items, responses, ("MLE", "EAP", "WLE", "MAP")[seed], bounds=(-bound, bound))
+    assert checked(made(items, LinearScale(**SCALE)), scores, responses).verdict().passed
+
+
 def test_a_pool_is_scored_on_the_items_that_were_given(checked):
     rng = np.random.default_rng(2)
     pool = oracle.random_items(rng, 130)
