@@ -141,14 +141,18 @@ class Series:
     """A named line, set of points or set of bars, drawn in `LINE_STYLES[style]`.
 
     `x`, `y` and `error` have shape (n,). `error` is the Monte Carlo standard error of `y`.
+
+    A series of `parts` belongs to a panel with rows, and has the colour `part_colour(style)`. Its `x` are places among
+    the rows, and its `y` are lengths as shares of a whole bar. `shares` are the figures to print, which may be ranges.
     """
 
     name: str
     x: Floats
     y: Floats
     style: int = 0
-    kind: Literal["line", "points", "bars"] = "line"
+    kind: Literal["line", "points", "bars", "parts"] = "line"
     error: Floats | None = None
+    shares: Sequence[float] = ()
 
     @property
     def band(self) -> tuple[Floats, Floats]:
@@ -161,7 +165,8 @@ class Panel:
     """One pair of axes and the series drawn on it.
 
     `marks` are labelled vertical lines, such as cuts, and `baseline` is the height of a horizontal line. An axis with
-    no given range is fitted to what is drawn.
+    no given range is fitted to what is drawn. A panel with named `rows` has a horizontal bar in each, in which the
+    series' parts lie end to end. The other panels of its figure must have the same rows.
     """
 
     title: str
@@ -172,6 +177,7 @@ class Panel:
     baseline: float | None = None
     y_range: Span | None = None
     x_range: Span | None = None
+    rows: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -208,6 +214,21 @@ class Figure:
 
     def as_table(self) -> Table:
         """Give the plotted numbers as a table, with a row for each point."""
+        columns, rows = self._parts() if any(panel.rows for panel in self.all_panels) else self._points()
+        if isinstance(self.published, Paragraph):
+            return Table(self.title, columns, rows, published=Table(self.title, columns, [], self.published.text))
+        return Table(self.title, columns, rows, published=self.published.as_table() if self.published else None)
+
+    def _parts(self) -> tuple[list[Column], list[Sequence[Value]]]:
+        columns = [*(Column(name, "text") for name in ("Panel", "Series", "Row")), Column("Share", "proportion")]
+        return columns, [
+            (panel.title, series.name, panel.rows[int(row)], share)
+            for panel in self.all_panels
+            for series in panel.series
+            for row, share in zip(series.x, series.shares, strict=True)
+        ]
+
+    def _points(self) -> tuple[list[Column], list[Sequence[Value]]]:
         panels = self.all_panels
         errors = any(series.error is not None for panel in panels for series in panel.series)
         columns = [Column("Panel", "text"), Column("Series", "text")]
@@ -221,9 +242,7 @@ class Figure:
                 error = [None] * len(series.x) if series.error is None else series.error.tolist()
                 for x, y, e in zip(series.x.tolist(), series.y.tolist(), error, strict=True):
                     rows.append((name, series.name, x, y, e)[: len(columns)])
-        if isinstance(self.published, Paragraph):
-            return Table(self.title, columns, rows, published=Table(self.title, columns, [], self.published.text))
-        return Table(self.title, columns, rows, published=self.published.as_table() if self.published else None)
+        return columns, rows
 
 
 @dataclass(frozen=True)

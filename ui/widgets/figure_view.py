@@ -18,6 +18,7 @@ from ui.widgets.table_view import TableBlock, exact_mark
 
 # The height inside a plot's axes, in line heights: in a figure with one row, and in one with several.
 _LONE_HEIGHT, _STACKED_HEIGHT = 15, 12
+_BAR_HEIGHT = 1.5  # of each row of stacked bars
 
 
 class FigureBlock(QWidget):
@@ -137,7 +138,9 @@ class FigureBlock(QWidget):
 
     def _height(self) -> int:
         """Give the height of the canvas, in pixels."""
-        inside = _LONE_HEIGHT if len(self._rows) == 1 else _STACKED_HEIGHT
+        inside: float = _LONE_HEIGHT if len(self._rows) == 1 else _STACKED_HEIGHT
+        if bars := max((len(panel.rows) for panel in self.figure.all_panels), default=0):
+            inside = bars * _BAR_HEIGHT
         lines = sum(inside + max(margin_of(plot.panel) for plot in row) for row in self._rows)
         return round(lines * self.fontMetrics().height())
 
@@ -148,6 +151,7 @@ class FigureBlock(QWidget):
         if rows != self._rows:
             self._rows = rows
             self.canvas.arrange(rows)
+        self.canvas.even_out()
         self.canvas.setFixedHeight(self._height())
 
     def _export(self, export: Callable[[QWidget, Figure, Excerpt], str]) -> None:

@@ -11,11 +11,14 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
 from engine.blocks.content import LINE_STYLES, Panel, Series, Span
+from engine.blocks.parts import part_colour, parts_of
 from ui import theme
 from ui.widgets.basics import plain_tip
 from ui.widgets.fields import screen_numbers
+from ui.widgets.parts_item import PartsItem
 
 _LEFT_AXIS, LONG_LEFT_AXIS = 60, 72  # pixels for the vertical axis, with short and with long tick labels
+_WIDEST_ROW_NAME = 200  # pixels
 
 
 def series_colour(style: int, alpha: int = 255) -> QColor:
@@ -50,13 +53,13 @@ def paint_sample(painter: QPainter, series: Series, box: QRectF) -> None:
     else:
         radius = 4 if series.kind == "points" else 0
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(series_colour(series.style))
+        painter.setBrush(QColor(part_colour(series.style)) if series.kind == "parts" else series_colour(series.style))
         painter.drawRoundedRect(QRectF(box.right() - 9, y - 4, 8, 8), radius, radius)
 
 
 def margin_of(panel: Panel) -> float:
     """Give the height, in lines of text, that a panel's title, marks and horizontal axis take."""
-    return 3.6 + (2.2 if panel.title else 0) + _mark_lines(panel)
+    return (0.6 if panel.rows else 3.6) + (2.2 if panel.title else 0) + _mark_lines(panel)
 
 
 def x_span(panels: Sequence[Panel]) -> Span:
@@ -92,6 +95,7 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         self.series: Sequence[Series] = ()  # those of the panel that are switched on
         self._drawn: list[pg.GraphicsItem] = []
         self._frame: object = None
+        self._names_rows, self.names_width = True, 0
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.vb.disableAutoRange()
@@ -105,11 +109,12 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         """Draw the panel, without the series whose names are `hidden`."""
         self.panel, self.series = panel, [series for series in panel.series if series.name not in hidden]
         muted = theme.colour("muted")
-        wording = panel.title, panel.x_label, panel.y_label, list(panel.marks)
+        wording = panel.title, panel.x_label, panel.y_label, list(panel.marks), list(panel.rows)
         if (frame := (wording, theme.colour("text"), muted)) != self._frame:  # a third of the time, and seldom new
             self._frame = frame
             self._label_axes()
             self._label_marks()
+            self._label_rows()
         for item in self._drawn:
             self.vb.removeItem(item)
         self._drawn = []
@@ -117,16 +122,24 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
             self._draw(pg.InfiniteLine(panel.baseline, angle=0, pen=_pen(theme.colour("rule"))))
         for x, _ in panel.marks:
             self._draw(pg.InfiniteLine(x, pen=_pen(muted, line=self.mark_line)))
-        for series in self.series:
-            self._draw_series(series)
+        if panel.rows:
+            self._draw(PartsItem(parts_of(self.series), len(panel.rows)))
+        else:
+            for series in self.series:
+                self._draw_series(series)
         self._set_ranges()
+
+    def stand_first(self, first: bool) -> None:
+        """Say whether the plot is the first across. Only that one names the rows of stacked bars."""
+        self._names_rows = first
+        self._label_rows()
 
     def points_near(self, position: QPointF) -> list[tuple[Series, float, float]]:
         """Find each series' point whose x is nearest to a position on the canvas, as the series, x and y.
 
-        There are none if the position is outside the axes.
+        There are none if the position is outside the axes, or if they hold stacked bars, which have their own labels.
         """
-        if not self.vb.sceneBoundingRect().contains(position):
+        if self.panel.rows or not self.vb.sceneBoundingRect().contains(position):
             return []
         x = self.vb.mapSceneToView(position).x()
         nearest = ((series, int(np.abs(series.x - x).argmin())) for series in self.series if len(series.x))
@@ -135,6 +148,8 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
     def whole_ranges(self) -> tuple[Span, Span]:
         """Give the horizontal and vertical ranges that show all of the series that are on, with a little to spare."""
         panel = self.panel
+        if panel.rows:
+            return (0, 100), (0.5 - len(panel.rows), 0.5)
         ys = [np.array([] if panel.baseline is None else [panel.baseline])]
         for series in self.series or panel.series:
             ys += [series.y, *series.band, np.zeros(1 if series.kind == "bars" else 0)]
@@ -170,6 +185,20 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
         axis.setHeight(lines * QFontMetrics(self.font()).height() + 4 if lines else 0)
         axis.setTicks([[(x, f"{name}\n " if k % 2 else name) for k, (x, name) in enumerate(marks)]])
 
+    def _label_rows(self) -> None:
+        """Put the names of any rows on the vertical axis, which makes it `names_width` pixels wider."""
+        rows, axis, metrics = self.panel.rows, self.getAxis("left"), QFontMetrics(QGuiApplication.font())
+        names = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_ROW_NAME) for name in rows]
+        names = names if self._names_rows else []
+        self.names_width = max(map(metrics.horizontalAdvance, names), default=0)
+        self.showAxis("bottom", not rows)
+        axis.setTicks([[(-row, name) for row, name in enumerate(names)]] if rows else None)
+        axis.setStyle(tickLength=0 if rows else 4)
+        if rows:
+            axis.setPen(pg.mkPen(None))
+            axis.setTextPen(theme.colour("text"))
+            axis.setWidth(self.names_width + 10)
+
     def _draw(self, item: pg.GraphicsItem) -> None:
         self.vb.addItem(item, ignoreBounds=True)
         self._drawn.append(item)
@@ -196,7 +225,8 @@ class PanelPlot(pg.PlotItem):  # type: ignore[misc]
     def _set_ranges(self) -> None:
         across, up = self.whole_ranges()
         self.vb.setRange(xRange=across, yRange=up, padding=0)
-        self.getAxis("left").setWidth(_LEFT_AXIS if 0.005 < up[1] - up[0] < 10_000 else LONG_LEFT_AXIS)
+        if not self.panel.rows:
+            self.getAxis("left").setWidth(_LEFT_AXIS if 0.005 < up[1] - up[0] < 10_000 else LONG_LEFT_AXIS)
 
 
 def _step(series: Series) -> float:

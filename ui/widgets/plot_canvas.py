@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from ui.widgets.basics import label
@@ -16,6 +16,7 @@ from ui.widgets.plot import PanelPlot
 T = TypeVar("T")
 
 _NARROWEST_PLOT = 15  # in line heights, with its vertical axis
+_SPACING = 12  # pixels that a plot leaves to the margins and gaps
 
 
 class PlotCanvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
@@ -27,6 +28,7 @@ class PlotCanvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     double_clicked = Signal(object)
 
     def __init__(self) -> None:
+        self._rows: Sequence[Sequence[PanelPlot]] = ()  # first, since pyqtgraph resizes the canvas as it makes it
         super().__init__()
         self.plots: list[PanelPlot] = []
         self.readout = label(look="muted", wrap=False)
@@ -39,13 +41,27 @@ class PlotCanvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def arrange(self, rows: Sequence[Sequence[PanelPlot]]) -> None:
         """Show these rows of plots, in place of any others."""
         self.ci.clear()
-        self.plots = [plot for row in rows for plot in row]
+        self._rows, self.plots = rows, [plot for row in rows for plot in row]
         for r, row in enumerate(rows):
             for c, plot in enumerate(row):
                 # Otherwise a plot with a longer title would be given more of the width.
                 plot.setMinimumWidth(1)
                 plot.setPreferredWidth(1)
+                plot.stand_first(c == 0)
                 self.ci.addItem(plot, r, c)
+        self.even_out()
+
+    def even_out(self) -> None:
+        """Give the plots of stacked bars equally long bars, though the first also has the names of the rows."""
+        for row in self._rows:
+            if row and (names := row[0].names_width):
+                each = max((self.width() - names) / len(row) - _SPACING, 1)
+                for plot in row:
+                    plot.setMinimumWidth(each + plot.names_width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.even_out()
+        super().resizeEvent(event)
 
     def plot_at(self, position: QPointF) -> PanelPlot | None:
         """Find the plot at a position on the canvas, counting its title and axes as part of it."""

@@ -52,7 +52,8 @@ class ZoomPlot(PanelPlot):
         self._whole = (left, right), (bottom, top) = self.whole_ranges()
         least = {"minXRange": (right - left) / _MOST_ZOOM, "minYRange": (top - bottom) / _MOST_ZOOM}
         self.vb.setLimits(xMin=left, xMax=right, yMin=bottom, yMax=top, **least)
-        self.getAxis("left").setWidth(LONG_LEFT_AXIS)  # tick labels grow longer with the zoom
+        if not panel.rows:
+            self.getAxis("left").setWidth(LONG_LEFT_AXIS)  # tick labels grow longer with the zoom
         self.show_ranges(*(zoom or self._whole))
 
     def show_ranges(self, across: Span, up: Span) -> None:
@@ -74,7 +75,7 @@ class ZoomPlot(PanelPlot):
     def heights_in_view(self) -> Floats:
         """Give the heights of all that is drawn within the horizontal range in view, and where lines cross its ends."""
         (left, right), heights = self.ranges[0], [np.empty(0)]
-        for series in self.series:
+        for series in () if self.panel.rows else self.series:
             inside = (left <= series.x) & (series.x <= right)
             heights += [values[inside] for values in (series.y, *series.band)]
             if series.kind == "bars":

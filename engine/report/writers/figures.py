@@ -27,6 +27,7 @@ from engine.blocks.content import Figure, Panel, Series
 from engine.report.writers.fonts import FAMILIES, FOLDER, families_for, printable, width, wrap
 from engine.report.writers.page import PAPERS, Picture
 from engine.report.writers.panels import INK, LINE, draw_panel, look, mark_rows, marks_crowded, x_axis, y_axis
+from engine.report.writers.parts import draw_parts
 
 _MOST_ACROSS = 3
 _TALLEST = 565  # rows of panels are made lower to keep a figure within this
@@ -70,7 +71,7 @@ def _digest(figure: Figure) -> bytes:
     for panel in figure.all_panels:
         digest.update(repr(replace(panel, series=())).encode())
         for series in panel.series:
-            digest.update(repr((series.name, series.style, series.kind, len(series.x))).encode())
+            digest.update(repr((series.name, series.style, series.kind, len(series.x), series.shares)).encode())
             for values in (series.x, series.y, series.error):
                 digest.update(b"" if values is None else np.asarray(values, float).tobytes())
     return digest.digest()
@@ -80,14 +81,15 @@ def _words(figure: Figure) -> str:
     """Gather all of a figure's text other than numbers, in order to choose its fonts."""
     words = []
     for panel in figure.all_panels:
-        words += [panel.title, panel.x_label, panel.y_label]
+        words += [panel.title, panel.x_label, panel.y_label, *panel.rows]
         words += [*(label for _, label in panel.marks), *(series.name for series in panel.series)]
     return " ".join(words)
 
 
 def _picture(figure: Figure, format: Literal["png", "svg"], across: float, dpi: int) -> Picture:
     _register_fonts()
-    drawing, output = _draw(figure, across, dpi), BytesIO()
+    draw = _draw_stacked if any(panel.rows for panel in figure.all_panels) else _draw
+    drawing, output = draw(figure, across, dpi), BytesIO()
     if format == "svg":
         drawing.savefig(output, format="svg", metadata={"Date": None, "Creator": None, "Type": None})
     else:
@@ -124,6 +126,21 @@ def _number_marks(grid: Sequence[Sequence[Panel]]) -> tuple[list[Sequence[Panel]
     return [[replace(p, marks=[(x, numbers.get(label, "")) for x, label in p.marks]) for p in row] for row in grid], key
 
 
+def _blank(dpi: int) -> tuple[Drawing, Transform]:
+    """Make an empty drawing, and the transform that measures points from its top left corner."""
+    drawing = Drawing(dpi=dpi, facecolor="white")
+    top_left = ScaledTranslation(0, 1, BboxTransformTo(drawing.bbox))
+    return drawing, Affine2D().scale(1 / 72, -1 / 72) + drawing.dpi_scale_trans + top_left
+
+
+def _draw_stacked(figure: Figure, across: float, dpi: int) -> Drawing:
+    """Draw a figure of stacked bars, with all of its panels side by side."""
+    drawing, points = _blank(dpi)
+    bottom = draw_parts(drawing, points, figure.all_panels, across, 2.0)
+    drawing.set_size_inches(across / 72, _draw_legend(drawing, points, figure.legend, across, bottom) / 72)
+    return drawing
+
+
 def _draw(figure: Figure, across: float, dpi: int) -> Drawing:
     """Lay rows out downwards from the top edge, in points, and size the drawing once its height is known."""
     grid = _wrapped(figure.panels)
@@ -131,9 +148,7 @@ def _draw(figure: Figure, across: float, dpi: int) -> Drawing:
     size = (8.5, 8, 7.5)[columns - 1]
     line = size * LINE
     up = max(min((170, 135, 125 if len(grid) > 2 else 105)[columns - 1], (_TALLEST - 30) / max(len(grid), 1) - 52), 60)
-    drawing = Drawing(dpi=dpi, facecolor="white")
-    top_left = ScaledTranslation(0, 1, BboxTransformTo(drawing.bbox))
-    points = Affine2D().scale(1 / 72, -1 / 72) + drawing.dpi_scale_trans + top_left
+    drawing, points = _blank(dpi)
 
     def write(x: float, y: float, lines: Sequence[str], **style: Any) -> None:
         if lines:
@@ -207,7 +222,7 @@ def _draw_legend(drawing: Drawing, points: Transform, all_series: Sequence[Serie
         left = (across + space - sum(entry[2] for entry in row)) / 2
         for series, lines, length in row:
             style: dict[str, Any] = {**look(series), "transform": points}
-            if series.kind == "bars":
+            if series.kind in ("bars", "parts"):
                 drawing.add_artist(Rectangle((left + _SAMPLE - 16, top + 1), 16, 7, **style))
             else:
                 xs = [left + _SAMPLE - 4] if "marker" in style else [left, left + _SAMPLE]

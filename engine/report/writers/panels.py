@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
 from engine.blocks.content import LINE_STYLES, Panel, Series
+from engine.blocks.parts import part_colour
 from engine.report.writers.fonts import printable, width
 from engine.report.writers.text import one_line
 
@@ -131,6 +132,8 @@ def draw_panel(drawing: Drawing, points: Transform, panel: Panel, x: Axis, y: Ax
 
 def look(series: Series) -> dict[str, Any]:
     """Give matplotlib's options for drawing a series. Its dashes, marker or hatching tell it apart in greyscale."""
+    if series.kind == "parts":
+        return {"facecolor": part_colour(series.style), "linewidth": 0}
     style = series.style % len(LINE_STYLES)
     colour, dashes = LINE_STYLES[style]
     if series.kind == "bars":
