@@ -23,6 +23,7 @@ from engine.analyses import KINDS
 from engine.analyses.decision.settings import Decision
 from engine.analyses.link.settings import Link
 from engine.analyses.results import Results, cases
+from engine.analyses.scenario.settings import Scenario
 from engine.irt.bank import Bank, Item, Source
 from engine.irt.people import Grouping
 from engine.irt.records import AdaptiveRecords
@@ -161,6 +162,10 @@ def every_kind():
     pair = {"first": old["test"], "second": new["test"], "value": 0.6}
     decision = Decision(name="Diploma", tests=parts, correlations=[pair], rule="composite", passing=310, attempts=2)
     project = project.with_analysis(decision)
+    tests = [test.id for test in project.tests[:3]]
+    project = project.with_analysis(
+        Scenario(name="Up", tests=tests, levels=["Meets", "Level 2"], by="sems", amount=0.5)
+    )
     return project.with_analysis(Link(name="Link", old=old, new=new, drop=["i2"], claimed=(1.1, 0.1)))
 
 

@@ -11,6 +11,7 @@ from engine.analyses.item_analysis.kind import ITEM_ANALYSES
 from engine.analyses.kind import Kind
 from engine.analyses.link.kind import LINKS
 from engine.analyses.reliability.kind import RELIABILITIES
+from engine.analyses.scenario.kind import SCENARIOS
 from engine.analyses.score_check.kind import SCORE_CHECKS
 from engine.analyses.search.kind import SEARCHES
 from engine.analyses.simulation.kind import SIMULATIONS
@@ -22,6 +23,7 @@ from engine.model.analysis import Analysis
 _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     CLASSIFICATIONS,
     RELIABILITIES,
+    SCENARIOS,
     SIMULATIONS,
     COMPARISONS,
     SEARCHES,

@@ -12,6 +12,7 @@ from ui.analyses.decision.page import DecisionPage
 from ui.analyses.item_analysis.page import ItemAnalysisPage
 from ui.analyses.link.page import LinkPage
 from ui.analyses.result_view import ResultView
+from ui.analyses.scenario.page import ScenarioPage
 from ui.analyses.score_check.page import ScoreCheckPage
 from ui.analyses.search.page import SearchPage
 from ui.analyses.simulation.page import SimulationPage
@@ -46,6 +47,7 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
         KindPanel("Explore", OneScorePage, "one-score.md", "One student's score"),
     ],
     "reliabilities": [KindPanel("Cut Scores", ClassificationPage, "classification.md")],
+    "scenarios": [KindPanel("Explore", ScenarioPage, "what-if-across-tests.md", "What if, across tests?")],
     "simulations": [KindPanel("CAT Simulation", SimulationPage, "simulations.md", results=SimulationResults)],
     "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?", DESIGN)],
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],

@@ -104,6 +104,11 @@ def classifications_of(sources: Sources, test: Test) -> list[Classification]:
     ]
 
 
+def in_order_of_publication(sources: Sources, test: Test) -> list[Classification]:
+    """List the analyses of the student file, and then those of response files. The first gets the narrowest ranges."""
+    return sorted(classifications_of(sources, test), key=lambda each: isinstance(each, Guo))
+
+
 def _with_free_name(sources: P, analysis: Classification) -> P:
     others = classifications_of(sources, sources.test(analysis.test))
     name = unused_name(analysis.name, [other.name for other in others if other.id != analysis.id])

@@ -1,5 +1,6 @@
 """The scale that a cut moves along: where it can stop, and the population and the SEM in its metric."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ _BARS = 70
 _QUANTILES = 10_000
 _TAIL = 0.001
 _REACH = 3.1  # the SDs that leave such a tail of a normal distribution
-_MOST_WITHOUT_PLOT = 60  # students. Even the plot's ends would give their mean and SD.
+MOST_WITHOUT_PLOT = 60  # students. Even the plot's ends would give their mean and SD.
 _PUBLISHED_POOL, _PUBLISHED_STEP = 30, 10  # students
 
 
@@ -73,7 +74,7 @@ def _replaced(values: tuple[float, ...], cut: int, value: float) -> tuple[float,
 
 def track_of(test: Test, analysis: Classification, cuts: Cuts) -> Track:
     """Work out the scale, the population and the SEM for dragging these cuts. Raises InputError."""
-    return _Scale(test, analysis, cuts).track()
+    return CutScale(test, analysis, cuts).track()
 
 
 def with_sem_sets(test: Test, analysis: Classification) -> Test:
@@ -93,8 +94,8 @@ def one_sem_away(test: Test, analysis: Classification, cuts: Cuts) -> tuple[Cuts
 
     A cut stops at the lowest or highest value that it can have. Raises InputError if two cuts would meet.
     """
-    scale = _Scale(test, analysis, cuts)
-    sem = scale.sem_at_cuts()
+    scale = CutScale(test, analysis, cuts)
+    sem = scale.sem_at_cuts(range(len(cuts.values)))
     found = []
     for sign in (-1, 1):
         values = scale.rounded(np.array(cuts.values) + sign * sem).clip(*scale.limits)
@@ -105,7 +106,7 @@ def one_sem_away(test: Test, analysis: Classification, cuts: Cuts) -> tuple[Cuts
     return found[0], found[1]
 
 
-class _Scale:
+class CutScale:
     """An analysis's population and errors, carried from their own metrics to that of the cuts."""
 
     def __init__(self, whole: Test, analysis: Classification, cuts: Cuts) -> None:
@@ -145,24 +146,38 @@ class _Scale:
         """Round to whole steps, without the stray digits of binary arithmetic."""
         return (round_half_up(values / self._step) * self._step).round(12) + 0.0
 
-    def sem_at_cuts(self) -> Floats:
-        """Give the SEM at each cut, in the cuts' metric. Raises InputError if no true score meets one."""
-        columns = self._method.cut_columns()
-        sem = self._sem(columns["score"], columns["se"])
+    def sem_at_cuts(self, places: Iterable[int]) -> Floats:
+        """Give the SEM at the cuts in these places, in their metric. Raises InputError if no true score meets one."""
+        columns, chosen = self._method.cut_columns(), list(places)
+        sem, values = self._sem(columns["score"], columns["se"])[chosen], self._values[chosen]
         if not np.isfinite(sem).all():
-            raise InputError(f"No true score meets the cut {self._values[~np.isfinite(sem)][0]:g}, so it has no SEM.")
+            raise InputError(f"No true score meets the cut {values[~np.isfinite(sem)][0]:g}, so it has no SEM.")
         return sem
 
-    def track(self) -> Track:
+    def stops(self) -> Floats:
+        """List the values that a cut can snap to, in ascending order."""
+        score_metric = self._score_metric
+        summed = score_metric.summed
+        stops = np.unique(score_metric.by_raw[summed.possible_scores]) if summed else self._grid()
+        return stops[(stops >= self.limits[0]) & (stops <= self.limits[1])]
+
+    def shares_reaching(self, values: Floats) -> Floats:
+        """Estimate the share of the population at or above each value. For a model, it is that of the true scores."""
+        below = np.append(0, self._weights.cumsum())
+        return 1 - below[np.searchsorted(self._scores, values)] / below[-1]
+
+    def _grid(self) -> Floats:
         score_metric, step = self._score_metric, self._step
         low, high = self._shown.min(), self._shown.max()
         if score_metric.summed:
             low, high = score_metric.by_raw[[0, -1]]
         elif score_metric.scale:
             low, high = max(low, score_metric.scale.lowest), min(high, score_metric.scale.highest)
-        grid = self.rounded(np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step)
-        stops = np.unique(score_metric.by_raw[score_metric.summed.possible_scores]) if score_metric.summed else grid
-        stops = stops[(stops >= self.limits[0]) & (stops <= self.limits[1])]
+        return self.rounded(np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step)
+
+    def track(self) -> Track:
+        """Gather the stops, the population's bars and the SEM."""
+        score_metric, step, grid, stops = self._score_metric, self._step, self._grid(), self.stops()
         # Each bar holds equally many steps, or whole scores would come out as a comb.
         stride = int(np.gcd.reduce(score_metric.form.weight)) if score_metric.form else 1
         width = step * stride * np.ceil(len(grid) / stride / _BARS)
@@ -203,7 +218,7 @@ class _Scale:
 
     def _smoothed(self, edges: Floats) -> Floats | None:
         """Average the bars over runs of many students, and round them so that no run's count can be read from them."""
-        if self._counts is None or self._counts.sum() <= _MOST_WITHOUT_PLOT:
+        if self._counts is None or self._counts.sum() <= MOST_WITHOUT_PLOT:
             return None
         weights, counts = self._in_bars(edges)
         starts, step = pools(counts, max(_PUBLISHED_POOL, self._smallest)), _PUBLISHED_STEP / self._counts.sum()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.analyses.classification.choices import classifications_of
+from engine.analyses.classification.choices import in_order_of_publication
 from engine.analyses.classification.cut_sets import as_classified, variant_of
 from engine.analyses.classification.published_indices import ExactFigures, LevelRanges, indices_in_ranges
 from engine.analyses.classification.published_moments import Moments, outer_scores, withheld_moments
@@ -74,17 +74,17 @@ def published_for_other_cuts(
     return _with_ranges(result, figures, levels, figures.tiny(levels), withheld, rules)
 
 
-def in_order_of_publication(sources: Sources, test: Test) -> list[Classification]:
-    """List the analyses of the student file, and then those of response files. The first gets the narrowest ranges."""
-    return sorted(classifications_of(sources, test), key=lambda each: isinstance(each, Guo))
+def are_students(test: Test, analysis: Classification) -> bool:
+    """Whether the analysis classifies real students, and not the points of a distribution."""
+    population = test.population
+    real = isinstance(population, StudentPopulation) and (population.are_people or bool(population.students.groups))
+    return real or isinstance(analysis, Guo)
 
 
 def _needs_ranges(test: Test, analysis: Classification, result: ClassificationResult, rules: RangeRules) -> bool:
     if not rules.on or result.details.ranges or result.details.suppressed:
         return False
-    population = test.population
-    real = isinstance(population, StudentPopulation) and (population.are_people or bool(population.students.groups))
-    return (real or isinstance(analysis, Guo)) and bool((result.tables["indices"]["stat"] == "observed_share").any())
+    return are_students(test, analysis) and bool((result.tables["indices"]["stat"] == "observed_share").any())
 
 
 def _first_case(

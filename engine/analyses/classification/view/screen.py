@@ -4,8 +4,8 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
-from engine.analyses.classification.choices import classifications_of
-from engine.analyses.classification.published import in_order_of_publication, published
+from engine.analyses.classification.choices import classifications_of, in_order_of_publication
+from engine.analyses.classification.published import published
 from engine.analyses.classification.settings import Classification, ClassificationResult
 from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.result import ClassificationView, comparison

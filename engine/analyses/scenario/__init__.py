@@ -1,0 +1,1 @@
+"""Scenarios: what would follow if a cut were moved on several tests together."""

@@ -1,0 +1,133 @@
+"""A scenario in sentences that can be read aloud. They name no method, and are made from the published figures."""
+
+import math
+
+from engine.analyses.scenario.published import EVERY_TEST
+from engine.analyses.scenario.run import AFTER, BEFORE, WHENS
+from engine.analyses.scenario.view import ScenarioView
+from engine.blocks.phrases import joined
+from engine.classification.ranges import Range
+from engine.errors import counted
+
+_MOST_NAMED = 3  # tests in one sentence
+
+
+def finding(view: ScenarioView) -> str:
+    """Say what a scenario changes, who changes level, how even the tests then are, and what becomes of accuracy."""
+    if not any(each.direction for each in view.tests):
+        today = _percent(view.value("at_or_above_before"))
+        still = f"“{view.scenario.name}” moves no cut score."
+        return _sentences(still, _stops(view), today and f"{_opening(view)}{today} of students reach {view.level}.")
+    return _sentences(the_move(view), _stops(view), _reaching(view), _changing(view), _spread(view), _accuracy(view))
+
+
+def the_move(view: ScenarioView) -> str:
+    """Say which cuts move on which tests, and how far."""
+    scenario, tests = view.scenario, view.tests
+    levels = list(dict.fromkeys(each.levels[cut + 1] for each in tests for cut in each.moved))
+    several = any(len(each.moved) > 1 for each in tests)
+    cuts = f"the scores needed for {joined(levels)}" if several else f"the score needed for {view.level}"
+    where = f"on {joined(list(view.names.values())) if len(tests) <= _MOST_NAMED else counted(len(tests), 'test')}"
+    if scenario.by == "percent":
+        aim = f"as near as possible to {scenario.amount:g} percent of students reach it"
+        return f"“{scenario.name}” sets {cuts} {where} so that {aim}."
+    size = abs(scenario.amount)
+    if scenario.by == "points":
+        distance = f"{size:g} on the ability scale" if tests[0].metric == "theta" else _points(size, size)
+    else:
+        distance = f"{'' if size == 1 else f'{size:g} times '}the typical error in a student's score"
+        moves = [
+            abs(view.cut(AFTER, number, cut) - view.cut(BEFORE, number, cut))
+            for number, test in enumerate(tests, 1)
+            for cut in test.moved
+            if not test.stopped
+        ]
+        if moves and {each.metric for each in tests} in ({"raw"}, {"scale"}):
+            distance += f", which is {_points(min(moves), max(moves))}"
+    return f"“{scenario.name}” {'lowers' if scenario.amount < 0 else 'raises'} {cuts} {where} by {distance}."
+
+
+def _points(least: float, most: float) -> str:
+    return f"{least:g} to {most:g} points" if least < most else f"{most:g} point{'' if most == 1 else 's'}"
+
+
+def _stops(view: ScenarioView) -> str:
+    names = [view.names[number] for number, each in enumerate(view.tests, 1) if each.stopped]
+    where = joined(names) if len(names) <= _MOST_NAMED else f"{len(names)} of the tests"
+    return f"On {where} it stops short, at the next level or the end of the scale." if names else ""
+
+
+def _opening(view: ScenarioView) -> str:
+    """Open a sentence on the present figure with the tests that it is for, unless it is for them all."""
+    counted_tests = len(view.with_students)
+    if not counted_tests:
+        return "Students' scores are not yet known. We expect that at present "
+    if counted_tests == len(view.tests):
+        return "Today "
+    return f"On the {counted(counted_tests, 'test')} with students' scores, today ".replace(" 1 test", " one test")
+
+
+def _reaching(view: ScenarioView) -> str:
+    before, after = (_percent(view.value(f"at_or_above_{when}")) for when in WHENS)
+    if not (before and after):
+        return ""
+    return f"{_opening(view)}{before} of students reach {view.level} or better. With the change, {after} would."
+
+
+def _changing(view: ScenarioView) -> str:
+    parts = []
+    for direction, stat, way in ((-1, "moved_up", "to a higher level"), (1, "moved_down", "to a lower level")):
+        if any(each.direction == direction for each in view.tests) and (share := _percent(view.value(stat))):
+            count = view.count(stat)
+            if not view.with_students:
+                parts.append(f"{share} of students would move {way}")
+            else:
+                parts.append(
+                    f"{count if isinstance(count, str) else f'{count:,.0f}'} students, or {share}, would move {way}"
+                )
+    return f"In all, {', and '.join(parts)}." if parts else ""
+
+
+def _spread(view: ScenarioView) -> str:
+    """Name the tests on which the fewest and the most students would reach the level."""
+    shares = {number: view.value("at_or_above_after", number) for number in view.names}
+    known = [number for number, share in shares.items() if not math.isnan(share)]
+    if len(known) < 2:
+        return ""
+    low, high = (extreme(known, key=shares.__getitem__) for extreme in (min, max))
+    least, most = _percent(shares[low]), _percent(shares[high])
+    if least == most:
+        return "That share would be about the same on every test."
+    ends = f"lowest on {view.names[low]}, at {least}, and highest on {view.names[high]}, at {most}"
+    return f"The share who reach it would be {ends}."
+
+
+def _accuracy(view: ScenarioView) -> str:
+    before, after = (_percent(view.value(f"accuracy_{when}", EVERY_TEST)) for when in WHENS)
+    if not (before and after):
+        return ""
+    then = "that would stay about the same" if before == after else f"that would become {after}"
+    return f"No test is perfect: {before} of students are now placed in the level that fits what they know, and {then}."
+
+
+def _percent(share: float) -> str:
+    """Write a share in words, to a whole percent. One that is withheld gives no words."""
+    if math.isnan(share):
+        return ""
+    low, high = (share.low, share.high) if isinstance(share, Range) else (share, share)
+    least, most = (int(100 * each + 0.5) for each in (low, high))
+    if most == 0 and high > 0:
+        return "under 1 percent"
+    if least == most:
+        return f"{most} percent"
+    return (
+        f"at most {most} percent"
+        if low == 0
+        else f"at least {least} percent"
+        if high == 1
+        else f"{least} to {most} percent"
+    )
+
+
+def _sentences(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
