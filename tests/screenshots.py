@@ -334,6 +334,18 @@ def board_questions(reader):
     reader.take("decision")
 
 
+def scenarios(reader):
+    open_example(reader.window, "state")
+    reader.go("Explore", "What if, across tests?")
+    reader.type("The amount", "-8")
+    reader.type("The scenario's name", "Eight points lower")
+    reader.take("scenario")
+    document = reader.window.document
+    project = document.project.edited(report=document.project.report.edited(preset="briefing"))
+    page = page_picture(preview_report(project, document.results, Progress()).pages[0], 90)
+    reader.save(ImageOps.expand(Image.open(io.BytesIO(page)), 1, "silver"), "briefing")
+
+
 def checking_a_vendor(reader):
     open_example(reader.window, "state/checks")
     reader.go("Checks", "Conversion table")
@@ -373,6 +385,7 @@ def main(folder):
             state_chapter,
             reporting_categories,
             board_questions,
+            scenarios,
             checking_a_vendor,
             checking_scores,
         ):

@@ -43,4 +43,4 @@ def _label(share: float) -> str:
     """Write a share as a whole percent, or as its range, without the sign."""
     if isinstance(share, Range) and (share.high - share.low > _NARROW or share.low == 0 or share.high == 1):
         return Column("", "proportion").text(share, NumberStyle(decimals=2)).removesuffix("%")
-    return str(int(100 * share + 0.5))
+    return f"{round(100 * share, 9):.0f}"  # halves go to even, or the middles of ranges would all go up

@@ -115,6 +115,12 @@ def _parameter(size):
     return recipe(bank={"file": make.write("items.csv", "id,a,b", [f"i,1,{size}"]), "D": 1})
 
 
+def _scenario(tests=1, levels=1, amount=1):
+    file, scenario = Path(recipe(tests)), {"name": "s", "levels": ["Level 2"] * levels, "by": "sems", "amount": amount}
+    file.write_text(json.dumps({**json.loads(file.read_text()), "scenarios": [scenario]}))
+    return file.name
+
+
 _handled = partial(Case, within=True)
 CASES = [
     _handled("Tests in a project", recipe),
@@ -200,6 +206,9 @@ CASES = [
     _handled("Attempts at a decision", partial(_decision, 8)),
     _handled("Items of a form in an item", lambda n: _item_analysis(n, n)),
     _handled("Items of an adaptive pool", lambda n: _item_analysis(n, 40)),
+    _handled("Tests in a scenario", _scenario),
+    Case("Levels whose cuts", lambda n: _scenario(levels=n)),
+    Case("SEMs by which", lambda n: _scenario(amount=n)),
     _handled("Designs", make.comparison),
     _handled("Simulees for", partial(make.comparison, 2)),
     _handled("New items", lambda n: make.plan(items=n)),

@@ -29,7 +29,7 @@ def the_move(view: ScenarioView) -> str:
     cuts = f"the scores needed for {joined(levels)}" if several else f"the score needed for {view.level}"
     where = f"on {joined(list(view.names.values())) if len(tests) <= _MOST_NAMED else counted(len(tests), 'test')}"
     if scenario.by == "percent":
-        aim = f"as near as possible to {scenario.amount:g} percent of students reach it"
+        aim = f"about {scenario.amount:g} percent of students reach it{' on each' if len(tests) > 1 else ''}"
         return f"“{scenario.name}” sets {cuts} {where} so that {aim}."
     size = abs(scenario.amount)
     if scenario.by == "points":
@@ -64,7 +64,7 @@ def _opening(view: ScenarioView) -> str:
         return "Students' scores are not yet known. We expect that at present "
     if counted_tests == len(view.tests):
         return "Today "
-    return f"On the {counted(counted_tests, 'test')} with students' scores, today ".replace(" 1 test", " one test")
+    return f"On the {'one test' if counted_tests == 1 else f'{counted_tests} tests'} with students' scores, today "
 
 
 def _reaching(view: ScenarioView) -> str:
@@ -97,9 +97,9 @@ def _spread(view: ScenarioView) -> str:
     low, high = (extreme(known, key=shares.__getitem__) for extreme in (min, max))
     least, most = _percent(shares[low]), _percent(shares[high])
     if least == most:
-        return "That share would be about the same on every test."
+        return f"The share who reach {view.level} would be about the same on every test."
     ends = f"lowest on {view.names[low]}, at {least}, and highest on {view.names[high]}, at {most}"
-    return f"The share who reach it would be {ends}."
+    return f"The share who reach {view.level} would be {ends}."
 
 
 def _accuracy(view: ScenarioView) -> str:
@@ -110,23 +110,27 @@ def _accuracy(view: ScenarioView) -> str:
     return f"No test is perfect: {before} of students are now placed in the level that fits what they know, and {then}."
 
 
+def in_whole_percents(share: float) -> float:
+    """Round a share, or the ends of its range, to whole percents. A published 48.5% may be 48% or 49%, and says so."""
+    if math.isnan(share):
+        return share
+    low, high, slack = share, share, 0.0
+    if isinstance(share, Range):
+        low, high, slack = share.low, share.high, 0.4 * 10.0**-share.places
+    least, most = (int(100 * end + 0.5) / 100 for end in (low - slack, high + slack))
+    return Range(least, most if most or not high else 0.01)
+
+
 def _percent(share: float) -> str:
     """Write a share in words, to a whole percent. One that is withheld gives no words."""
-    if math.isnan(share):
+    if not isinstance(whole := in_whole_percents(share), Range) or whole.withheld:
         return ""
-    low, high = (share.low, share.high) if isinstance(share, Range) else (share, share)
-    least, most = (int(100 * each + 0.5) for each in (low, high))
-    if most == 0 and high > 0:
-        return "under 1 percent"
+    least, most = round(100 * whole.low), round(100 * whole.high)
     if least == most:
         return f"{most} percent"
-    return (
-        f"at most {most} percent"
-        if low == 0
-        else f"at least {least} percent"
-        if high == 1
-        else f"{least} to {most} percent"
-    )
+    if least == 0:
+        return f"at most {most} percent"
+    return f"at least {least} percent" if most == 100 else f"{least} to {most} percent"
 
 
 def _sentences(*sentences: str) -> str:

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.scenario.chart import NOW
 from engine.analyses.scenario.kind import SCENARIOS
 from engine.analyses.scenario.published import EVERY_TEST, published
-from engine.analyses.scenario.sentences import finding
+from engine.analyses.scenario.sentences import finding, in_whole_percents
 from engine.analyses.scenario.view import ScenarioView
 from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.blocks.content import Block, Column, Paragraph, Section, Table, Value
-from engine.errors import counted
+from engine.errors import counted, listed
 from engine.model.analysis import Analysis
 
 # The most that the briefing has room for in two pages. The full report has the rest.
-BRIEFED_SCENARIOS, _BRIEFED_TESTS, _BRIEFED_GROUPS = 2, 24, 15
+_BRIEFED_SCENARIOS, _BRIEFED_TESTS, _BRIEFED_GROUPS = 2, 24, 15
 _METHOD = (
     "In a scenario, each test is classified again by its own first analysis, with the cut moved. A move in SEMs uses "
     "the conditional SEM at the present cut, and is rounded to the scale's steps. For a target, the cut goes to the "
@@ -68,20 +67,19 @@ class ScenariosTopic(Topic):
         return [f"{_METHOD} {_PRIVACY}" if self._has_ranges else _METHOD] if self._views else []
 
     def briefing(self) -> list[Section]:
-        views = self._views[:BRIEFED_SCENARIOS]
-        blocks: list[Block] = [Paragraph(finding(view)) for view in views]
-        if rest := len(self._views) - len(views):
-            blocks.append(Paragraph(f"The full report has {counted(rest, 'more scenario')}."))
-        if lacking := [view for view in self._every if view.left_out()][:BRIEFED_SCENARIOS]:
-            counts = (f"“{view.scenario.name}” leaves out {counted(len(view.left_out()), 'test')}." for view in lacking)
-            blocks.append(Paragraph(f"{' '.join(counts)} The full report says why."))
+        views = self._views[:_BRIEFED_SCENARIOS]
         alike = [view for view in views[1:] if _moved_cuts(view) == _moved_cuts(views[0])]
         # Scenarios on different tests have a chart each, for as long as there is room.
-        room = _BRIEFED_TESTS
+        charts, room = [], _BRIEFED_TESTS
         for view in [each for each in views if each not in alike]:
-            if (room := room - len(view.tests)) >= 0:
-                blocks.append(view.chart(alike))
-        return question("What if the cut scores moved?", self.key, "", [*blocks, *_groups(views, alike)])
+            if len(view.tests) <= room:
+                charts.append(view.chart(alike))
+                room -= len(view.tests)
+        texts = [finding(view) + _leaving_out(view) for view in views]
+        if rest := len(self._every) - len(views):
+            texts.append(f"The full report has {counted(rest, 'more scenario' if views else 'scenario')}.")
+        blocks = [*map(Paragraph, texts), *charts, *_groups(views, alike)]
+        return question("What if the cut scores moved?", self.key, "", blocks)
 
     def briefing_notes(self) -> list[str]:
         notes = ["A cut score is the lowest score that earns a level."] if self._views else []
@@ -94,6 +92,10 @@ class ScenariosTopic(Topic):
     @property
     def _has_ranges(self) -> bool:
         return self.material.ranges.on and any(view.with_students for view in self._views)
+
+
+def _leaving_out(view: ScenarioView) -> str:
+    return f" These figures leave out {listed(list(view.reasons), 3)}." if view.reasons else ""
 
 
 def _moved_cuts(view: ScenarioView) -> list[tuple[str, int]]:
@@ -109,13 +111,13 @@ def _groups(views: Sequence[ScenarioView], alike: Sequence[ScenarioView]) -> lis
     rows: dict[str, list[Value]] = {title: [title] for title in sizes if title in largest}
     columns = [Column("Group", "text")]
     for view in views:
-        stats = {} if view in alike else {"at_or_above_before": f"Reach it {NOW.lower()}"}
+        stats = {} if view in alike else {"at_or_above_before": "Reach it now"}
         stats |= {"at_or_above_after": "Would reach it", "changed": "Would change level"}
         for stat, name in stats.items():
             shared = bool(alike) and stat == "at_or_above_before"
             columns.append(Column(name, "proportion", group="" if shared else view.scenario.name))
             for title, row in rows.items():
-                row.append(view.value(stat, group=view.groups[EVERY_TEST].get(title, "")))
+                row.append(in_whole_percents(view.value(stat, group=view.groups[EVERY_TEST].get(title, ""))))
     levels = " or ".join(dict.fromkeys(view.level for view in views))
     note = (
         f"These are the largest of {len(sizes) - 1} groups. The full report has them all."

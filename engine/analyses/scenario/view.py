@@ -17,11 +17,14 @@ _MOST_EXACT = 20  # a published count up to this is not rounded further
 
 
 class ScenarioView:
-    """The figures of one scenario, exact or as published. Its tests are numbered from 1, and 0 is all together."""
+    """The figures of one scenario, exact or as published. Its tests are numbered from 1, and 0 is all together.
+
+    `groups` has each test's groups by their labels. `reasons` says, by name, why any test is left out.
+    """
 
     def __init__(self, sources: Sources, scenario: Scenario, result: ScenarioResult) -> None:
-        self.scenario, self.tests, self._sources = scenario, result.details.tests, sources
-        self._left_out, names = result.details.left_out, sources.group_names()
+        self.scenario, self.tests, names = scenario, result.details.tests, sources.group_names()
+        self.reasons = {sources.test(each.test).name: each.reason for each in result.details.left_out}
         self._values = values_of(pooled(result, names))
         self.names = {number: sources.test(each.test).name for number, each in enumerate(self.tests, 1)}
         self.groups = {
@@ -66,7 +69,7 @@ class ScenarioView:
 
     def left_out(self) -> list[str]:
         """Say which tests have no figures, and why."""
-        return [f"{self._sources.test(each.test).name} is left out. {each.reason}" for each in self._left_out]
+        return [f"{name} is left out. {reason}" for name, reason in self.reasons.items()]
 
     def by_test(self) -> Table:
         """Give each test's moved cuts, and the students who reach the cut and who change level."""

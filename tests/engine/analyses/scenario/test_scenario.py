@@ -14,8 +14,8 @@ from engine.analyses.results import compute
 from engine.analyses.scenario.chart import live_chart
 from engine.analyses.scenario.kind import SCENARIOS
 from engine.analyses.scenario.run import movers_of
-from engine.analyses.scenario.sentences import finding
-from engine.classification.ranges import RangeRules
+from engine.analyses.scenario.sentences import finding, in_whole_percents
+from engine.classification.ranges import Range, RangeRules
 from engine.errors import InputError
 from engine.irt.responses import Responses
 from engine.progress import Progress
@@ -205,3 +205,19 @@ def test_a_recipe_gives_its_file(tmp_path):
     assert dict(zip(moved["test"], moved["value"], strict=True)) == pytest.approx(
         dict.fromkeys(["A", "B", "all"], np.mean((scores >= 515) & (scores < 520)))
     )
+
+
+@pytest.mark.parametrize(
+    ("share", "ends"),
+    [
+        (0.4849, (0.48, 0.48)),
+        (0.001, (0, 0.01)),
+        (0.0, (0, 0)),
+        (Range(0.485, 0.485, 3), (0.48, 0.49)),
+        (Range(0.596, 0.597, 3), (0.6, 0.6)),
+        (Range(0.2, 0.4), (0.2, 0.4)),
+    ],
+)
+def test_a_published_figure_is_not_rounded_twice(share, ends):
+    whole = in_whole_percents(share)
+    assert (whole.low, whole.high) == ends
