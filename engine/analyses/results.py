@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 from engine.analyses import KINDS, kind_of
 from engine.analyses.kind import Result, RunContext
 from engine.errors import InputError
-from engine.model.analysis import Analysis
+from engine.model.analysis import UNSAVED, Analysis
 from engine.model.people import people_in
 from engine.model.sources import Sources
 from engine.progress import Progress
@@ -105,7 +105,9 @@ class Results:
         self.dropped: list[str] = []  # the analyses whose saved results were damaged
 
     def add(self, analysis: Analysis, result: Result[Any]) -> None:
-        """Keep a result as the analysis's newest."""
+        """Keep a result as the analysis's newest. One that is not in the project keeps none, since all share an id."""
+        if analysis.id == UNSAVED:
+            return
         others = (other for other in self._recent.get(analysis.id, ()) if other.fingerprint != result.fingerprint)
         self._recent[analysis.id] = (result, *others)[:_KEPT]
 

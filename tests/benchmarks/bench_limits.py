@@ -116,9 +116,7 @@ def _parameter(size):
 
 
 def _scenario(tests=1, levels=1, amount=1):
-    file, scenario = Path(recipe(tests)), {"name": "s", "levels": ["Level 2"] * levels, "by": "sems", "amount": amount}
-    file.write_text(json.dumps({**json.loads(file.read_text()), "scenarios": [scenario]}))
-    return file.name
+    return _spanning(tests, "scenarios", {"levels": ["Level 2"] * levels, "by": "sems", "amount": amount})
 
 
 _handled = partial(Case, within=True)

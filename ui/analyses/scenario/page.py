@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 
-from engine.analyses.results import compute, withheld
+from engine.analyses.kind import RunContext
+from engine.analyses.results import withheld
 from engine.analyses.scenario.kind import SCENARIOS
 from engine.analyses.scenario.settings import Scenario
 from engine.blocks.content import Block
@@ -47,7 +48,7 @@ class ScenarioPage(AnalysisPage):
             return
 
         def work(progress: Progress) -> tuple[list[Block], tuple[float, float]]:
-            result = compute(project, scenario) if scenario.id == UNSAVED else results.up_to_date(project, scenario)
+            result = results.up_to_date(project, scenario, RunContext(progress))
             blocks = SCENARIOS.view(scenario, result, project, results, project.report.ranges)
             return blocks, (0, 1) if fixed else self._preview.points(project, scenario, progress)
 
