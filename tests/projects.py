@@ -60,7 +60,10 @@ def every_kind():
     se = students.information(items, theta) ** -0.5
     estimates = (theta + se * rng.normal(size=200)).round(3)
     listed = Students(estimates, se.round(3), rng.integers(1, 4, 200) / 2, groups=(group,), source=_SOURCE, missing=2)
-    lines, levels = np.arange(2.0, 202), Grouping("level", ("1", "2", "3"), np.uint8(students.level(estimates)))
+    lines, levels = (
+        np.arange(2.0, 202),
+        Grouping("level", ("1", "2", "3"), np.uint8(students.level(estimates, (-0.8, 0.4)))),
+    )
     reported = VendorScores(lines, lines, {"theta": estimates, "se": se.round(3)}, groups=(levels,), source=_SOURCE)
     raw, freq = np.unique(scores[:, :20].sum(axis=1).astype(float), return_counts=True)
     item = np.tile(np.arange(10, dtype=np.int32), 200)

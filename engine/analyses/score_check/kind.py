@@ -19,7 +19,6 @@ from engine.model.test import Test, TestData
 from engine.model.used import used_parts
 
 if TYPE_CHECKING:
-    from engine.analyses.results import Results
     from engine.analyses.score_check.view import ScoreCheckView
     from engine.analyses.topic import Topic
 
@@ -126,17 +125,6 @@ class ScoreCheckKind(CheckKind[ScoreCheck, ScoreCheckInputs, ScoreCheckDetails])
         tables["figures"] = tables["figures"].assign(largest=math.nan)
         tables["students"] = tables["students"][:0]
         return replace(result, tables=tables, details=result.details.edited(rounded=True, from_line=0))
-
-    def for_sharing(
-        self,
-        settings: ScoreCheck,
-        result: Result[ScoreCheckDetails],
-        sources: Sources,
-        results: "Results",
-        rules: RangeRules,
-    ) -> tuple[ScoreCheck, Result[ScoreCheckDetails]]:
-        shared = settings.edited(scores=settings.scores and settings.scores.without_rows())
-        return shared, self.published(settings, result, sources, rules)
 
 
 def scored_items(test: TestData, check: ScoreCheck) -> ItemSet:
