@@ -7,6 +7,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import Self
 
 from engine.importing.layout import words
@@ -66,6 +67,22 @@ _NUMBERINGS = re.compile(
     r"|\(\d\)$|(?<=\d)[.,]0+\b",  # a download's copy number, and grade 3.0 as SAS and pandas write it
     re.IGNORECASE,
 )
+_MONTH = "|".join(
+    f"{month}|{month[:3]}"
+    for month in "january february march april may june july august september october november december".split()
+)
+# Only the year of a date is kept, since its day and month would be taken for grades.
+_DATES = tuple(
+    re.compile(rf"(?<!\d){date}(?!\d)", re.IGNORECASE)
+    for date in (
+        r"(?P<year>20\d\d)([-_. ]?)(?:0[1-9]|1[0-2])\2[0-3]\d",
+        r"(?P<year>20\d\d)([-.])[01]?\d\2[0-3]?\d",
+        r"(?<![a-z])[0-3]\d([-_. ])[0-3]\d\1(?P<year>20\d\d)",
+        r"(?<![a-z])[0-3]?\d([-.])[0-3]?\d\1(?P<year>20\d\d)",
+        rf"(?<![a-z])(?:{_MONTH})[-_. ]?[0-3]?\d[-_., ]+(?P<year>20\d\d)",
+    )
+)
+_STATES = ("ma", "sc")  # before another subject, these are Massachusetts and South Carolina
 _RESPELLINGS = (
     (r"\b(?:english )?language arts(?: and)?(?: literacy)?\b|\bela (?:literacy|l)\b", "ela"),
     (r"\bsocial studies\b", "socialstudies"),
@@ -155,16 +172,31 @@ def designation(name: str) -> Designation:
     text = _respelt(name)
     form = re.search(r"\bform (\w+(?: \d+$)?)", text)
     said = (text.replace(form[0], "") if form else text).split()
+    grades = _places_of_grades(said)
     capitals = set(re.findall(r"[A-Z]{2,}", name))
-    kept = [word for word in said if word not in _GRADE_OF and not _CONTENTS.fullmatch(word)]
+    kept = [word for place, word in enumerate(said) if place not in grades and not _CONTENTS.fullmatch(word)]
+    if len(grades) == 1 and kept and kept[0] in _STATES and any(word in _SUBJECT_OF for word in kept[1:]):
+        del kept[0]
     spellings = [_SUBJECT_OF.get(word) or (word.upper() if word.upper() in capitals else word.title()) for word in kept]
     return Designation(
-        frozenset(_GRADE_OF[word] for word in said if word in _GRADE_OF),
+        frozenset(_GRADE_OF[said[place]] for place in grades),
         frozenset(_SUBJECT_OF.get(word, word) for word in kept),
         form[1].replace(" ", "").upper() if form else "",
         any(re.fullmatch(_GRADE_WORD, word) for word in said),
         tuple(dict.fromkeys(spellings)),
     )
+
+
+def _places_of_grades(said: list[str]) -> set[int]:
+    """Find the words that are grades. Once a name calls a number a grade, others such as that of "Part 2" are none."""
+    numbers = {place for place, word in enumerate(said) if word in _GRADE_OF}
+    called = set[int]()
+    for start in (place for place, word in enumerate(said) if re.fullmatch(_GRADE_WORD, word)):
+        for places in (range(start + 1, len(said)), range(start - 1, -1, -1)):  # "Grades 3 to 5", or else "3rd grade"
+            if run := numbers.intersection(takewhile(lambda k: k in numbers or said[k] in ("to", "and"), places)):
+                called |= run
+                break
+    return numbers if not called or any(_SUBJECT_OF.get(word) in _COURSES for word in said) else called
 
 
 def designation_in(prose: str) -> Designation:
@@ -177,7 +209,10 @@ def designation_in(prose: str) -> Designation:
 
 
 def _respelt(name: str) -> str:
-    text = " ".join(words(_NUMBERINGS.sub(" ", unicodedata.normalize("NFKC", name))))
+    text = unicodedata.normalize("NFKC", name)
+    for date in _DATES:
+        text = date.sub(r" \g<year> ", text)
+    text = " ".join(words(_NUMBERINGS.sub(" ", text)))
     for pattern, plain in _RESPELLINGS:
         text = re.sub(pattern, plain, text)
     return text

@@ -17,6 +17,13 @@ from engine.importing.naming import named_test
         ("Grade 10 Science", ["SCI10 Item Parameters", "Science, grade 10.0", "sci_g10_3PL_final"]),
         ("Grade K Reading", ["Kindergarten Reading", "RDG_GK"]),
         ("Algebra 1", ["Algebra I", "ALG1 Cuts"]),
+        (
+            "Grade 3 ELA 2027",
+            ["G3_ELA_2027-04-05", "ELA 3 20270405", "ELA_03_04_05_2027", "ELA 3 4.5.2027", "ELA 3, May 4, 2027"],
+        ),
+        ("Grade 4 ELA", ["MA_ELA_G4", "SC Grade 4 ELA"]),
+        ("Grade 4 ELA Part 2", ["ELA G4 Part 2", "4th grade ELA, part 2"]),
+        ("Grade 3-5 ELA", ["ELA Grades 3 to 5", "ELA 3-5"]),
         ("Grade 5 Mathematics Spanish", ["Spanish Math G5"]),
     ],
 )
@@ -28,6 +35,7 @@ def test_spellings_of_one_test_are_equal_and_give_its_usual_name(title, spelling
 def test_different_tests_never_have_one_designation():
     names = ["G3 Math", "G4 Math", "G3 ELA", "G3 Reading", "G3 Math Spanish", "G3 Math 2025", "G3 Math Alt", "Math"]
     names += ["G3", "Math 3-5", "Algebra I", "Algebra II", "G13 Math", "G3 Math Paper"]
+    names += ["G3 Math 2027-03-04", "G4 Math 2027-03-04", "G3 Math Part 4", "G4 Math Part 3"]
     assert len(set(map(designation, names))) == len(names)
 
 
