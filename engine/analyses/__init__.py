@@ -10,6 +10,7 @@ from engine.analyses.decision.kind import DECISIONS
 from engine.analyses.item_analysis.kind import ITEM_ANALYSES
 from engine.analyses.kind import Kind
 from engine.analyses.link.kind import LINKS
+from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.reliability.kind import RELIABILITIES
 from engine.analyses.scenario.kind import SCENARIOS
 from engine.analyses.score_check.kind import SCORE_CHECKS
@@ -25,6 +26,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     RELIABILITIES,
     SCENARIOS,
     SIMULATIONS,
+    MULTISTAGE_PANELS,
     COMPARISONS,
     SEARCHES,
     WRITING_PLANS,

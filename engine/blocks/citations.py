@@ -44,6 +44,8 @@ REFERENCES = {
     "measurement for scale scores using IRT. Journal of Educational Measurement, 33, 129–140.",
     ("Lee", 2010): "Lee, W.-C. (2010). Classification consistency and accuracy for complex assessments using item "
     "response theory. Journal of Educational Measurement, 47, 1–17.",
+    ("Lim, Davey and Wells", 2021): "Lim, H., Davey, T., & Wells, C. S. (2021). A recursion-based analytical approach "
+    "to evaluate the performance of MST. Journal of Educational Measurement, 58, 154–178.",
     ("Livingston and Lewis", 1995): "Livingston, S. A., & Lewis, C. (1995). Estimating the consistency and accuracy of "
     "classifications based on test scores. Journal of Educational Measurement, 32, 179–197.",
     ("Lord", 1965): "Lord, F. M. (1965). A strong true-score theory, with applications. Psychometrika, 30, 239–270.",

@@ -8,7 +8,9 @@ from PySide6.QtGui import QKeySequence, QPalette, QShortcut
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from engine.blocks.content import Block, Figure, NumberStyle, Paragraph, Section, Table
+from engine.blocks.diagram import Diagram
 from ui.widgets.basics import label, show_text
+from ui.widgets.diagram_view import DiagramBlock
 from ui.widgets.figure_view import FigureBlock
 from ui.widgets.table_view import TableBlock
 from ui.worker import IncrementalRunner
@@ -109,7 +111,7 @@ class BlocksView(QWidget):
         order, counts = [], Counter[object]()
         for block in blocks:
             # Rearranging a figure's panels takes too long to do at once, so each arrangement has its own widget.
-            kind = tuple(map(len, block.panels)) if isinstance(block, Figure) else type(block)
+            kind = tuple(map(len, block.panels)) if type(block) is Figure else type(block)
             counts[kind] += 1
             key = (kind, counts[kind])
             if key not in self._widgets:
@@ -160,6 +162,10 @@ class BlocksView(QWidget):
     def _make(self, block: Block) -> QWidget:
         if isinstance(block, Table):
             return TableBlock()
+        if isinstance(block, Diagram):
+            diagram = DiagramBlock()
+            diagram.saved.connect(self.saved)
+            return diagram
         if isinstance(block, Figure):
             figure = FigureBlock()
             figure.saved.connect(self.saved)

@@ -1,1 +1,1 @@
-"""Comparisons of forms and adaptive designs on the same simulees."""
+"""Comparisons of forms, multistage panels and adaptive designs on the same simulees."""

@@ -7,6 +7,7 @@ from engine.analyses.comparison.settings import MAX_DESIGNS, ComparedDesign, Com
 from engine.analyses.design.kind import PAIRED_COLUMNS, DesignKind
 from engine.analyses.design.settings import DesignInputs
 from engine.analyses.kind import CsvFile, Result, RunContext
+from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class ComparisonKind(DesignKind[Comparison, ComparisonDetails]):
-    """Forms and adaptive designs side by side, on the same simulees."""
+    """Forms, multistage panels and adaptive designs side by side, on the same simulees."""
 
     key = Comparison.kind
     title = "Comparison"
@@ -31,12 +32,14 @@ class ComparisonKind(DesignKind[Comparison, ComparisonDetails]):
     }
 
     def default(self, sources: Sources, test: Test) -> Comparison:
-        adaptive = [
+        adaptive = [ComparedDesign(panel=panel.name) for panel in MULTISTAGE_PANELS.of(sources, test)]
+        adaptive += [
             ComparedDesign(simulation=simulation.name, stop=stop.key)
             for simulation in SIMULATIONS.of(sources, test)
             for stop in simulation.stops
         ]
-        forms = [ComparedDesign(form=name) for name in test.forms]
+        modules = {module.form for panel in MULTISTAGE_PANELS.of(sources, test) for module in panel.modules}
+        forms = [ComparedDesign(form=name) for name in test.forms if name not in modules]
         designs = [*forms[: max(MAX_DESIGNS - len(adaptive), 1)], *adaptive]
         return Comparison(test=test.id, name="Designs", designs=tuple(designs[:MAX_DESIGNS]))
 

@@ -18,6 +18,9 @@ from engine.analyses.design.studies import (
     stop_of,
 )
 from engine.analyses.kind import Result
+from engine.analyses.multistage.prepared import PreparedPanel, prepared
+from engine.analyses.multistage.profile import panel_profile
+from engine.analyses.multistage.routing import Routed, routed
 from engine.analyses.simulation.run import raw_form_of
 from engine.arrays import Floats
 from engine.cat.study import Study
@@ -32,11 +35,12 @@ from engine.progress import Progress
 class ComparedStudy(NamedTuple):
     """One design of a comparison. Its `study` has the cuts and scale that the design would use in practice.
 
-    `raw_cuts` is None unless the design is a form that is scored by raw score.
+    `raw_cuts` is None unless the design is a form that is scored by raw score. `panel` is a multistage test's.
     """
 
     study: Study
     raw_cuts: Floats | None = None
+    panel: tuple[PreparedPanel, Routed] | None = None
 
 
 def comparison_studies(inputs: DesignInputs[Comparison]) -> tuple[Study, list[ComparedStudy]]:
@@ -54,6 +58,13 @@ def comparison_studies(inputs: DesignInputs[Comparison]) -> tuple[Study, list[Co
     truth = plain_study(inputs, usual, raw_forms.pop() if len(raw_forms) == 1 else main_form(test))
     studies = []
     for entry in comparison.designs:
+        if entry.panel is not None:
+            with located(f'"{entry.panel}"'):
+                ready = prepared(test, inputs.panels[entry.panel])
+                routes = routed(inputs.panels[entry.panel], ready.scores)
+            ready = ready._replace(cuts=truth.cuts) if test.cuts.metric == "raw" else ready
+            studies.append(ComparedStudy(replace(truth, items=ready.scores.items), panel=(ready, routes)))
+            continue
         if entry.simulation is None:
             by_sum = has_table(test, entry.form) or (test.cuts.metric == "raw" and truth.cuts.size)
             scoring = comparison.form_scoring or ("summed" if by_sum else usual)
@@ -89,12 +100,22 @@ def run_comparison(inputs: DesignInputs[Comparison], progress: Progress) -> Resu
     """Give every design to the same simulees, and compare each with the first."""
     truth, studies = comparison_studies(inputs)
     profiles, designs = [], []
-    for entry, (study, raw_cuts) in zip(inputs.settings.designs, studies, strict=True):
+    for entry, (study, raw_cuts, panel) in zip(inputs.settings.designs, studies, strict=True):
         part = progress.part(1 / len(studies))
-        profiles.append(
-            adaptive_profile(study, truth, part) if entry.simulation else form_profile(study, truth, raw_cuts, part)
-        )
+        if panel:
+            profiles.append(panel_profile(*panel, truth, part))
+        elif entry.simulation:
+            profiles.append(adaptive_profile(study, truth, part))
+        else:
+            profiles.append(form_profile(study, truth, raw_cuts, part))
         cuts = [] if raw_cuts is None else raw_cuts.tolist()
-        designs.append(ComparedDescription(**dict(description_of(study)), by_sum=raw_cuts is not None, raw_cuts=cuts))
+        designs.append(
+            ComparedDescription(
+                **dict(description_of(study)),
+                by_sum=raw_cuts is not None,
+                raw_cuts=cuts,
+                panel=panel and panel[1].panel,
+            )
+        )
     details = ComparisonDetails(**shared_details(inputs, truth), designs=designs, true_cuts=truth.cuts.tolist())
     return Result(compared(profiles), details)

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from engine.analyses.design.settings import DesignDescription, DesignDetails, DesignStudy
+from engine.analyses.multistage.settings import MultistagePanel, PanelRef
 from engine.analyses.simulation.settings import SimulationRef, StopRef
 from engine.irt.estimation import Estimator
 from engine.references import FormRef
@@ -14,16 +15,20 @@ MAX_DESIGNS = 7  # as many as a figure has line styles
 
 
 class ComparedDesign(Settings):
-    """One design to compare: a fixed `form`, or a `simulation` under one `stop`, which by default is its first."""
+    """One design to compare: a fixed `form`, a multistage `panel`, or a `simulation` under one `stop`.
+
+    By default that is the simulation's first stopping rule.
+    """
 
     simulation: SimulationRef | None = None
     stop: StopRef | None = None
     form: FormRef | None = None
+    panel: PanelRef | None = None
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
-        if (self.simulation is None) == (self.form is None) or None not in (self.form, self.stop):
-            raise ValueError('A design is either a "form", or a "simulation" with an optional "stop".')
+        if [self.simulation, self.form, self.panel].count(None) != 2 or (self.stop and self.simulation is None):
+            raise ValueError('A design is either a "form", a "panel", or a "simulation" with an optional "stop".')
         return self
 
 
@@ -51,10 +56,14 @@ class Comparison(DesignStudy):
 
 
 class ComparedDescription(DesignDescription):
-    """A compared design as it was run. A form that was scored `by_sum`, its raw score, has `raw_cuts`."""
+    """A compared design as it was run. A form that was scored `by_sum`, its raw score, has `raw_cuts`.
+
+    A multistage test has its `panel`, with every route and cut spelled out.
+    """
 
     by_sum: bool
     raw_cuts: tuple[float, ...] = ()
+    panel: MultistagePanel | None = None
 
 
 class ComparisonDetails(DesignDetails[Comparison]):

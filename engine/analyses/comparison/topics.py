@@ -9,5 +9,5 @@ class ComparisonTopic(DesignStudyTopic):
 
     key = "comparisons"
     title = "Comparisons of designs"
-    tip = "Forms and adaptive designs side by side, from Explore"
+    tip = "Forms, multistage panels and adaptive designs side by side, from Explore"
     kind = COMPARISONS

@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from engine.analyses.comparison.settings import ComparedDescription, Comparison, ComparisonDetails
 from engine.analyses.design.paired_view import PairedView
 from engine.analyses.design.view import design_text
+from engine.analyses.multistage.settings import ROUTE_BY, SCORINGS
 from engine.blocks.content import Block, Column
 from engine.blocks.phrases import joined, stop_text, stop_title
 from engine.errors import counted
 
 
 class ComparisonView(PairedView[Comparison, ComparisonDetails]):
-    """A comparison's result, which shows forms and adaptive designs side by side."""
+    """A comparison's result, which shows forms, multistage panels and adaptive designs side by side."""
 
     @property
     def names(self) -> list[str]:
         return [
-            f"{entry.simulation}, {stop_title(design.settings.stops[0])}" if entry.simulation else f"Form {entry.form}"
+            f"{entry.simulation}, {stop_title(design.settings.stops[0])}"
+            if entry.simulation
+            else entry.panel or f"Form {entry.form}"
             for entry, design in zip(self.settings.designs, self.details.designs, strict=True)
         ]
 
@@ -65,6 +68,11 @@ class ComparisonView(PairedView[Comparison, ComparisonDetails]):
         for entry, design in zip(self.settings.designs, self.details.designs, strict=True):
             if entry.simulation:
                 yield f"{stop_text(design.settings.stops[0])}; {design_text(design)}"
+            elif panel := design.panel:
+                yield (
+                    f"A {panel.shape} multistage panel of {counted(design.items, 'item')}; "
+                    f"Routing: {ROUTE_BY[panel.route_by]}; Scoring: {SCORINGS[panel.scoring]}"
+                )
             else:
                 raw = [f"{cut:g}" for cut in design.raw_cuts]
                 cuts = f", with raw {'cuts' if len(raw) > 1 else 'cut'} {joined(raw)}" if raw else ""
@@ -72,4 +80,6 @@ class ComparisonView(PairedView[Comparison, ComparisonDetails]):
 
 
 def _scoring(design: ComparedDescription) -> str:
+    if design.panel:
+        return "path and raw score"
     return "raw score" if design.by_sum else design.settings.estimators[0]

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.analyses.design.settings import DesignDetails, DesignInputs, DesignStudy, S
 from engine.analyses.kind import Kind, Result
+from engine.analyses.multistage.kind import MULTISTAGE_PANELS
+from engine.analyses.multistage.settings import MultistagePanel
 from engine.analyses.simulation.kind import SIMULATIONS, pool_for
 from engine.analyses.simulation.settings import Simulation
 from engine.cat.settings import DrawnSimulees, ExposureCeiling, StudySettings
@@ -42,6 +44,15 @@ def require_simulation(sources: Sources, test: Test, name: str) -> Simulation:
         known = f"Its simulations are {listed(names)}." if names else "Set one up in CAT Simulation."
         raise InputError(f'The test has no simulation named "{name}". {known}')
     return simulation
+
+
+def _panel(sources: Sources, test: Test, name: str) -> MultistagePanel:
+    """Give the test's panel of this name, without its grid. Raises InputError if there is none."""
+    panels = {each.name: each for each in MULTISTAGE_PANELS.of(sources, test)}
+    if name not in panels:
+        known = f"Its panels are {listed(list(panels))}." if panels else "Set one up in Explore."
+        raise InputError(f'The test has no multistage panel named "{name}". {known}')
+    return panels[name].anonymous().model_copy(update={"grid": None})
 
 
 def simulees_of(sources: Sources, settings: DesignStudy) -> int:
@@ -85,11 +96,17 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
         test = sources.test(settings.test)
         names = [each.name for each in references_in(settings, {SIMULATIONS.key})]
         designs = {name: self._design(sources, settings, name) for name in names}
+        panels = {
+            each.name: _panel(sources, test, each.name) for each in references_in(settings, {MULTISTAGE_PANELS.key})
+        }
         return self.inputs_class(
-            test=pool_for(test, [settings, *designs.values()], main=True, adaptive=bool(designs)),
+            test=pool_for(
+                test, [settings, *designs.values(), *panels.values()], main=True, adaptive=bool(designs or panels)
+            ),
             settings=settings.anonymous(),
             simulations=designs,
             simulees=simulees_of(sources, settings),
+            panels=panels,
         )
 
     def version(self, inputs: DesignInputs[S]) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.analyses.design.measure import (
     BANDS,
@@ -56,7 +57,7 @@ def adaptive_profile(study: Study, truth: Study, progress: Progress, opening: Op
     """
     schedule = Schedule(study, progress, opening)
     judged = replace(study, cuts=truth.cuts, scale=truth.scale)
-    tally = _Tally(judged, schedule.tables.items, schedule.simulees, schedule.tables.longest)
+    tally = Tally(judged, schedule.tables.items, schedule.simulees, schedule.tables.longest)
     scales = Scales(study, schedule.simulees)
 
     def summarise(batch: Batch) -> tuple[Floats, ...]:
@@ -73,13 +74,13 @@ def form_profile(study: Study, truth: Study, raw_cuts: Floats | None, progress: 
     converted to theta through the test characteristic curve.
     """
     form, scale, simulees = study.items, study.scale, Simulees(study, study.items, progress)
-    tally, scales = _Tally(truth, form, simulees, len(form)), Scales(study, simulees)
+    tally, scales = Tally(truth, form, simulees, len(form)), Scales(study, simulees)
     every_raw = np.arange(form.perfect_score + 1.0)
     theta_of = (form.theta_at(every_raw) + _NUDGE * study.population.sd).clip(*study.bounds)
     score_of = scale.convert(every_raw) if scale and scale.form is form else scales(theta_of)[scales.reported]
 
     def batches() -> Iterator[tuple[Floats, ...]]:
-        for positions in np.array_split(np.arange(len(simulees)), -(-len(simulees) * len(form) // _FORM_CELLS)):
+        for positions in batches_of(simulees, len(form), progress):
             count, batch = len(positions), simulees.batch(positions)
             items = np.tile(np.arange(len(form), dtype=np.int32), (count, 1))
             responses = np.array([batch.respond(np.arange(count), item) for item in items.T], np.int8).T
@@ -90,18 +91,35 @@ def form_profile(study: Study, truth: Study, raw_cuts: Floats | None, progress: 
             else:
                 raw = form.raw_scores(responses).astype(np.intp)
                 theta, placed, score = theta_of[raw], np.searchsorted(raw_cuts, raw, side="right"), score_of[raw]
-            length = np.full((1, count), len(form))
-            tests = AdministeredTests(
-                theta[None], np.zeros((1, count)), length, np.zeros((1, count), np.int8), items, responses
+            yield tally.sums(
+                positions, finished_tests(theta, np.full(count, len(form)), items, responses), placed, score
             )
-            yield tally.sums(positions, tests, placed, score)
-            progress.advance(count / len(simulees))
 
     return tally.profile(batches())
 
 
+def batches_of(simulees: Simulees, longest: int, progress: Progress) -> Iterator[Ints]:
+    """Yield the simulees' positions a batch at a time, for tests of up to `longest` items, and advance `progress`."""
+    for positions in np.array_split(np.arange(len(simulees)), -(-len(simulees) * longest // _FORM_CELLS)):
+        yield positions
+        progress.advance(len(positions) / len(simulees))
+
+
+def finished_tests(theta: Floats, length: Ints, items: ArrayLike, responses: ArrayLike) -> AdministeredTests:
+    """Record tests that had no stopping rule. `items` and `responses` are shaped (simulees, steps)."""
+    shape = (1, len(theta))
+    return AdministeredTests(
+        theta[None],
+        np.zeros(shape),
+        length[None],
+        np.zeros(shape, np.int8),
+        np.asarray(items, np.int32),
+        np.asarray(responses, np.int8),
+    )
+
+
 @dataclass
-class _Tally:
+class Tally:
     """Reduces the batches of one design to sums, and their total to a `Profile`."""
 
     truth: Study

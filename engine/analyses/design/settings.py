@@ -4,6 +4,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field
 
+from engine.analyses.multistage.settings import MultistagePanel, PanelRef
 from engine.analyses.simulation.settings import SimulationRef
 from engine.cat.settings import StudySettings
 from engine.irt.estimation import Estimator
@@ -33,13 +34,15 @@ S = TypeVar("S", bound=DesignStudy)
 class DesignInputs(Settings, Generic[S]):
     """All that a design study's run uses.
 
-    `simulations` holds the design of each simulation that the `settings` name. `simulees` is the number to draw.
+    `simulations` holds the design of each simulation that the `settings` name, and `panels` each multistage test.
+    `simulees` is the number to draw.
     """
 
     test: TestData
     settings: S
     simulations: dict[SimulationRef, StudySettings]
     simulees: int
+    panels: dict[PanelRef, MultistagePanel] = Field(default_factory=dict)
 
 
 class DesignDescription(Settings):

@@ -24,6 +24,8 @@ from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo, ScaledTransla
 from PIL import Image
 
 from engine.blocks.content import Figure, Panel, Series
+from engine.blocks.diagram import Diagram
+from engine.report.writers.diagram import draw_diagram
 from engine.report.writers.fonts import FAMILIES, FOLDER, families_for, printable, width, wrap
 from engine.report.writers.page import PAPERS, Picture
 from engine.report.writers.panels import INK, LINE, draw_panel, look, mark_rows, marks_crowded, x_axis, y_axis
@@ -67,6 +69,8 @@ def figure_picture(figure: Figure, format: Literal["png", "svg"], across: float,
 
 def _digest(figure: Figure) -> bytes:
     """Hash everything that is drawn, so that an unchanged figure is recognized."""
+    if isinstance(figure, Diagram):
+        return hashlib.sha256(repr(figure).encode()).digest()
     digest = hashlib.sha256(repr(list(map(len, figure.panels))).encode())
     for panel in figure.all_panels:
         digest.update(repr(replace(panel, series=())).encode())
@@ -79,7 +83,7 @@ def _digest(figure: Figure) -> bytes:
 
 def _words(figure: Figure) -> str:
     """Gather all of a figure's text other than numbers, in order to choose its fonts."""
-    words = []
+    words = figure.words if isinstance(figure, Diagram) else []
     for panel in figure.all_panels:
         words += [panel.title, panel.x_label, panel.y_label, *panel.rows]
         words += [*(label for _, label in panel.marks), *(series.name for series in panel.series)]
@@ -89,7 +93,8 @@ def _words(figure: Figure) -> str:
 def _picture(figure: Figure, format: Literal["png", "svg"], across: float, dpi: int) -> Picture:
     _register_fonts()
     draw = _draw_stacked if any(panel.rows for panel in figure.all_panels) else _draw
-    drawing, output = draw(figure, across, dpi), BytesIO()
+    drawing = _draw_diagram(figure, across, dpi) if isinstance(figure, Diagram) else draw(figure, across, dpi)
+    output = BytesIO()
     if format == "svg":
         drawing.savefig(output, format="svg", metadata={"Date": None, "Creator": None, "Type": None})
     else:
@@ -131,6 +136,12 @@ def _blank(dpi: int) -> tuple[Drawing, Transform]:
     drawing = Drawing(dpi=dpi, facecolor="white")
     top_left = ScaledTranslation(0, 1, BboxTransformTo(drawing.bbox))
     return drawing, Affine2D().scale(1 / 72, -1 / 72) + drawing.dpi_scale_trans + top_left
+
+
+def _draw_diagram(diagram: Diagram, across: float, dpi: int) -> Drawing:
+    drawing, points = _blank(dpi)
+    draw_diagram(drawing, points, diagram, across)
+    return drawing
 
 
 def _draw_stacked(figure: Figure, across: float, dpi: int) -> Drawing:

@@ -1,4 +1,4 @@
-"""The page "Which design is better?", which compares fixed forms and adaptive tests on the same simulees."""
+"""The page "Which design is better?", which compares forms, panels and adaptive tests on the same simulees."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.comparison.settings import ComparedDesign, Comparison
 from engine.analyses.design.kind import simulation_named
+from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.blocks.phrases import stop_title
 from engine.irt.estimation import ESTIMATORS
@@ -34,16 +35,21 @@ def spelled_out(entry: ComparedDesign, project: Project, test: Test) -> Compared
     return entry.edited(stop=study.stops[0].key) if study and entry.stop is None else entry
 
 
-def _forms(test: Test) -> dict[ComparedDesign, str]:
-    return {ComparedDesign(form=name): f"Form {name}" for name in test.forms}
+def _designs(project: Project, test: Test) -> dict[ComparedDesign, str]:
+    """Give all that a test has to compare, with their titles."""
+    forms = {ComparedDesign(form=name): f"Form {name}" for name in test.forms}
+    panels = {
+        ComparedDesign(panel=each.name): f"{each.name}, multistage" for each in MULTISTAGE_PANELS.of(project, test)
+    }
+    return forms | panels | adaptive_designs(project, test)
 
 
 def _lacking(project: Project, test: Test) -> tuple[str, str] | None:
-    if len(test.forms) + len(adaptive_designs(project, test)) >= 2:
+    if len(_designs(project, test)) >= 2:
         return None
     advice = (
-        "A comparison needs two designs: fixed forms, adaptive tests, or one of each. Make a form in Item Bank, or set "
-        "up a study or another stopping rule in CAT Simulation."
+        "A comparison needs two designs: fixed forms, multistage panels or adaptive tests. Make a form in Item Bank, a "
+        "panel under Multistage test, or a study or another stopping rule in CAT Simulation."
     )
     return advice, "CAT Simulation" if test.bank.items and not SIMULATIONS.of(project, test) else "Item Bank"
 
@@ -63,7 +69,7 @@ class DesignsSection(AnalysisSection):
         super().__init__(document, SUBJECT, "Designs")
         self._offered: dict[ComparedDesign, str] = {}
         self.designs = self.add_row(
-            "", TickList("Designs to compare", "The test's forms, and its studies' stopping rules")
+            "", TickList("Designs to compare", "The test's forms and panels, and its studies' stopping rules")
         )
         self.designs.itemChanged.connect(lambda _: self._ticked())
         self.reference = self.add_field(
@@ -75,7 +81,7 @@ class DesignsSection(AnalysisSection):
 
     def show_analysis(self, comparison: Comparison, test: Test) -> None:
         chosen = list(dict.fromkeys(spelled_out(entry, self.document.project, test) for entry in comparison.designs))
-        offered = _forms(test) | adaptive_designs(self.document.project, test)
+        offered = _designs(self.document.project, test)
         offered |= {entry: missing_text(entry) for entry in chosen if entry not in offered}
         ticked = [str(k) for k, entry in enumerate(offered) if entry in chosen]
         with QSignalBlocker(self.designs):
@@ -109,8 +115,8 @@ class DesignsSection(AnalysisSection):
 
 
 def missing_text(entry: ComparedDesign) -> str:
-    """Give the title of a design whose form, simulation or stopping rule no longer exists."""
-    return f"{', '.join(filter(None, (entry.form, entry.simulation, entry.stop)))} (missing)"
+    """Give the title of a design whose form, panel, simulation or stopping rule no longer exists."""
+    return f"{', '.join(filter(None, (entry.form, entry.panel, entry.simulation, entry.stop)))} (missing)"
 
 
 class ComparisonPage(AnalysisPage):

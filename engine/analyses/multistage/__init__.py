@@ -1,0 +1,1 @@
+"""Multistage tests: panels of modules and routes, evaluated exactly by recursion."""

@@ -1,0 +1,138 @@
+"""Sending a population through a panel stage by stage, with the analyst's routing cuts or with proposed ones."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.multistage.recursion import ModuleScores, Path
+from engine.analyses.multistage.settings import Module, MultistagePanel
+from engine.arrays import Floats, Ints
+from engine.errors import InputError
+
+_CROSSING_POINTS = 401
+
+
+class Routed(NamedTuple):
+    """A `panel` with every route and cut spelled out, and the paths that `end` with each of its modules.
+
+    `raw_cuts` are the routing cuts as raw scores, for each path that goes on, by its modules.
+    """
+
+    panel: MultistagePanel
+    end: Mapping[str, Sequence[Path]]
+    raw_cuts: Mapping[tuple[str, ...], Ints]
+
+    @property
+    def paths(self) -> list[Path]:
+        """The paths through every stage, from the easiest to the hardest."""
+        place = {module.name: k for k, module in enumerate(self.panel.modules)}
+        whole = [path for module in self.panel.stages[-1] for path in self.end[module.name]]
+        return sorted(whole, key=lambda path: [place[name] for name in path.modules])
+
+
+def routed(panel: MultistagePanel, scores: ModuleScores) -> Routed:
+    """Follow every route of a panel. Raises InputError if a raw cut is above every score."""
+    stages = panel.stages
+    end: dict[str, list[Path]] = defaultdict(list)
+    end[stages[0][0].name].append(scores.first(stages[0][0].name))
+    settled, raw_cuts = {}, {}
+    for stage in stages[:-1]:
+        for module in stage:
+            following = tuple(panel.next_of(module))
+            cuts = module.cuts or _proposed(panel, module, end, scores)
+            _require_within_reach(panel, module, end[module.name])
+            settled[module.name] = module.model_copy(update={"next": following, "cuts": cuts})
+            for path in end[module.name]:
+                raw = raw_cuts[path.modules] = np.searchsorted(routing_scores(panel, path, scores), cuts)
+                for (low, high), name in zip(pairwise([0, *raw.tolist(), len(path.joint)]), following, strict=True):
+                    end[name].append(scores.extended(path, low, high, name))
+    modules = tuple(settled.get(module.name, module) for module in panel.modules)
+    return Routed(panel.model_copy(update={"modules": modules}), end, raw_cuts)
+
+
+def routing_scores(panel: MultistagePanel, path: Path, scores: ModuleScores) -> Floats:
+    """Give what is compared with the routing cuts, for each raw score on a path so far. It never falls."""
+    if panel.route_by == "raw":
+        return np.arange(len(path.joint), dtype=float)
+    return np.maximum.accumulate(scores.routing_estimates(path, panel.scoring))
+
+
+def theta_places(sd: float) -> int:
+    """Give the decimal places of a routing cut on theta, which moves by about a hundredth of the population's SD."""
+    return 2 - round(math.log10(sd))
+
+
+def _require_within_reach(panel: MultistagePanel, module: Module, paths: Sequence[Path]) -> None:
+    top = max(len(path.joint) - 1 for path in paths)
+    if panel.route_by == "raw" and module.cuts and module.cuts[-1] > top:
+        raise InputError(
+            f'A routing cut after "{module.name}" is {module.cuts[-1]:g}, but the highest raw score so far is {top}.'
+        )
+
+
+def _proposed(
+    panel: MultistagePanel, module: Module, end: Mapping[str, Sequence[Path]], scores: ModuleScores
+) -> tuple[float, ...]:
+    """Propose a module's cuts. Where the next modules' information does not cross in order, shares are made equal."""
+    following = panel.next_of(module)
+    if len(following) < 2:
+        return ()
+    theta = _crossings(following, scores) if panel.propose == "information" else None
+    if theta is None:
+        theta = _equal_shares(panel, module, end, scores)
+    if panel.route_by == "theta":
+        places = theta_places(scores.population.sd)
+        return tuple(round(cut * 10.0**-places, places) + 0.0 for cut in _apart(np.round(theta * 10.0**places)))
+    # One raw cut serves every path into the module, so their conversions are averaged by the paths' shares.
+    paths = end[module.name]
+    top = max(len(path.joint) for path in paths)
+    if top < len(following):
+        raise InputError(f'"{module.name}" has too few score points for {len(following)} routes.')
+    tables = [np.pad(scores.routing_estimates(p, panel.scoring), (0, top - len(p.joint)), "edge") for p in paths]
+    shares = [(path.joint @ scores.weight).sum() + 1e-12 for path in paths]
+    raw = np.searchsorted(np.average(tables, axis=0, weights=shares), theta).clip(1)
+    return tuple(np.minimum(_apart(raw.astype(float)), np.arange(top - len(raw), top)).tolist())
+
+
+def _apart(whole: Floats) -> list[float]:
+    """Raise whole numbers as little as it takes for each to be above the one before."""
+    steps = np.arange(len(whole))
+    return list((np.maximum.accumulate(whole - steps) + steps).tolist())
+
+
+def _crossings(modules: Sequence[str], scores: ModuleScores) -> Floats | None:
+    """Find the thetas at which each module becomes more informative than the one before, or None if one never does.
+
+    Of several crossings, the one that gives the population most information is taken.
+    """
+    theta = np.linspace(*scores.population.within(4), _CROSSING_POINTS)
+    information, density = scores.information(theta), scores.population.density(theta)
+    found = []
+    for easier, harder in pairwise(modules):
+        lead = information[easier] - information[harder]
+        falls = np.flatnonzero((lead[:-1] > 0) & (lead[1:] <= 0))
+        if not falls.size:
+            return None
+        k = falls[np.cumsum(lead * density)[falls].argmax()]
+        found.append(theta[k] + (theta[k + 1] - theta[k]) * lead[k] / (lead[k] - lead[k + 1]))
+    return np.array(found) if (np.diff(found) > 0).all() else None
+
+
+def _equal_shares(
+    panel: MultistagePanel, module: Module, end: Mapping[str, Sequence[Path]], scores: ModuleScores
+) -> Floats:
+    """Find the estimated thetas that split the students of a whole stage most evenly over the modules of the next."""
+    paths = [path for name in panel.names_in(module.stage) for path in end[name]]
+    estimates = np.concatenate([scores.routing_estimates(path, panel.scoring)[path.reachable] for path in paths])
+    shares = np.concatenate([(path.joint @ scores.weight)[path.reachable] for path in paths])
+    theta, index = np.unique(estimates, return_inverse=True)
+    below = np.cumsum(np.bincount(index, shares))
+    between = (theta + np.append(theta[1:], theta[-1])) / 2
+    stage = panel.names_in(module.stage + 1)
+    places = np.sort([stage.index(name) for name in panel.next_of(module)])
+    wanted = (places[:-1] + places[1:] + 1) / (2 * len(stage))
+    return np.asarray(between[np.abs(below - wanted[:, None]).argmin(axis=1)])
