@@ -53,6 +53,11 @@ EXAMPLES = (
         "An operational CAT with passages, a blueprint and exposure control, on a synthetic pool.",
     ),
     Example(
+        "three-designs",
+        "Paper, multistage or adaptive",
+        "A paper form, a 1-3-3 multistage panel and an adaptive test from one synthetic pool, side by side.",
+    ),
+    Example(
         "summative",
         "Summative in three grades",
         "Adaptive tests with segments, a performance task, and field-test and off-grade items, on synthetic pools.",

@@ -94,7 +94,21 @@ def every_kind():
             "reporting_categories": "Strand",
             "category_rules": {"combined": [{"name": "Algebra", "values": ["A"]}], "k": 1.25},
             "simulations": _simulations(),
-            "comparisons": [{"name": "Both", "simulees": 200, "designs": [{"form": "base"}, {"simulation": "Random"}]}],
+            "panels": [
+                {
+                    "name": "Two stages",
+                    "modules": [
+                        {"name": "R", "stage": 1, "form": "base", "next": ["E", "H"], "cuts": [11]},
+                        {"name": "E", "stage": 2, "items": ids[20:25]},
+                        {"name": "H", "stage": 2, "items": ids[25:30]},
+                    ],
+                    "assembly": {"shape": "1-2", "items": [20, 5]},
+                }
+            ],
+            "comparisons": [
+                {"name": "Both", "simulees": 200, "designs": [{"form": "base"}, {"simulation": "Random"}]},
+                {"name": "Staged", "simulees": 200, "designs": [{"form": "base"}, {"panel": "Two stages"}]},
+            ],
             "searches": [
                 {"name": "Length", "simulees": 200, "simulation": "Random", "goal": {"accuracy": 0.7}, "max_items": 12},
                 {"name": "Form", "vary": "form", "form": "base", "goal": {"reliability": 0.9}},

@@ -371,6 +371,12 @@ def checking_scores(reader):
     reader.take("score-check")
 
 
+def three_designs(reader):
+    open_example(reader.window, "three-designs")
+    reader.go("Explore", "Multistage test")
+    reader.take("multistage")
+
+
 def main(folder):
     with tempfile.TemporaryDirectory() as scratch:
         window = started_window(scratch)
@@ -379,6 +385,7 @@ def main(folder):
             adaptive_mathematics,
             adaptive_reading,
             summative,
+            three_designs,
             committee,
             reliability_chapter,
             vendor_files,

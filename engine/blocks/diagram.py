@@ -9,7 +9,7 @@ from engine.blocks.content import Column, Figure, Table
 Point = tuple[float, float]
 
 _BOX_WIDTH, _ROW_HEIGHT = 5.4, 4.2  # in lines of text
-_LABEL_PLACE = 0.3  # the share of an arrow's length, short of the middle where neighbours cross
+_LABEL_PLACE = 0.26  # the share of an arrow's length, short of the middle where neighbours cross
 
 
 class Box(NamedTuple):

@@ -56,9 +56,9 @@ def settle():
         pause(0.1)
 
 
-def drag(page):
-    """Frames a second by the clock, and processor seconds a frame."""
-    handles, grid = page.handles, page.output.findChildren(TableGrid)[1]
+def drag(page, table=1):
+    """Frames a second by the clock, and processor seconds a frame, with the `table` of this number in view."""
+    handles, grid = page.handles, page.output.findChildren(TableGrid)[table]
     page.output.scroller.verticalScrollBar().setValue(grid.parentWidget().y())
     settle()
     frames, middle = Frames(grid), round(handles.x_of(handles.cuts.values[1]))

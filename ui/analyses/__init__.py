@@ -11,6 +11,7 @@ from ui.analyses.comparison.page import ComparisonPage
 from ui.analyses.decision.page import DecisionPage
 from ui.analyses.item_analysis.page import ItemAnalysisPage
 from ui.analyses.link.page import LinkPage
+from ui.analyses.multistage.page import MultistagePage
 from ui.analyses.result_view import ResultView
 from ui.analyses.scenario.page import ScenarioPage
 from ui.analyses.score_check.page import ScoreCheckPage
@@ -49,6 +50,7 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "reliabilities": [KindPanel("Cut Scores", ClassificationPage, "classification.md")],
     "scenarios": [KindPanel("Explore", ScenarioPage, "what-if-across-tests.md", "What if, across tests?")],
     "simulations": [KindPanel("CAT Simulation", SimulationPage, "simulations.md", results=SimulationResults)],
+    "panels": [KindPanel("Explore", MultistagePage, "multistage.md", "Multistage test", DESIGN)],
     "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?", DESIGN)],
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],

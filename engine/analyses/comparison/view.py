@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.analyses.comparison.settings import ComparedDescription, Comparison, ComparisonDetails
+from engine.analyses.comparison.settings import ComparedDescription, ComparedDesign, Comparison, ComparisonDetails
 from engine.analyses.design.paired_view import PairedView
 from engine.analyses.design.view import design_text
 from engine.analyses.multistage.settings import ROUTE_BY, SCORINGS
@@ -16,12 +16,7 @@ class ComparisonView(PairedView[Comparison, ComparisonDetails]):
 
     @property
     def names(self) -> list[str]:
-        return [
-            f"{entry.simulation}, {stop_title(design.settings.stops[0])}"
-            if entry.simulation
-            else entry.panel or f"Form {entry.form}"
-            for entry, design in zip(self.settings.designs, self.details.designs, strict=True)
-        ]
+        return [_name(entry, design) for entry, design in zip(self.settings.designs, self.details.designs, strict=True)]
 
     def finding(self) -> str:
         stat = self.headline
@@ -79,7 +74,13 @@ class ComparisonView(PairedView[Comparison, ComparisonDetails]):
                 yield f"{counted(design.items, 'item')}, scored by {_scoring(design)}{cuts}"
 
 
+def _name(entry: ComparedDesign, design: ComparedDescription) -> str:
+    if entry.simulation:
+        return f"{entry.simulation}, {stop_title(design.settings.stops[0])}"
+    return f"Multistage {entry.panel}" if entry.panel else f"Form {entry.form}"
+
+
 def _scoring(design: ComparedDescription) -> str:
     if design.panel:
-        return "path and raw score"
+        return "each path's conversion table"
     return "raw score" if design.by_sum else design.settings.estimators[0]

@@ -1,10 +1,9 @@
 """Changing a panel's modules and routes. A module whose routes change has its cuts proposed afresh."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from engine.analyses.multistage.settings import MAX_STAGE_MODULES, MAX_STAGES, Module, MultistagePanel
+from engine.analyses.multistage.settings import MAX_STAGES, Module, MultistagePanel, stage_sizes
 from engine.errors import InputError
 from engine.settings import unused_name
 
@@ -13,19 +12,14 @@ _LETTERS = {1: "M", 2: "EH", 3: "EMH"}  # easy, medium and hard
 
 def empty_modules(shape: str) -> list[Module]:
     """Make modules with no items from their numbers in each stage, such as "1-3-3". Raises InputError."""
-    if not re.fullmatch(r"1(\s*[-–, ]\s*\d){0,20}", shape.strip(), re.ASCII):
-        raise InputError("Write the number of modules in each stage, starting with 1, as in 1-3-3.")
-    counts = [int(digit) for digit in re.findall(r"\d", shape)]
-    if len(counts) > MAX_STAGES or not all(1 <= count <= MAX_STAGE_MODULES for count in counts):
-        raise InputError(f"A panel has up to {MAX_STAGES} stages, each with 1 to {MAX_STAGE_MODULES} modules.")
     return [
         Module(name=f"{stage}{letter}", stage=stage)
-        for stage, count in enumerate(counts, 1)
+        for stage, count in enumerate(stage_sizes(shape), 1)
         for letter in ("R" if stage == 1 else _LETTERS.get(count, "ABCDEFG"[:count]))
     ]
 
 
-def with_module(panel: MultistagePanel, name: str, **changes: Any) -> MultistagePanel:
+def with_module(panel: MultistagePanel, name: str, /, **changes: Any) -> MultistagePanel:
     """Change some settings of one module. Routes to it follow a new name. Raises InputError."""
     changed = panel.module(name).edited(**changes)
     modules = [changed if each.name == name else each for each in panel.modules]
@@ -82,13 +76,17 @@ def with_cuts_of(panel: MultistagePanel, settled: MultistagePanel) -> Multistage
 def _rerouted(stages: Sequence[Sequence[Module]], changed: int) -> list[Module]:
     """Number the stages that have modules, and give the usual routes into the `changed` one.
 
-    The modules of that stage keep the routes that they have set. If it is gone, later raw scores change as well.
+    That stage's modules keep the routes that they have set, unless those now leave out a module of the next. If the
+    stage is gone, later raw scores change as well.
     """
     gone = not stages[changed - 1]
+    reached = {name for module in stages[changed - 1] for name in module.next}
+    leaves_out = any(module.name not in reached for stage in stages[changed : changed + 1] for module in stage)
+    usual = {changed - 1, changed} if leaves_out and not gone else {changed - 1}
     modules = []
     for number, stage in enumerate(filter(None, stages), 1):
         for module in stage:
-            following = () if number == changed - 1 else module.next
+            following = () if number in usual else module.next
             keeps_cuts = following and not (gone and number >= changed)
             modules.append(module.edited(stage=number, next=following, cuts=module.cuts if keeps_cuts else ()))
     return modules

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine.analyses.kind import CsvFile, Kind, RecipeFiles, Result, RunContext
 from engine.analyses.multistage.editing import empty_modules
-from engine.analyses.multistage.settings import MultistagePanel, PanelDetails, PanelInputs
+from engine.analyses.multistage.settings import Module, MultistagePanel, PanelAssembly, PanelDetails, PanelInputs
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, located
 from engine.model.parts import main_form
 from engine.model.sources import Sources
 from engine.model.test import Test
 from engine.model.used import used_parts
+from engine.progress import Progress
 
 if TYPE_CHECKING:
     from engine.analyses.results import Results
@@ -47,6 +48,13 @@ class PanelKind(Kind[MultistagePanel, PanelInputs, PanelDetails]):
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:
         from engine.analyses.multistage.files import read_modules, with_routing
 
+        if isinstance(plan := entry.get("assembly"), dict):
+            with located("assembly"):
+                entry["assembly"] = PanelAssembly.checked(
+                    **{**plan, "blueprint": files.blueprint(plan.get("blueprint"))}
+                )
+                if "modules" not in entry:
+                    entry["modules"] = self._assembled(files.test, entry["assembly"])
         if file := files.open(entry, "modules"):
             with located("modules"):
                 entry["modules"] = read_modules(file, files.test)
@@ -97,6 +105,11 @@ class PanelKind(Kind[MultistagePanel, PanelInputs, PanelDetails]):
         from engine.analyses.multistage.topics import MultistageTopic
 
         return [MultistageTopic]
+
+    def _assembled(self, test: Test, plan: PanelAssembly) -> tuple[Module, ...]:
+        from engine.analyses.multistage.assembling import assembled
+
+        return assembled(test, plan, Progress())
 
 
 MULTISTAGE_PANELS = PanelKind()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.multistage.recursion import ModuleScores
-from engine.analyses.multistage.settings import MAX_PATH_POINTS, MAX_PATHS, MultistagePanel
+from engine.analyses.multistage.settings import MAX_PATH_POINTS, MAX_PATHS, USUAL_GRID_POINTS, MultistagePanel
 from engine.arrays import Floats, Ints
 from engine.cat.study import DEFAULT_BOUNDS_SDS
 from engine.classification.cuts import place_cuts
@@ -21,7 +21,7 @@ from engine.model.parts import items_of, main_form, require_cuts_in, scale_of
 from engine.model.population import population_of
 from engine.model.test import TestData
 
-_GRID_SDS, _GRID_POINTS = 4, 33
+_GRID_SDS = 4
 # In SDs. It keeps an estimate that is exactly on a cut, or halfway between two reported scores, from falling short.
 _NUDGE = 1e-8
 
@@ -54,7 +54,7 @@ def prepared(test: TestData, panel: MultistagePanel) -> PreparedPanel:
     modules = module_items(test, panel)
     population = population_of(test, _together(modules))
     bounds = panel.bounds or population.within(DEFAULT_BOUNDS_SDS)
-    low, high, points = panel.grid or (*population.within(_GRID_SDS), _GRID_POINTS)
+    low, high, points = panel.grid or (*population.within(_GRID_SDS), USUAL_GRID_POINTS)
     if not bounds[0] <= population.mean <= bounds[1] or low > bounds[1] or high < bounds[0]:
         raise InputError(
             f"The bounds {bounds[0]:g} to {bounds[1]:g} must hold the population's mean, {population.mean:g}, and some "
@@ -87,7 +87,8 @@ def module_items(test: TestData, panel: MultistagePanel) -> _Modules:
     return tuple(items.items())
 
 
-def _check_paths(panel: MultistagePanel, items: Mapping[str, Sequence[Item]]) -> None:
+def module_paths(panel: MultistagePanel) -> list[list[str]]:
+    """Name the modules of each path. Raises InputError if there are too many, or if a module is on none."""
     paths = [[panel.stages[0][0].name]]
     for stage in panel.stages[1:]:
         paths = [[*path, name] for path in paths for name in panel.next_of(panel.module(path[-1]))]
@@ -95,8 +96,12 @@ def _check_paths(panel: MultistagePanel, items: Mapping[str, Sequence[Item]]) ->
             raise InputError(f"A panel can have at most {MAX_PATHS} paths. Remove some routes.")
         if unreached := [module.name for module in stage if not any(path[-1] == module.name for path in paths)]:
             raise InputError(f'No route leads to "{unreached[0]}". Add one, or remove the module.')
+    return paths
+
+
+def _check_paths(panel: MultistagePanel, items: Mapping[str, Sequence[Item]]) -> None:
     points = {name: sum((item.weight or 1) * len(item.locations) for item in own) for name, own in items.items()}
-    for path in paths:
+    for path in module_paths(panel):
         if (total := sum(points[name] for name in path)) > MAX_PATH_POINTS:
             raise InputError(f"A path can have at most {MAX_PATH_POINTS} points, but {'-'.join(path)} has {total:,}.")
         met: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """What an analyst chooses for a multistage panel, and what its result records."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -7,6 +8,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from engine.assembly.settings import Blueprint
+from engine.errors import InputError
 from engine.irt.population import NormalPopulation
 from engine.model.analysis import Analysis
 from engine.model.parts import MAX_FORM_ITEMS
@@ -18,7 +21,7 @@ MAX_STAGES = 5
 MAX_STAGE_MODULES = 7  # as many as a figure has line styles
 MAX_PATHS = 100
 MAX_PATH_POINTS = 300
-MAX_GRID_POINTS = 201
+USUAL_GRID_POINTS, MAX_GRID_POINTS = 33, 201
 
 Scoring = Literal["tcc", "eap", "eap_routed"]
 RouteBy = Literal["raw", "theta"]
@@ -68,12 +71,45 @@ class Module(Settings):
         return self.items if self.form is None else test.form_ids(self.form)
 
 
+def stage_sizes(shape: str) -> list[int]:
+    """Read the number of modules in each stage from a shape such as "1-3-3". Raises InputError."""
+    if not re.fullmatch(r"1(\s*[-–, ]\s*\d){0,20}", shape.strip(), re.ASCII):
+        raise InputError("Write the number of modules in each stage, starting with 1, as in 1-3-3.")
+    sizes = [int(digit) for digit in re.findall(r"\d", shape)]
+    if len(sizes) > MAX_STAGES or not all(1 <= size <= MAX_STAGE_MODULES for size in sizes):
+        raise InputError(f"A panel has up to {MAX_STAGES} stages, each with 1 to {MAX_STAGE_MODULES} modules.")
+    return sizes
+
+
+class PanelAssembly(Settings):
+    """How modules are assembled: the panel's `shape`, and the `items` in a module of each stage or of every stage.
+
+    Every whole path meets the `blueprint`.
+    """
+
+    shape: Annotated[str, Field(max_length=50)]
+    items: tuple[Annotated[int, Field(ge=1, le=MAX_FORM_ITEMS)], ...]
+    blueprint: Blueprint | None = None
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if len(self.items) not in (1, stages := len(stage_sizes(self.shape))):
+            raise ValueError(f"Give one number of items for all stages, or one for each of the {stages}.")
+        return self
+
+    @property
+    def lengths(self) -> tuple[int, ...]:
+        """The number of items in a module of each stage."""
+        return self.items if len(self.items) > 1 else self.items * len(stage_sizes(self.shape))
+
+
 class MultistagePanel(Analysis):
     """A multistage test. Each student takes one of the `modules` of each stage, which are listed easiest first.
 
     Students are routed by their raw score on all of their modules so far, or by the theta that this score converts to.
     `propose` is the rule for the cuts that modules leave out. `scoring` converts a path's raw score to theta, and
     `bounds` limit the thetas of "tcc". `grid` is (low, high, points) for the true thetas of the conditional figures.
+    `assembly` is only kept for the next time that the modules are assembled.
     """
 
     kind = "panels"
@@ -85,6 +121,7 @@ class MultistagePanel(Analysis):
     scoring: Scoring = "tcc"
     bounds: Interval | None = None
     grid: tuple[Number, Number, Annotated[int, Field(ge=2, le=MAX_GRID_POINTS)]] | None = None
+    assembly: PanelAssembly | None = None
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -113,6 +150,9 @@ class MultistagePanel(Analysis):
             )
         if self.route_by == "raw" and any(cut < 0 or not cut.is_integer() for cut in module.cuts):
             raise ValueError(f'The routing cuts after "{module.name}" are raw scores, so they must be whole numbers.')
+
+    def anonymous(self) -> Self:
+        return super().anonymous().model_copy(update={"assembly": None})
 
     @property
     def stages(self) -> list[list[Module]]:

@@ -127,8 +127,11 @@ class PanelView:
     def _error_figure(self) -> Figure:
         table, (metric, prefix) = self.tables["conditional"], ("scale", "scale_") if self.scaled else ("theta", "")
         x, unit = table[metric].to_numpy(), "scale score" if self.scaled else "θ"
+        # Past a scale's limits, several abilities have one true score. Only the innermost of them is drawn.
+        steps = np.diff(x) > 0
+        drawn = np.append(steps, False) | np.append(False, steps)
         series = [
-            Series(name, x, table[prefix + name.lower()].to_numpy(), style)
+            Series(name, x[drawn], table[prefix + name.lower()].to_numpy()[drawn], style)
             for style, name in enumerate(("SE", "RMSE", "Bias"))
         ]
         axis = "True scale score" if self.scaled else "True ability (θ)"
@@ -169,17 +172,16 @@ class PanelView:
 
     def _module_table(self) -> Table:
         rows = []
-        for module, row in zip(self.panel.modules, self.tables["modules"].to_numpy().tolist(), strict=True):
+        for module, (_, _, *figures) in zip(
+            self.panel.modules, self.tables["modules"].to_numpy().tolist(), strict=True
+        ):
             routes = zip(route_labels(module, self.panel.route_by, self.style), module.next, strict=True)
-            rows.append([*row, "; ".join(f"{scores}: {name}" for scores, name in routes)])
-        columns = [
-            Column("Stage", "count"),
-            Column("Module", "text"),
-            Column("Items", "count"),
-            Column("Points", "count"),
-        ]
-        columns += [Column("Mean difficulty", decimals=2), Column("Students", "proportion"), Column("Routes", "text")]
-        return Table("Modules", columns, rows)
+            rows.append(
+                [str(module.stage), module.name, "; ".join(f"{scores}: {to}" for scores, to in routes), *figures]
+            )
+        columns = [Column(name, "text") for name in ("Stage", "Module", "Routes")]
+        columns += [Column("Items", "count"), Column("Points", "count"), Column("Mean difficulty", decimals=2)]
+        return Table("Modules", [*columns, Column("Students", "proportion")], rows)
 
     def _error_table(self) -> Table:
         rows = [[SCALE_NAMES[metric], *figures] for metric, *figures in self.tables["overall"].to_numpy().tolist()]

@@ -39,7 +39,7 @@ def _designs(project: Project, test: Test) -> dict[ComparedDesign, str]:
     """Give all that a test has to compare, with their titles."""
     forms = {ComparedDesign(form=name): f"Form {name}" for name in test.forms}
     panels = {
-        ComparedDesign(panel=each.name): f"{each.name}, multistage" for each in MULTISTAGE_PANELS.of(project, test)
+        ComparedDesign(panel=each.name): f"Multistage {each.name}" for each in MULTISTAGE_PANELS.of(project, test)
     }
     return forms | panels | adaptive_designs(project, test)
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import brentq
 
+from engine.analyses.classification.settings import Lee
 from engine.analyses.comparison.settings import Comparison
 from engine.analyses.multistage import editing
 from engine.analyses.multistage.settings import MultistagePanel
@@ -105,7 +106,7 @@ def test_one_module_classifies_as_lees_method_does_on_the_form(reference):
     ids = [item.id for item in test.bank.items[:30]]
     test = test.edited(forms={"A": ids}, cuts={"metric": "raw", "values": [15, 22, 30]})
     result = result_of(test, MultistagePanel(name="P", modules=[{"name": "A", "stage": 1, "form": "A"}]))
-    lee = students.values(test, {"method": "lee", "form": "A"})
+    lee = students.values(test, Lee(name="Lee", form="A"))
     for stat in ("accuracy", "consistency", "kappa"):
         assert index(result, stat) == pytest.approx(lee["all", stat, "all"], abs=1e-6)
 

@@ -1,0 +1,1 @@
+"""The page "Multistage test", on which a panel is drawn, edited and evaluated."""
