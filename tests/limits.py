@@ -86,6 +86,11 @@ ROWS = {
     "SEMs by which": "analyses.scenario.settings.MAX_SEMS",
     "Designs": "analyses.comparison.settings.MAX_DESIGNS",
     "Simulees for": "analyses.design.settings.MAX_SIMULEES",
+    "Stages of a multistage": "analyses.multistage.settings.MAX_STAGES",
+    "Modules in a stage": "analyses.multistage.settings.MAX_STAGE_MODULES",
+    "Paths through": "analyses.multistage.settings.MAX_PATHS",
+    "Score points on a path": "analyses.multistage.settings.MAX_PATH_POINTS",
+    "True θs in a panel's": "analyses.multistage.settings.MAX_GRID_POINTS",
     "New items": "analyses.writing_plan.settings.MAX_NEW_ITEMS",
     "Categories": "analyses.writing_plan.typical.MAX_CATEGORIES",
 }

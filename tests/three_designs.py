@@ -28,7 +28,7 @@ TEST = {
 
 
 def write_recipe(**values):
-    recipe = {"format": 1, "tests": [{**TEST, **values}], "report": {"preset": "full"}}
+    recipe = {"format": 1, "tests": [{**TEST, **values}]}
     (FOLDER / "recipe.json").write_text(json.dumps(recipe, indent=2) + "\n")
 
 
@@ -63,13 +63,13 @@ def main():
     write_recipe(
         forms={"A": form.items},
         classifications=[{"name": "Paper"}],
-        panels=[{"name": "1-3-3", "modules": "modules.csv", "scoring": "eap", "assembly": plan}],
+        panels=[{"name": "Panel", "modules": "modules.csv", "scoring": "eap", "assembly": plan}],
         simulations=[adaptive],
         comparisons=[
             {
                 "name": "Three designs",
                 "simulees": 8000,
-                "designs": [{"form": "A"}, {"panel": "1-3-3"}, {"simulation": "Adaptive"}],
+                "designs": [{"form": "A"}, {"panel": "Panel"}, {"simulation": "Adaptive"}],
             }
         ],
     )

@@ -209,6 +209,11 @@ CASES = [
     Case("SEMs by which", lambda n: _scenario(amount=n)),
     _handled("Designs", make.comparison),
     _handled("Simulees for", partial(make.comparison, 2)),
+    _handled("Stages of a multistage", lambda n: make.panel([1, *[3] * (n - 1)])),
+    _handled("Modules in a stage", lambda n: make.panel([1, n])),
+    _handled("Paths through", lambda n: make.panel([1, 4, 5, 5 + (n > 100)], items=75, every_route=True)),
+    _handled("Score points on a path", lambda n: make.panel([1, 3, 3], items=-(-n // 3))),
+    _handled("True θs in a panel's", lambda n: make.panel([1, 3], grid=[-4, 4, n])),
     _handled("New items", lambda n: make.plan(items=n)),
     _handled("Categories", lambda n: make.plan(n, attribute="kind")),
 ]

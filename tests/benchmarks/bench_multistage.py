@@ -44,7 +44,9 @@ def main():
         project = load_recipe(write_recipe(Path(folder), [entry()]))
     (test,), (panel,) = project.tests, project.analyses
     for scoring in ("tcc", "eap", "eap_routed"):
-        show(f"First evaluation, {scoring} (target 15 ms)", milliseconds(test, panel.edited(scoring=scoring), first=True))
+        show(
+            f"First evaluation, {scoring} (target 15 ms)", milliseconds(test, panel.edited(scoring=scoring), first=True)
+        )
     show("After a change of routing", milliseconds(test, panel, first=False))
 
     application = QApplication([])

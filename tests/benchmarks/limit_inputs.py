@@ -92,6 +92,18 @@ def recipe(tests=1, report=None, padding=0, **settings):
     return "recipe.json"
 
 
+def panel(sizes, items=10, every_route=False, **settings):
+    """A multistage panel with these numbers of modules in its stages."""
+    names = [[f"m{stage}x{k}" for k in range(size)] for stage, size in enumerate(sizes)]
+    modules, ids = [], (f"i{k}" for k in range(items * sum(sizes)))
+    for stage, (own, following) in enumerate(zip(names, [*names[1:], []], strict=True), 1):
+        routes = following if every_route else []
+        modules += [
+            {"name": name, "stage": stage, "items": [next(ids) for _ in range(items)], "next": routes} for name in own
+        ]
+    return recipe(bank=bank(items * sum(sizes)), panels=[{"name": "p", "modules": modules, **settings}])
+
+
 def students(count=20_000, columns=0, padding=0, groups=(2,), label=1):
     """`groups` has the number of values in each group column."""
     names, extra = [f"g{j}" for j in range(len(groups))], "".join(f",c{k}" for k in range(columns))

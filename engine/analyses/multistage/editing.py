@@ -15,7 +15,7 @@ def empty_modules(shape: str) -> list[Module]:
     return [
         Module(name=f"{stage}{letter}", stage=stage)
         for stage, count in enumerate(stage_sizes(shape), 1)
-        for letter in ("R" if stage == 1 else _LETTERS.get(count, "ABCDEFG"[:count]))
+        for letter in ("R" if stage == 1 else _LETTERS.get(count, "abcdefg"[:count]))
     ]
 
 

@@ -100,7 +100,7 @@ def module_paths(panel: MultistagePanel) -> list[list[str]]:
 
 
 def _check_paths(panel: MultistagePanel, items: Mapping[str, Sequence[Item]]) -> None:
-    points = {name: sum((item.weight or 1) * len(item.locations) for item in own) for name, own in items.items()}
+    points = {name: sum(int(item.weight or 1) * len(item.locations) for item in own) for name, own in items.items()}
     for path in module_paths(panel):
         if (total := sum(points[name] for name in path)) > MAX_PATH_POINTS:
             raise InputError(f"A path can have at most {MAX_PATH_POINTS} points, but {'-'.join(path)} has {total:,}.")

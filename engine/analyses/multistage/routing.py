@@ -84,24 +84,39 @@ def _proposed(
     theta = _crossings(following, scores) if panel.propose == "information" else None
     if theta is None:
         theta = _equal_shares(panel, module, end, scores)
+    paths = end[module.name]
+    possible = np.unique(np.concatenate([routing_scores(panel, path, scores)[path.reachable] for path in paths]))
     if panel.route_by == "theta":
         places = theta_places(scores.population.sd)
-        return tuple(round(cut * 10.0**-places, places) + 0.0 for cut in _apart(np.round(theta * 10.0**places)))
+        cuts = _with_every_route_taken(theta, possible, np.append(possible[:1], (possible[:-1] + possible[1:]) / 2))
+        return tuple((_apart(np.round(cuts * 10.0**places)) / 10.0**places + 0.0).round(places).tolist())
     # One raw cut serves every path into the module, so their conversions are averaged by the paths' shares.
-    paths = end[module.name]
     top = max(len(path.joint) for path in paths)
     if top < len(following):
         raise InputError(f'"{module.name}" has too few score points for {len(following)} routes.')
     tables = [np.pad(scores.routing_estimates(p, panel.scoring), (0, top - len(p.joint)), "edge") for p in paths]
     shares = [(path.joint @ scores.weight).sum() + 1e-12 for path in paths]
-    raw = np.searchsorted(np.average(tables, axis=0, weights=shares), theta).clip(1)
-    return tuple(np.minimum(_apart(raw.astype(float)), np.arange(top - len(raw), top)).tolist())
+    raw = np.searchsorted(np.average(tables, axis=0, weights=shares), theta).clip(1).astype(float)
+    cuts = _apart(_with_every_route_taken(raw, possible, possible))
+    return tuple(np.minimum(cuts, np.arange(top - len(cuts), top)).tolist())
 
 
-def _apart(whole: Floats) -> list[float]:
+def _with_every_route_taken(cuts: Floats, possible: Floats, openings: Floats) -> Floats:
+    """Move cuts as little as it takes to give every route one of the ascending `possible` scores, if there are enough.
+
+    `openings` holds, for each of those scores, a cut that makes it the lowest of a route.
+    """
+    if len(possible) <= len(cuts):
+        return cuts
+    lowest = np.searchsorted(possible, cuts)
+    spread = np.minimum(_apart(lowest.clip(1).astype(float)), np.arange(len(possible) - len(cuts), len(possible)))
+    return np.where(spread == lowest, cuts, openings[spread.astype(np.intp)])
+
+
+def _apart(whole: Floats) -> Floats:
     """Raise whole numbers as little as it takes for each to be above the one before."""
     steps = np.arange(len(whole))
-    return list((np.maximum.accumulate(whole - steps) + steps).tolist())
+    return np.asarray(np.maximum.accumulate(whole - steps) + steps)
 
 
 def _crossings(modules: Sequence[str], scores: ModuleScores) -> Floats | None:

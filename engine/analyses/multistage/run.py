@@ -129,7 +129,7 @@ def _module_tables(ready: PreparedPanel, routes: Routed) -> dict[str, pd.DataFra
         for (lowest, highest), name in zip(ranges, module.next, strict=False):
             along = [path for path in routes.end[name] if path.modules[-2] == module.name]
             routing.append((module.name, lowest, highest, name, sum((p.joint @ scores.weight).sum() for p in along)))
-    theta = np.linspace(*ready.grid[[0, -1]], _CURVE_POINTS)
+    theta = np.linspace(ready.grid[0], ready.grid[-1], _CURVE_POINTS)
     information = {f"module{k}": curve for k, curve in enumerate(scores.information(theta).values(), 1)}
     return {
         "modules": pd.DataFrame(modules, columns=["stage", "module", "items", "points", "difficulty", "share"]),

@@ -179,11 +179,10 @@ class MultistagePanel(Analysis):
             return module.next
         own, following = self.names_in(module.stage), self.names_in(module.stage + 1)
         place = Fraction(2 * own.index(module.name) + 1, 2 * len(own))
-        return [
-            name
-            for k, name in enumerate(following)
-            if abs(Fraction(2 * k + 1, 2 * len(following)) - place) <= Fraction(1, min(len(own), len(following)))
-        ]
+        away = [abs(Fraction(2 * k + 1, 2 * len(following)) - place) for k in range(len(following))]
+        # At least the two nearest, or the stage would not adapt.
+        reach = max([Fraction(1, max(min(len(own), len(following)), 1)), *sorted(away)[:2]])
+        return [name for name, distance in zip(following, away, strict=True) if distance <= reach]
 
 
 class PanelInputs(Settings):

@@ -196,9 +196,9 @@ class PanelView:
         if not self._index:
             return []
         keys = [("All levels", ALL), *((name, f"cut{k}") for k, name in enumerate(cut_names(self.levels), 1))]
-        rows = [[name, *(self._index[stat, key] for stat in AGREEMENT)] for name, key in keys]
+        rows: list[list[Value]] = [[name, *(self._index[stat, key] for stat in AGREEMENT)] for name, key in keys]
         places = range(1, len(self.levels) + 1)
-        cells = [
+        cells: list[list[Value]] = [
             [name, *(self._index["acc_table", f"t{i}_o{j}"] for j in places)] for i, name in enumerate(self.levels, 1)
         ]
         columns = [

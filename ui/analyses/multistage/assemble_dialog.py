@@ -35,7 +35,7 @@ class AssembleDialog(EditDialog):
         self._offered += [
             (each.blueprint, f"That of {each.name}") for each in document.analyses(SIMULATIONS) if each.blueprint
         ]
-        self._offer(plan and plan.blueprint)
+        self._offer(plan.blueprint if plan else None)
         edit = button("Edit…", self.edit_blueprint, "Change these rules for this panel, or write new ones")
         self.form.addRow("Modules in each stage", self.shape)
         self.form.addRow("Items in a module", self.items)

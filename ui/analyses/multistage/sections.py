@@ -15,6 +15,7 @@ from engine.analyses.multistage.settings import (
     USUAL_GRID_POINTS,
     MultistagePanel,
     Proposal,
+    RouteBy,
 )
 from engine.errors import InputError, listed
 from engine.importing.response_layout import ItemFinder
@@ -101,7 +102,7 @@ class PanelSection(AnalysisSection):
             if not (file := ask_table(self, "Import Routes")):
                 return None
             panel = SUBJECT.chosen(self.document)
-            route_by = "theta" if panel.route_by == "theta" else None
+            route_by: RouteBy | None = "theta" if panel.route_by == "theta" else None
             read = wait_for(self, f"Reading {file.name}", lambda _: with_routing(panel, file, test, route_by))
             return SUBJECT.changed(self.document, modules=read.modules, route_by=read.route_by)
 

@@ -67,7 +67,7 @@ def test_the_example_ranks_the_three_designs_and_reports_the_panel(tmp_path):
     assert paper > multistage > adaptive
     export_report(project, results, tmp_path / "report.docx", Progress())
     report = docx.Document(tmp_path / "report.docx")
-    text = "\n".join(paragraph.text for paragraph in report.paragraphs)
-    for words in ("Modules and routes", "Raw score to scale score on each path", "“Multistage 1-3-3”", "Lim, H."):
+    text = "".join(node.text or "" for node in report.element.iter("{*}t"))
+    for words in ("Modules and routes", "Raw score to scale score on each path", "“Multistage Panel”", "Lim, H."):
         assert words in text
     assert "2M leads to 3E, 3M and 3H" in report.element.xml  # the diagram's alternative text
