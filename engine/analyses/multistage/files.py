@@ -125,8 +125,8 @@ def _require_adjoining(module: str, routes: Sequence[_Route], route_by: RouteBy)
             fault = "leave a gap" if above.lowest > below.highest else "overlap"
             rule = "one above the highest raw score" if step else "the highest θ"
             raise InputError(
-                f'{above.place}: The routes after "{module}" {fault}: one ends at {below.highest:g} and the next starts '
-                f"at {above.lowest:g}. Start each at {rule} of the one before."
+                f'{above.place}: The routes after "{module}" {fault}: one ends at {below.highest:g} and the next '
+                f"starts at {above.lowest:g}. Start each at {rule} of the one before."
             )
 
 
@@ -142,8 +142,8 @@ def _require_every_score(panel: MultistagePanel, routes: Mapping[str, Sequence[_
         if own[0].lowest > low or own[-1].highest < high:
             raise InputError(
                 f'{own[0 if own[0].lowest > low else -1].place}: After "{module.name}", raw scores run from {low:g} to '
-                f"{high:g}, but its routes cover {max(own[0].lowest, 0):g} to {min(own[-1].highest, high):g}. Count the "
-                "points of all modules so far."
+                f"{high:g}, but its routes cover {max(own[0].lowest, 0):g} to {min(own[-1].highest, high):g}. Count "
+                "the points of all modules so far."
             )
         for route in own:
             if route.lowest <= high and route.highest >= low:

@@ -14,7 +14,7 @@ from engine.progress import Progress
 
 
 def panel_profile(ready: PreparedPanel, routes: Routed, truth: Study, progress: Progress) -> Profile:
-    """Simulate and profile a panel. `truth` has the simulees, and the cuts and scale of their true levels and scores."""
+    """Simulate and profile a panel. `truth` has the simulees, and gives their true levels and scores."""
     scores, panel = ready.scores, routes.panel
     longest = max(sum(len(scores.members[name]) for name in path.modules) for path in routes.paths)
     simulees = Simulees(truth, scores.items, progress)

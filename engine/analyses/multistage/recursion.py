@@ -101,7 +101,7 @@ class ModuleScores:
         """Give the theta of each raw score on a path, from 0 to perfect.
 
         "tcc" is where the path's characteristic curve meets the score, within the bounds. "eap" is the posterior mean
-        as if the path were a fixed form. "eap_routed" also conditions on the path, so it is NaN where no student can be.
+        as if the path were a fixed form. "eap_routed" also conditions on the path, and is NaN where nobody can be.
         """
         if scoring == "eap_routed":
             routed = self._posterior_mean(path.joint)

@@ -18,7 +18,7 @@ from engine.project.model import Project
 
 
 class Frame(NamedTuple):
-    """What is shown of one evaluation. The `panel` has its cuts spelled out, and `shares` are of each module's routes."""
+    """What is shown of one evaluation. `panel` has its cuts spelled out, and `shares` are of each module's routes."""
 
     panel: MultistagePanel
     diagram: Diagram

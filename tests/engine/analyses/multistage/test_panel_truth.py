@@ -130,6 +130,20 @@ def test_equal_shares_fill_every_stage_evenly(reference, route_by):
     assert np.abs(crossing.tables["modules"]["share"][1:] - 1 / 3).max() > 0.12
 
 
+@pytest.mark.parametrize("route_by", ["raw", "theta"])
+@pytest.mark.parametrize("rule", ["information", "shares"])
+def test_proposed_cuts_leave_no_route_empty_after_a_short_module(reference, route_by, rule):
+    test, _ = reference
+    ids = [item.id for item in sorted(test.bank.items, key=lambda item: np.mean(item.locations))]
+    parts = [ids[30:35], *(ids[k : k + 5] for k in (0, 20, 36, 45, 67, 5, 25, 50, 62))]
+    modules = [each.edited(items=part) for each, part in zip(editing.empty_modules("1-5-4"), parts, strict=True)]
+    routes = result_of(test, MultistagePanel(name="P", modules=modules, route_by=route_by, propose=rule)).tables[
+        "routing"
+    ]
+    assert routes["after"].value_counts().min() == 2
+    assert routes["share"].min() > 0
+
+
 def test_a_comparison_finds_the_exact_figures_and_pairs_a_panel_with_its_twin_form(reference):
     test, panel = reference
     test = test.edited(scale=SCALE, forms={"A": [item.id for item in test.bank.items[:30]]})
