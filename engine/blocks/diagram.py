@@ -8,7 +8,7 @@ from engine.blocks.content import Column, Figure, Table
 
 Point = tuple[float, float]
 
-_BOX_WIDTH, _ROW_HEIGHT = 5.4, 4.2  # in lines of text
+_BOX_WIDTH, ROW_HEIGHT = 5.4, 4.2  # in lines of text
 _LABEL_PLACE = 0.26  # the share of an arrow's length, short of the middle where neighbours cross
 
 
@@ -77,7 +77,7 @@ class Diagram(Figure):
 
     def height(self, line: float) -> float:
         """Give the height that it needs where a line of text is this high."""
-        return line * (1.2 + _ROW_HEIGHT * max(map(len, self.columns), default=0))
+        return line * (1.2 + ROW_HEIGHT * max(map(len, self.columns), default=0))
 
     def frames(self, width: float, height: float, line: float) -> dict[str, Frame]:
         """Place each box, by its name, in a drawing of this size. The first line is left for the headings."""

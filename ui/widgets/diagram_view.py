@@ -62,6 +62,7 @@ class DiagramCanvas(QWidget):
                 if text := placed.arrow.label:
                     area = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, line - 3)
                     area.moveCenter(QPointF(*placed.label_at))
+                    area.moveLeft(max(area.left(), placed.tail[0] + 2))  # clear of its box, in a narrow window
                     painter.fillRect(area, theme.colour("paper"))
                     painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 

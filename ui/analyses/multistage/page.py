@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QToolButton, QWidget
 
 from engine.analyses.multistage import editing
 from engine.analyses.multistage.diagram import plain_diagram
 from engine.analyses.multistage.settings import ROUTE_BY, MultistagePanel
+from engine.blocks.diagram import ROW_HEIGHT
 from engine.classification.settings import Cuts
 from engine.model.test import Test
 from ui.analyses.multistage import work
@@ -50,17 +52,38 @@ class MultistagePage(AnalysisPage):
         self.handles = self.plot.handles
         self.handles.moved.connect(self._follow)
         self.handles.dropped.connect(self._drop)
-        self._pinned = QWidget()
-        self._pinned.setBackgroundRole(QPalette.ColorRole.Base)
-        self._pinned.setAutoFillBackground(True)
-        self._pinned.setMinimumHeight(15 * self.fontMetrics().height())
-        across = self._across = QHBoxLayout(self._pinned)
-        across.setContentsMargins(20, 4, 12, 0)
-        across.setSpacing(20)
-        across.addWidget(self.diagram, 4)
-        across.addWidget(self.plot, 3)
-        self.output.add_strip(self._pinned)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        """Put the diagram and the plot above the figures, with a divider that can be moved."""
+        pair = QWidget()
+        pair.setBackgroundRole(QPalette.ColorRole.Base)
+        self._across = QHBoxLayout(pair)
+        self._across.setContentsMargins(20, 4, 12, 0)
+        self._across.setSpacing(20)
+        self._across.addWidget(self.diagram, 4)
+        self._across.addWidget(self.plot, 3)
+        self._pinned = QScrollArea(widgetResizable=True)
+        self._pinned.setFrameShape(QFrame.Shape.NoFrame)
+        self._pinned.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._pinned.setWidget(pair)
+        self._divided, self._rows = QSplitter(Qt.Orientation.Vertical), 0
+        self._divided.setChildrenCollapsible(False)
+        self._divided.addWidget(self._pinned)
+        self._divided.addWidget(self.output)
+        self._divided.setStretchFactor(1, 1)
+        self.addWidget(self._divided)
+        self.setStretchFactor(1, 1)
+        self.setSizes([self.input_width * self.fontMetrics().height(), 600])
         self.output.page_layout.setContentsMargins(20, 6, 12, 12)
+
+    def _make_room(self, panel: MultistagePanel) -> None:
+        """Give the diagram the room that the panel's shape needs."""
+        self._across.setStretch(0, max(4, 2 * len(panel.stages) - 2))
+        if (rows := max(3, *map(len, panel.stages))) != self._rows:
+            self._rows = rows
+            height = round((ROW_HEIGHT * rows + 4) * self.fontMetrics().height())
+            self._divided.setSizes([height, max(self._divided.height() - height, 1)])
 
     def refresh(self) -> None:
         super().refresh()
@@ -70,7 +93,7 @@ class MultistagePage(AnalysisPage):
 
     def show_result(self, panel: Any) -> None:
         self.editor.selected = self.editor.module.name
-        self._across.setStretch(0, max(4, 2 * len(panel.stages) - 2))
+        self._make_room(panel)
         test = self.document.test
         # A result that arrives from elsewhere must not end a drag.
         if (test, panel) == self._shown:
