@@ -10,6 +10,7 @@ import resources
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.settings import Amount, Blueprint, Condition, ItemGroup, Order, PassageSize
 from engine.assembly.solver import best_form
+from engine.cat.rule_values import Tabulated
 from engine.cat.shadow.assembly import Assembler
 from engine.cat.shadow.nested import tree_of
 from engine.cat.shadow.values import TypicalValues
@@ -117,17 +118,9 @@ def valid_forms(bank, blueprint, shortest, longest):
     return [set(subset) for subset in subsets if not referee.broken(subset, in_order=False)]
 
 
-class Values:
+def tabulated(table, theta=0.0):
     """The values of every item to some tests, shaped (tests, items), as shadow tests ask for them."""
-
-    def __init__(self, table, theta=0.0):
-        self.table, self.theta = table.astype(np.float32), np.broadcast_to(theta, len(table))
-
-    def of_all(self, which):
-        return self.table[which]
-
-    def of(self, items):
-        return np.take_along_axis(self.table, items, axis=1)
+    return Tabulated(table.astype(np.float32), np.broadcast_to(theta, len(table)))
 
 
 class Driver:
@@ -149,7 +142,7 @@ class Driver:
         scorer, rows, theta, given = Scorer(self.tables, self.estimator, count), np.arange(count), np.zeros(count), []
         scorer.start(count)
         for _ in range(self.length):
-            item = tests.pick(rows, Values(self.values[_point(theta)], theta), top, rng.random(count))
+            item = tests.pick(rows, tabulated(self.values[_point(theta)], theta), top, rng.random(count))
             below = self.items.own_probability(item, truth).cumsum(axis=0)[:-1]
             scorer.add(item, np.minimum((draws[rows, item] > below).sum(axis=0), self.items.max_score[item]))
             theta = scorer.theta(count)

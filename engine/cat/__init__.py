@@ -6,7 +6,8 @@ batches, and `loop` give each batch its tests. `outcomes` reduces the finished t
 
 `design` prepares the parts that the loop calls. A rule from `selection` gives every item a value. One of the
 `selectors` chooses among the items by those values, within the limits of `exposure` control and of the blueprint, which
-is the job of `shadow`. A rule from `stopping` ends the test. Scoring is in `engine.irt.estimation`.
+is the job of `shadow`. That takes its values through `rule_values`, and its pool from `dominance`. A rule from
+`stopping` ends the test. Scoring is in `engine.irt.estimation`.
 
 `structure` has the settings of a test in several parts, and `layout` applies them to the pool. Each of the
 `segment_studies` then has a selector of its own, and `segmented` passes each step to the right one. `off_grade` opens

@@ -12,7 +12,7 @@ _LARGEST_SAMPLE = 10_000
 def previews(simulation: StudySettings) -> list[StudySettings]:
     """List ever larger samples of a study, of up to a few thousand simulees, with no second tests or subscores.
 
-    Tuning an exposure ceiling under a blueprint takes many seconds. Such a study gets only the smallest sample, first
+    Tuning an exposure ceiling under a blueprint takes seconds. Such a study gets only the smallest sample, first
     without exposure control and then with it.
     """
     sizes, size = [], _FIRST_SAMPLE

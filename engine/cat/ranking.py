@@ -32,7 +32,7 @@ def may_be_among_best(information: Floats, count: int, share: float = 1.0) -> Bo
     """
     least, most = np.minimum(information[:-1], information[1:]), np.maximum(information[:-1], information[1:])
     least.partition(-count, axis=1)
-    return (most >= share * least[:, -count, None]).any(axis=0)
+    return np.logical_or.reduce(most >= share * least[:, -count, None])
 
 
 class MaximumInformation:

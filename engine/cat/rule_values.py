@@ -1,36 +1,49 @@
 """A selection rule's values, in the forms in which shadow tests ask for them."""
 
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.cat.selection import InformationRule, SelectionRule, SelectionState, Values
-from engine.cat.shadow.values import TypicalValues
+from engine.arrays import Floats, Ints
+from engine.cat.selection import Information, InformationRule, SelectionRule, SelectionState, Values
+from engine.cat.shadow.values import ItemValues, TypicalValues
 from engine.cat.study import Study
 from engine.irt.estimation import Scorer, ScoringTables
 
 _TYPICAL_THETAS = 41
 
 
-class StepValues:
-    """The `ItemValues` of some tests at one step, under a `rule`."""
+class _LookedUp(NamedTuple):
+    """The `ItemValues` of maximum information, which can be looked up for a few items at a time."""
 
-    def __init__(self, rule: SelectionRule, state: SelectionState) -> None:
-        self._rule, self._state, self.theta = rule, state, state.theta
-        # Only information can be looked up for a few items at a time.
-        self._all = None if isinstance(rule, InformationRule) else rule(state)
+    information: Information
+    theta: Floats
 
     def of_all(self, which: Ints) -> Values:
-        if self._all is not None:
-            return self._all[which]
-        state = self._state
-        return self._rule(state._replace(theta=state.theta[which], rows=state.rows[which], keys=state.keys[which]))
+        return self.information(self.theta[which])
 
     def of(self, items: Ints) -> Values:
-        if self._all is not None:
-            return np.take_along_axis(self._all, items, axis=1)
-        return cast(InformationRule, self._rule).information.of(self.theta, items)
+        return self.information.of(self.theta, items)
+
+
+class Tabulated(NamedTuple):
+    """The `ItemValues` in a `table`, which is shaped (tests, items)."""
+
+    table: Values
+    theta: Floats
+
+    def of_all(self, which: Ints) -> Values:
+        return self.table[which]
+
+    def of(self, items: Ints) -> Values:
+        return np.take_along_axis(self.table, items, axis=1)
+
+
+def step_values(rule: SelectionRule, state: SelectionState) -> ItemValues:
+    """Give a rule's values to some tests at one step."""
+    if isinstance(rule, InformationRule):
+        return _LookedUp(rule.information, state.theta)
+    return Tabulated(rule(state), state.theta)
 
 
 def typical_values(study: Study, tables: ScoringTables, rule: SelectionRule) -> TypicalValues:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.ranking import MaximumInformation
-from engine.cat.rule_values import StepValues
+from engine.cat.rule_values import step_values
 from engine.cat.selection import LEAST_VALUE, SelectionRule, SelectionState
 from engine.cat.shadow import assembly
 from engine.cat.simulees import SimuleeBatch
@@ -153,7 +153,7 @@ class BlueprintSelector(ValueSelector):
         self._tests = tests
 
     def _choose(self, simulees: Ints, state: SelectionState, draw: Floats) -> Ints:
-        return self._tests.pick(simulees, StepValues(self._rule, state), self._top, draw)
+        return self._tests.pick(simulees, step_values(self._rule, state), self._top, draw)
 
     def open(self, simulees: Ints, items: Bools) -> None:
         self._tests.open(simulees, items)

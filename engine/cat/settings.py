@@ -280,7 +280,7 @@ class AdaptiveDesign(Settings):
 
     @property
     def slow(self) -> bool:
-        """Whether even a few simulees take many seconds, because an exposure ceiling is tuned under a blueprint."""
+        """Whether even a few simulees take seconds, because an exposure ceiling is tuned under a blueprint."""
         return bool(self.blueprints) and isinstance(self.exposure, ExposureCeiling)
 
     def given_to(self, simulees: SimuleeSettings, subscores: str | None = None) -> "StudySettings":

@@ -23,12 +23,12 @@ _NODE_PIVOTS = 3  # what a node costs, so that a search also ends where no node 
 # the search rules that out, each such change costs this many times a good item's value.
 _STRAY = 1.0
 _GAP = 0.01  # the share of its value by which a form must be able to beat the last one found, to be looked for
-_FIRST_PIVOTS = 5000
-_MOST_SHORT = 6  # see `run`
+_FIRST_PIVOTS = 5000  # which only a first linear programme that cycles would use up
+_MOST_SHORT = 6  # a form that falls short by more multiples than this gets no more pivots for it
 
 
 class BranchAndBound:
-    """One search for each of the `problems`, among its `shortlist`, for a form whose value exceeds `to_beat`.
+    """One search for each of the `problems`, among its `shortlist`, for a form whose value exceeds `to_beat` clearly.
 
     After `run`, `forms` lists the items of the best form of each search that `found` one. A search that `finished` has
     tried every branch. `prices` are the rows' dual prices before any branching.
@@ -59,17 +59,17 @@ class BranchAndBound:
         """
         simplex, count = self._simplex, len(self._depth)
         live, waiting, allowance = np.arange(count), np.arange(0), shortfall * self._problems.unit
-        ceiling, spent, limit = np.full(count, np.inf), np.zeros(count, np.intp), np.full(count, _FIRST_PIVOTS)
+        root_bound, spent, limit = np.full(count, np.inf), np.zeros(count, np.intp), np.full(count, _FIRST_PIVOTS)
         while live.size or waiting.size:
             progress.check()
             # Searches whose node is done wait until there are enough to branch together. That changes no result.
             if waiting.size >= live.size:
                 roots = waiting[self._depth[waiting] == 0]
-                ceiling[roots], spent[roots] = simplex.bound[roots], 0
-                priced = roots[ceiling[roots] > -np.inf]
+                root_bound[roots], spent[roots] = simplex.bound[roots], 0
+                priced = roots[root_bound[roots] > -np.inf]
                 self.prices[priced] = simplex.prices(priced)[:, : self.prices.shape[1]]
                 going = self._next_nodes(waiting)
-                short = (ceiling[going] - self._best[going]) / allowance[going]
+                short = (root_bound[going] - self._best[going]) / allowance[going]
                 limit[going] = pivots * np.minimum(short, _MOST_SHORT) * ((short > 1) | ~self.found[going])
                 spent[going] += _NODE_PIVOTS
                 if (going := going[spent[going] < limit[going]]).size:
@@ -80,7 +80,7 @@ class BranchAndBound:
             spent[live] += 1
             waiting, live = np.append(waiting, live[ended]), live[~ended & (spent[live] < limit[live])]
         unfinished = ~self.finished
-        return np.subtract(ceiling, self._best, out=np.zeros(count), where=unfinished) / allowance
+        return np.subtract(root_bound, self._best, out=np.zeros(count), where=unfinished) / allowance
 
     def _nodes(self, which: Ints) -> tuple[Singles, Bools, Bools]:
         """Give the variables' values and bounds at some searches' current nodes."""

@@ -49,7 +49,7 @@ class Layout:
         self._entry_rows, self._entries = _lists(rows.matrix.T)
         weights = np.pad(rows.matrix.toarray(), ((0, 0), (0, 1)))
         # Single precision is quicker, and with small whole numbers its rounding does not build up over a search.
-        self.matrix = np.ascontiguousarray(weights.T, np.float32 if (weights % 1 == 0).all() else np.float64)
+        self.matrix: Singles = np.ascontiguousarray(weights.T, np.float32 if (weights % 1 == 0).all() else np.float64)
         self.coarse: Singles = (np.round(weights * 16) / 16).astype(np.float32)
         ordered, reach = np.sort(weights, axis=1), 2 * compiled.longest  # items, and at most as many passages
         self.lower: Floats = np.maximum(rows.lower, np.minimum(ordered[:, :reach], 0).sum(axis=1))
@@ -67,7 +67,8 @@ class Layout:
         """Add up exactly the weights of `count` owners' columns, shaped (count, rows). The arrays are parallel."""
         rows = len(self.lower)
         cells = np.maximum(self._entry_rows[column], 0) + rows * owner[:, None]
-        return np.bincount(cells.ravel(), self._entries[column].ravel(), count * rows).reshape(count, rows)
+        totals = np.bincount(cells.ravel(), self._entries[column].ravel(), count * rows)
+        return totals.astype(float).reshape(count, rows)
 
     def enemies_among(self, owner: Ints, column: Ints) -> Ints:
         """Give the indices of the columns whose owner also has one of their enemies. The arrays are parallel."""
@@ -87,9 +88,9 @@ def _passage_counts(compiled: CompiledBlueprint, rows: LinearConstraints) -> Lin
     """
     items, passages = len(compiled.items), len(compiled.passage_ids)
     rows = rows[rows.counting]
-    in_passage = compiled.passage_of[:, None] == np.arange(passages)
-    members = scipy.sparse.csr_array(in_passage & compiled.allowed[:items, None], dtype=float)
-    shares, sizes = (rows.matrix[:, :items] @ members).toarray(), members.sum(axis=0)
+    in_passage = np.pad(compiled.passage_of, (0, passages), constant_values=NONE)[:, None] == np.arange(passages)
+    members = scipy.sparse.csr_array(in_passage & compiled.allowed[:, None], dtype=float)
+    shares, sizes = (rows.matrix @ members).toarray(), members.sum(axis=0)
     weights, limits = [], []
     for share, size, lower, upper in zip(shares, rows.sizes, rows.lower, rows.upper, strict=True):
         inside = (share == sizes) & (share > 0)

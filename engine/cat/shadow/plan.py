@@ -167,7 +167,7 @@ class ShadowPlan:
 def _shortest_form(compiled: CompiledBlueprint, progress: Progress) -> Ints:
     """List the items of a valid form that is as short as any."""
     rows, items = compiled.rows, len(compiled.items)
-    cost = (np.arange(compiled.columns) < items) * float(compiled.shortest < compiled.longest)
+    cost = (np.arange(compiled.columns) < items).astype(float) * (compiled.shortest < compiled.longest)
     form = pooled_form(rows, progress, -cost)
     assert form is not None  # the blueprint was checked, without the held items
     return np.flatnonzero(form[:items])

@@ -47,7 +47,7 @@ class Problems(NamedTuple):
 
     def only(self, which: slice) -> "Problems":
         """Give some of the problems."""
-        return Problems(*(array[which] for array in self))
+        return Problems._make(array[which] for array in self)
 
 
 class _Passages(NamedTuple):

@@ -214,9 +214,8 @@ class DualSimplex:
         shift = np.bincount((owner[:, None] * rows + np.arange(rows)).ravel(), moved.ravel(), count * rows)
         self._basic[which] -= shift.reshape(count, rows)
         self.bound[which] += np.bincount(owner, self._reduced.take(cells) * move, count)
-        return candidates[np.arange(count), np.bincount(owner, minlength=count)], np.bincount(
-            owner, reach[owner, rank], count
-        )
+        covered = np.bincount(owner, reach[owner, rank], count).astype(row.dtype)
+        return candidates[np.arange(count), np.bincount(owner, minlength=count)], covered
 
 
 def highest(score: Singles, count: int) -> tuple[Ints, Singles]:
@@ -241,4 +240,4 @@ def _sums(count: int, owner: Ints, weight: Singles, row: Ints, table: Singles) -
     """Add up `weight` times `row` of the table for each of `count` owners. `owner` is in ascending order."""
     table = table.reshape(-1, table.shape[-1])
     starts = np.searchsorted(owner, np.arange(count + 1))
-    return scipy.sparse.csr_array((weight, row, starts), (count, len(table))) @ table
+    return np.asarray(scipy.sparse.csr_array((weight, row, starts), (count, len(table))) @ table)

@@ -9,11 +9,12 @@ from engine.cat.shadow.simplex import Singles
 class ItemValues(Protocol):
     """How good each item would be as the next one of some tests. Values are above 0 and at most 1.
 
-    They are computed on demand, because at most steps a test needs those of its own form alone. `theta`, shaped
-    (tests,), is where each test's next item is aimed.
+    They are computed on demand, because at most steps a test needs those of its own form alone.
     """
 
-    theta: Floats
+    @property
+    def theta(self) -> Floats:
+        """Where each test's next item is aimed, shaped (tests,)."""
 
     def of_all(self, which: Ints) -> Singles:
         """Give every item's value to some of the tests, shaped (len(which), items). It may be overwritten."""

@@ -18,13 +18,13 @@ from engine.progress import Cancelled, Progress
 from tests.blueprints import (
     Driver,
     Referee,
-    Values,
     is_,
     load_example,
     load_pool,
     random_bank,
     random_blueprint,
     shares_of_exact,
+    tabulated,
     valid_forms,
 )
 from tests.random_designs import random_design
@@ -42,7 +42,7 @@ def walk(assembler, values, ineligible=None, top=1, uniform=None):
     tests, rows = assembler.start(count, ineligible, Progress()), np.arange(count)
     given, complete = [[] for _ in rows], [[] for _ in rows]
     for step, value in enumerate(values.astype(np.float32)):
-        items = tests.pick(rows, Values(value[rows]), top, None if uniform is None else uniform[step, rows])
+        items = tests.pick(rows, tabulated(value[rows]), top, None if uniform is None else uniform[step, rows])
         for row, item, whole in zip(rows, items, tests.complete(rows), strict=True):
             given[row].append(int(item))
             complete[row].append(bool(whole))
@@ -139,7 +139,7 @@ def test_held_items_are_given_only_once_they_are_opened(kind):
     rng = np.random.default_rng(7)
     bank, held, rows = random_bank(rng, 90), np.arange(90) >= 80, np.arange(6)
     tests, given = assembler_for(bank, BLUEPRINTS[kind], 12, 12, held).start(6, None, Progress()), []
-    values = Values(0.1 * rng.random((6, 90)) + 0.9 * held)
+    values = tabulated(0.1 * rng.random((6, 90)) + 0.9 * held)
     for step in range(12):
         if step == 5:
             tests.open(rows[:3], np.arange(90) >= 85)
@@ -156,7 +156,7 @@ def test_randomesque_chooses_evenly_among_the_best(kind):
     tests = assembler_for(random_bank(rng, 90), BLUEPRINTS[kind], 12, 12).start(8, None, Progress())
     assert isinstance(tests, NestedTests) == (kind == "nested")
     value = rng.random(90, np.float32) ** 20
-    first = tests.pick(np.arange(8), Values(np.tile(value, (8, 1))), 4, np.arange(8) / 8)
+    first = tests.pick(np.arange(8), tabulated(np.tile(value, (8, 1))), 4, np.arange(8) / 8)
     assert first.tolist() == np.argsort(-value)[:4].repeat(2).tolist()
 
 
@@ -186,7 +186,7 @@ def test_cancel_stops_a_pick():
     tests = assembler_for(bank, BLUEPRINTS["crossed"], 10, 10).start(2, None, progress)
     progress.cancel()
     with pytest.raises(Cancelled):
-        tests.pick(np.arange(2), Values(np.ones((2, 40))))
+        tests.pick(np.arange(2), tabulated(np.ones((2, 40))))
 
 
 def test_the_reading_example_is_on_blueprint_with_eligible_items_alone():
