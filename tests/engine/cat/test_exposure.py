@@ -88,6 +88,15 @@ def test_a_ceiling_holds_for_passages():
     )
 
 
+def test_a_seed_fixes_shadow_tests_under_a_ceiling_on_any_number_of_threads(monkeypatch):
+    blueprint = Blueprint(passages="passage", rules=[{"kind": "passage size", "minimum": 2}, *AREAS["rules"]])
+    exposure = {"rule": "eligibility", "max_rate": 0.4}
+    design = study(bank(80), simulees={"count": 250}, blueprint=blueprint, attribute_names=NAMES, exposure=exposure)
+    whole = logged(design, threads=1)[1]["given"]
+    monkeypatch.setattr("engine.cat.shadow.assembly._LARGEST_BATCH", 130)  # so that the threads share each wave
+    assert logged(design, threads=3)[1]["given"].tolist() == whole.tolist()
+
+
 def test_the_science_study_is_on_blueprint_and_under_its_ceiling(third_party):
     science = load_pool(third_party, "science")
     tests, highest = operational(*science, 5000, exposure={"rule": "eligibility", "max_rate": 0.25}, retest=0)
