@@ -69,7 +69,7 @@ class PageChooser(QWidget):
         button = self.buttons[title] = QPushButton(menu_text(title))
         button.setProperty("look", "page")
         button.setCheckable(True)
-        button.toggled.connect(lambda on: on and self.chosen.emit(title))
+        button.toggled.connect(lambda on: self.chosen.emit(title) if on else None)
         button.installEventFilter(self)
         self._group.addButton(button)
         return button

@@ -19,5 +19,8 @@ def on_screen(sources: Sources, scenario: Scenario, result: ScenarioResult, rule
         return [*left_out]
     # Text can be selected and copied, so the sentences have the published figures.
     text = [Paragraph(finding(public)), *left_out]
-    shown, copied = ([each.chart(), *text, *each.tables(), *each.by_test_and_group()] for each in (exact, public))
-    return for_screen(shown, copied)
+
+    def blocks(view: ScenarioView) -> list[Block]:
+        return [view.chart(), *text, *view.tables(), *view.by_test_and_group()]
+
+    return for_screen(blocks(exact), blocks(public))

@@ -17,11 +17,13 @@ def finding(view: ScenarioView) -> str:
     if not any(each.direction for each in view.tests):
         today = _percent(view.value("at_or_above_before"))
         still = f"“{view.scenario.name}” moves no cut score."
-        return _sentences(still, _stops(view), today and f"{_opening(view)}{today} of students reach {view.level}.")
-    return _sentences(the_move(view), _stops(view), _reaching(view), _changing(view), _spread(view), _accuracy(view))
+        return _sentences(
+            still, _stops(view), today and f"{_opening(view)}{today} of students reach {view.level} or better."
+        )
+    return _sentences(_the_move(view), _stops(view), _reaching(view), _changing(view), _spread(view), _accuracy(view))
 
 
-def the_move(view: ScenarioView) -> str:
+def _the_move(view: ScenarioView) -> str:
     """Say which cuts move on which tests, and how far."""
     scenario, tests = view.scenario, view.tests
     levels = list(dict.fromkeys(each.levels[cut + 1] for each in tests for cut in each.moved))
@@ -45,6 +47,12 @@ def the_move(view: ScenarioView) -> str:
         if moves and {each.metric for each in tests} in ({"raw"}, {"scale"}):
             distance += f", which is {_points(min(moves), max(moves))}"
     return f"“{scenario.name}” {'lowers' if scenario.amount < 0 else 'raises'} {cuts} {where} by {distance}."
+
+
+def _level_again(view: ScenarioView) -> str:
+    """Name the level a second time, without repeating a list of its names. With several cuts it must be named."""
+    several = any(len(each.moved) > 1 for each in view.tests)
+    return view.level if several or len(view.level_names) == 1 else "that level"
 
 
 def _points(least: float, most: float) -> str:
@@ -71,7 +79,7 @@ def _reaching(view: ScenarioView) -> str:
     before, after = (_percent(view.value(f"at_or_above_{when}")) for when in WHENS)
     if not (before and after):
         return ""
-    return f"{_opening(view)}{before} of students reach {view.level} or better. With the change, {after} would."
+    return f"{_opening(view)}{before} of students reach {_level_again(view)} or better. With the change, {after} would."
 
 
 def _changing(view: ScenarioView) -> str:
@@ -97,9 +105,9 @@ def _spread(view: ScenarioView) -> str:
     low, high = (extreme(known, key=shares.__getitem__) for extreme in (min, max))
     least, most = _percent(shares[low]), _percent(shares[high])
     if least == most:
-        return f"The share who reach {view.level} would be about the same on every test."
+        return f"The share who reach {_level_again(view)} would be about the same on every test."
     ends = f"lowest on {view.names[low]}, at {least}, and highest on {view.names[high]}, at {most}"
-    return f"The share who reach {view.level} would be {ends}."
+    return f"The share who reach {_level_again(view)} would be {ends}."
 
 
 def _accuracy(view: ScenarioView) -> str:

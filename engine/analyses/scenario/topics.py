@@ -78,7 +78,7 @@ class ScenariosTopic(Topic):
         texts = [finding(view) + _leaving_out(view) for view in views]
         if rest := len(self._every) - len(views):
             texts.append(f"The full report has {counted(rest, 'more scenario' if views else 'scenario')}.")
-        blocks = [*map(Paragraph, texts), *charts, *_groups(views, alike)]
+        blocks: list[Block] = [*map(Paragraph, texts), *charts, *_groups(views, alike)]
         return question("What if the cut scores moved?", self.key, "", blocks)
 
     def briefing_notes(self) -> list[str]:

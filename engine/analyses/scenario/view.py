@@ -31,6 +31,8 @@ class ScenarioView:
             number: names.by_title(group for own, group, stat, _ in self._values if (own, stat) == (number, "changed"))
             for number in (EVERY_TEST, *self.names)
         }
+        levels = (each.levels[each.main + 1] for each in self.tests)
+        self.level_names = list({name.casefold(): name for name in levels}.values())
         self.with_students = [number for number, each in enumerate(self.tests, 1) if each.students]
 
     def value(self, stat: str, test: int = EVERY_TEST, group: str = ALL, key: str = ALL) -> float:
@@ -47,13 +49,12 @@ class ScenarioView:
         if not isinstance(share, Range) or share.withheld:
             return share if math.isnan(share) else share * size
         low, high = (f"{_roughly(end * size):,}" for end in (share.low, share.high))
-        return f"up to {high}" if share.low == 0 else f"about {low}" if low == high else f"{low} to {high}"
+        return f"up to {high}" if share.low == 0 else f"about {low}" if low == high else f"about {low} to {high}"
 
     @property
     def level(self) -> str:
         """The name of the level whose cut the figures are about, or its names if the tests differ."""
-        names = list({(name := each.levels[each.main + 1]).casefold(): name for each in self.tests}.values())
-        return " or ".join(names) if len(names) <= _MOST_LEVEL_NAMES else "the chosen level"
+        return " or ".join(self.level_names) if len(self.level_names) <= _MOST_LEVEL_NAMES else "the chosen level"
 
     def shares(self, when: str) -> Shares:
         """Give each test's share in each level."""
@@ -128,7 +129,10 @@ class ScenarioView:
                 before, after = (self.value(f"{stat}_{when}", number) for when in WHENS)
                 row += [before, after, math.nan if isinstance(after, Range) else after - before]
             rows.append(row)
-        note = "Accuracy is the share of students who are placed in their true level, whose limits move with the cut."
+        note = (
+            "Accuracy is the share of students who are placed in their true level, whose limits move with the cut. "
+            "Changes are in percentage points."
+        )
         return Table("Accuracy", columns, rows, note)
 
     def tables(self) -> list[Table]:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from engine.analyses.scenario.kind import SCENARIOS, starting_levels, with_cuts
@@ -60,6 +61,11 @@ def _fill(ticks: TickList, options: Sequence[tuple[str, str]], ticked: Sequence[
             ticks.offer(options, ticked)
 
 
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the page must not change a setting that passes under the pointer
+
+
 class MoveSection(_ScenarioSection):
     """The scenario's name, its levels, and how far their cuts move. It emits `slid` with the amount during a drag."""
 
@@ -77,7 +83,7 @@ class MoveSection(_ScenarioSection):
         self.amount, self._unit = self.watch(NumberField("The amount")), label(wrap=False)
         self.amount.setFixedWidth(4 * self.fontMetrics().height())
         self.add_row("", row(self.amount, self._unit, stretch=True))
-        self.slider = self.add_row("", QSlider(Qt.Orientation.Horizontal))
+        self.slider = self.add_row("", _Slider(Qt.Orientation.Horizontal))
         self.slider.setAccessibleName("Slide the amount")
         self.slider.setToolTip(plain_tip("Drag it, or use the arrow keys"))
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
