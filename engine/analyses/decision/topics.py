@@ -7,6 +7,7 @@ from engine.blocks.content import Block, Paragraph, Section
 from engine.model.analysis import Analysis
 
 _MOST_IN_FULL = 2  # decisions whose findings are printed; more are set side by side
+_MOST_BRIEFED = 12  # rows of that table in the briefing
 
 
 class DecisionsTopic(Topic):
@@ -50,7 +51,9 @@ class DecisionsTopic(Topic):
         if not (views := list(self._views.values())):
             return []
         blocks: list[Block] = [Paragraph(f"{view.name}: {view.finding()}") for view in views[:_MOST_IN_FULL]]
-        blocks.append(side_by_side(views) if len(views) > 1 else views[0].attempts_table(plain=True))
+        blocks.append(side_by_side(views[:_MOST_BRIEFED]) if len(views) > 1 else views[0].attempts_table(plain=True))
+        if len(views) > _MOST_BRIEFED:
+            blocks.append(Paragraph(f"The full report has {len(views) - _MOST_BRIEFED} more."))
         return [Section("How often does the rule reach the right decision?", blocks, self.key)]
 
     def briefing_notes(self) -> list[str]:
