@@ -14,11 +14,12 @@ from engine.importing.table import FileTable
 def joined_by_id(table: FileTable, student: str, ids: Sequence[str], other: str) -> Ints:
     """Find each row's place among the distinct `ids` of the `other` file, or -1. Raises InputError.
 
-    The rows' own ids are in the column `student`. Failing an exact match, letter case and leading zeros are ignored.
+    The rows' own ids are in the column `student`. Failing an exact match, letter case, leading zeros and a
+    closing ".0" are ignored.
     """
 
     def loose(text: str) -> str:
-        return text.lstrip("0").casefold()
+        return text.removesuffix(".0").lstrip("0").casefold()
 
     texts, exact = table.text(student), {id_: place for place, id_ in enumerate(ids) if id_}
     place_of = np.array([exact.get(text, -1) for text in texts], np.intp)

@@ -30,7 +30,7 @@ from engine.importing.table import FileTable, chosen_sheet, read_table, read_top
 from engine.irt.bank import Bank, Source
 from engine.irt.people import Grouping
 from engine.irt.responses import Responses
-from engine.irt.vendor_scores import FIGURES, VendorScores
+from engine.irt.vendor_scores import FIGURE_NAMES, FIGURES, VendorScores
 from engine.settings import MAX_MAGNITUDE, Settings
 
 _SCORES = ("raw", "theta", "scale", "level")
@@ -130,7 +130,7 @@ def read_vendor_scores(
         table = read_table(files.scores, columns=[*filter(None, [columns.student]), *wanted.values()])
         refuse_summary(table)
         place = _places(table, columns.student, rows, id_column)
-    reading = [f'{part.replace("_", " ").replace(" se", " SE")} from "{name}"' for part, name in wanted.items()]
+    reading = [f'{FIGURE_NAMES[part]} from "{name}"' for part, name in wanted.items()]
     reading += [f"joined by {'id' if id_column else 'the order of the rows'}"] if files.scores else []
     source = Source(file.name, file.checksum, "; ".join(filter(None, [*reading, file.hidden_note()])))
     return responses, replace(_in_order(table, wanted, place, answered, rows.lines), source=source)
@@ -199,14 +199,20 @@ def _figures(table: FileTable, name: str) -> Floats:
         if sum(isinstance(cell, str) for cell in cells) > np.isfinite(values).sum():
             raise
     if np.isnan(values).all():
-        raise InputError(f'{table.source}: "{name}" is empty. Choose another column, or none.')
+        raise _empty(table, name)
     refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{name}" is too large to be a score or its standard error.')
     return values
 
 
 def _levels(table: FileTable, heading: str) -> Grouping:
     name = table.require(heading)
+    if (table.columns[name] == "").all():
+        raise _empty(table, name)
     try:
         return grouping(table, name, np.ones(len(table), bool))
     except InputError:
         raise InputError(f'{table.source}: "{name}" has too many different values to be performance levels.') from None
+
+
+def _empty(table: FileTable, name: str) -> InputError:
+    return InputError(f'{table.source}: "{name}" is empty. Choose another column, or none.')

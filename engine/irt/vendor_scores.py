@@ -11,6 +11,14 @@ from engine.irt.people import PersonTable
 
 Figure = Literal["raw", "theta", "scale", "theta_se", "se"]
 FIGURES: tuple[Figure, ...] = get_args(Figure)
+FIGURE_NAMES = {
+    "raw": "raw score",
+    "theta": "θ",
+    "scale": "scale score",
+    "theta_se": "SE of θ",
+    "se": "SE",
+    "level": "level",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -110,10 +110,9 @@ class CauseSearch:
 
     def _raw_mistakes(self, differ: Bools) -> Iterator[Mistake]:
         best = self.rules[0]
-        summed = best.by(scoring="characteristic")
         if best.form.weighted:
             yield self._unweighted()
-        yield from (each._replace(rule=best, rescorer=summed) for each in self._item_mistakes(summed, differ, ["raw"]))
+        yield from self._item_mistakes(best, differ, ["raw"])
 
     def _scale_mistakes(self, differ: Bools) -> Iterator[Mistake]:
         best, vendor, theta = self.rules[0], self.students.figures["scale"], self.scores.theta
@@ -153,8 +152,9 @@ class CauseSearch:
         if best.fitted and not (best.line and self._beyond_rounding()):
             return
         counts = {"wrong": "omitted responses count as wrong", "not_given": "omitted responses count as not given"}
-        omitting = (self.students.responses < 0).any()
-        for scoring in dict.fromkeys([best.rule.scoring, *ESTIMATORS, "characteristic"]):
+        fixed_form = best.longest > len(best.form) / 2  # of a pool, a student is given only a few items
+        omitting = fixed_form and (self.students.responses < 0).any()
+        for scoring in dict.fromkeys([best.rule.scoring, *ESTIMATORS, *(["characteristic"] if fixed_form else [])]):
             for omitted in dict.fromkeys([best.rule.omitted, *(counts if omitting else ())]):
                 other = best.by(scoring=scoring, omitted=omitted)
                 if (scoring, omitted) in allowed or (omitted != best.rule.omitted and not other.rule.by_pattern):

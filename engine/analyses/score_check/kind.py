@@ -1,7 +1,7 @@
 """The check of students' scores as a kind of analysis."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,6 +19,8 @@ from engine.model.test import Test, TestData
 from engine.model.used import used_parts
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from engine.analyses.score_check.view import ScoreCheckView
     from engine.analyses.topic import Topic
 
@@ -107,6 +109,10 @@ class ScoreCheckKind(CheckKind[ScoreCheck, ScoreCheckInputs, ScoreCheckDetails])
         from engine.analyses.score_check.topics import ScoreChecksTopic
 
         return [ScoreChecksTopic]
+
+    def named_tables(self, result: Result[ScoreCheckDetails], sources: Sources) -> Mapping[str, "pd.DataFrame"]:
+        lines = result.tables["students"].astype({"line": "Int64", "response_line": "Int64"})
+        return {**result.tables, "students": lines}
 
     def published(
         self, settings: ScoreCheck, result: Result[ScoreCheckDetails], sources: Sources, rules: RangeRules

@@ -1,7 +1,7 @@
 """Scoring responses by one rule: from the raw score, or from the whole pattern."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -21,6 +21,8 @@ Patterns = NDArray[np.int8]  # item scores shaped (students, items), with -1 for
 
 _CELLS_AT_ONCE = 250_000
 _BEFORE_FLOOR = {"nearest": 0.5 + 1e-9, "down": 1e-9, "up": 1 - 1e-9}
+# The mistakes that are tried in turn mostly share their tables. Those of a pool are too large to keep for every rule.
+_scoring_tables = lru_cache(2)(ScoringTables)
 
 
 class Rescored(NamedTuple):
@@ -36,7 +38,7 @@ class Rescored(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rescorer:
-    """Scores a `form` by a `rule`. A theta may be off by `tolerance`.
+    """Scores a `form` by a `rule`. A theta may be off by `tolerance`, and `longest` is the most items that anyone took.
 
     The scale is the `line`, within its `limits`, or the `table` with the scale score of each raw score from 0. Beside a
     table, the line is `fitted` to it, and `basis` says how the table gives a raw score its theta. An estimate that
@@ -47,6 +49,7 @@ class Rescorer:
     rule: ScoringRule
     tolerance: float
     widest: tuple[float, float]
+    longest: int
     line: Line | None = None
     limits: tuple[float, float] = (-np.inf, np.inf)
     table: Floats | None = None
@@ -85,7 +88,7 @@ class Rescorer:
             return Rescored(raw, theta[row], {name: se[row] for name, se in ses.items()})
         size, parts = max(_CELLS_AT_ONCE // len(self.form), 500), []
         estimator = cast(Estimator, self.rule.scoring)
-        scorer = Scorer(self._tables, estimator, min(size, len(patterns)), track=["information"])
+        scorer = Scorer(self._tables(), estimator, min(size, len(patterns)), track=["information"])
         for start in range(0, len(patterns), size):
             if progress:
                 progress.check()
@@ -110,9 +113,9 @@ class Rescorer:
         """Round the `unrounded` scale scores by the rule, to multiples of `step`."""
         return np.floor(self.unrounded(scores, shift) / step + _BEFORE_FLOOR[self.rule.rounding]) * step
 
-    @cached_property
     def _tables(self) -> ScoringTables:
-        return ScoringTables(self.form, self.rule.bounds, Prior(*self.rule.prior), len(self.form))
+        longest = len(self.form) if self.rule.omitted == "wrong" else self.longest
+        return _scoring_tables(self.form, self.rule.bounds, Prior(*self.rule.prior), longest)
 
     def _estimates(self, scorer: Scorer, patterns: Patterns) -> tuple[Floats, dict[str, Floats]]:
         rows = np.arange(len(patterns))

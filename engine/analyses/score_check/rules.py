@@ -32,12 +32,12 @@ _MOSTLY = (
 )
 
 
-def base_rescorer(test: TestData, check: ScoreCheck, form: ItemSet) -> Rescorer:
+def base_rescorer(test: TestData, check: ScoreCheck, form: ItemSet, students: Compared) -> Rescorer:
     """Make the rescorer with the test's scale and the most usual rule, from which all others are derived."""
     mean, sd = prior = _priors(test, check, form)[0]
     widest, scale = (mean - _WIDEST * sd, mean + _WIDEST * sd), test.scale
     rule = ScoringRule(scoring="table" if isinstance(scale, TableScale) else "MLE", prior=prior, bounds=widest)
-    known = (form, rule, check.tolerance or _TOLERANCE * sd, widest)
+    known = (form, rule, check.tolerance or _TOLERANCE * sd, widest, int((students.responses >= 0).sum(axis=1).max()))
     if scale is None:
         return Rescorer(*known)
     limits = (-np.inf if scale.lowest is None else scale.lowest, np.inf if scale.highest is None else scale.highest)

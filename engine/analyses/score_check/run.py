@@ -60,7 +60,7 @@ def check_scores(inputs: ScoreCheckInputs, progress: Progress) -> Result[ScoreCh
         vendor.line,
         np.ones(vendor.count),
     ).rows(rows)
-    rules = usual_rules(base_rescorer(test, check, form), test, check, students)
+    rules = usual_rules(base_rescorer(test, check, form, students), test, check, students)
     outcome, cause, from_line = _explained(rules, students, test, check, progress)
     rescorer, scores, score_figures, wrong = outcome
     if "raw" in score_figures and not (cause and cause.of != "scale"):

@@ -7,17 +7,10 @@ from engine.analyses.checks.view import CheckView, Verdict, count_text
 from engine.analyses.score_check.settings import ScoreCheck, ScoreCheckDetails
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import cut_names, joined
+from engine.irt.vendor_scores import FIGURE_NAMES
 
 MOST_LISTED = 1000  # students on screen; the result file has them all
 
-_NAMES = {
-    "raw": "raw score",
-    "theta": "θ",
-    "scale": "scale score",
-    "theta_se": "SE of θ",
-    "se": "SE",
-    "level": "level",
-}
 _EXPLAINED = {"scores": "scores", "raw": "raw scores", "scale": "scale scores", "se": "SEs", "level": "levels"}
 _UNMATCHED = {"no_score": "No score", "no_responses": "No responses"}
 _NOT_COMPARED = {
@@ -43,9 +36,9 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
 
     def verdict(self) -> Verdict:
         figures, causes = self.tables["figures"], self.details.causes
-        wrong = [_NAMES[name] for name in figures["figure"][figures["differing"] != 0]]
+        wrong = [FIGURE_NAMES[name] for name in figures["figure"][figures["differing"] != 0]]
         if not wrong:
-            names = [_NAMES[name] for name in figures["figure"]]
+            names = [FIGURE_NAMES[name] for name in figures["figure"]]
             follow = f"{joined(names)} {'follow' if len(names) > 1 else 'follows'} from the responses, {self._scored()}"
             if unmatched := self._unmatched():
                 return Verdict(False, f"Every compared student's {follow}, but {unmatched}.")
@@ -188,7 +181,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         unmatched = students["differs"].isin(_UNMATCHED)
         shown = students[unmatched.groupby(unmatched).cumcount() < MOST_LISTED]
         differs = [each.split() for each in shown["differs"]]
-        names = [name for name in _NAMES if any(name in each for each in differs)]
+        names = [name for name in FIGURE_NAMES if any(name in each for each in differs)]
         lacking = bool(unmatched.any())
         columns = [Column("Line", "text"), *([Column("Not compared", "text")] if lacking else [])]
         columns += [Column(side, "exact", group=_title(name)) for name in names for side in ("Vendor", "Computed")]
@@ -221,5 +214,5 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
 
 
 def _title(figure: str) -> str:
-    name = _NAMES[figure]
+    name = FIGURE_NAMES[figure]
     return name.capitalize() if name.isascii() and name.islower() else name

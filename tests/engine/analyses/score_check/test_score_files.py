@@ -85,6 +85,10 @@ def test_each_layout_finds_the_one_wrong_score_on_its_line(run, responses, score
     assert "A12" not in pd.concat(tables.values()).to_csv().upper()
 
 
+def test_ids_that_were_saved_as_decimals_are_joined(run):
+    assert totals(run(WIDE, SECOND.replace("\n13,", "\n13.0,")))["compared"] == 5
+
+
 def test_a_code_for_an_absent_student_is_no_score(run):
     found = totals(run(WIDE, SECOND.replace("7,2,500,2", "7,ABS,ABS,Absent")))
     assert (found["compared"], found["without_score"]) == (4, 1)
@@ -101,11 +105,12 @@ def test_a_code_for_an_absent_student_is_no_score(run):
         (WIDE, "Student ID,Grade\n7,5\n13,5", {}, "has no raw score, theta, scale score or level"),
         (WIDE, SECOND, {"columns": {"theta": "Ability"}}, 'no column headed "Ability"'),
         (WIDE, SECOND, {"columns": {"scael": "Scale Score"}}, '"scael" is not a known key'),
+        (WIDE, "Student ID,Scale Score,Level\n7,500,\n13,450,", {}, '"Level" is empty'),
         (FIXED, None, {"columns": {"scale": "Scale"}}, 'such as "61-63"'),
         (WIDE, None, {"scoring": "EAP"}, "needs a linear scale"),
         (WIDE, None, {"levels": ["1", "2", "3"]}, "make 2 levels"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_joined_or_read_is_refused_with_the_cause(run, responses, scores, entry, message):
     with pytest.raises(InputError, match=message):
