@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHBoxLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from ui.widgets.basics import label, menu_text
 from ui.widgets.tab_order import give_focus
+
+_GAP = 6
 
 
 class PageChooser(QWidget):
@@ -22,17 +24,19 @@ class PageChooser(QWidget):
         super().__init__()
         self.buttons: dict[str, QPushButton] = {}
         self._rows = [list(titles) for titles in subjects.values()]
+        self._subjects: list[QLabel] = []
         self._group = QButtonGroup(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it must not widen the window
         grid = QGridLayout(self)
-        grid.setContentsMargins(12, 6, 6, 6)
+        grid.setContentsMargins(12, 5, 6, 3)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
         for number, (subject, titles) in enumerate(subjects.items()):
             if len(subjects) > 1:
-                grid.addWidget(label(subject, "muted", wrap=False), number, 0)
+                self._subjects.append(label(subject, "muted", wrap=False))
+                grid.addWidget(self._subjects[-1], number, 0)
             across = QHBoxLayout()
-            across.setSpacing(6)
+            across.setSpacing(_GAP)
             for title in titles:
                 across.addWidget(self._button(title))
             across.addStretch()
@@ -43,6 +47,13 @@ class PageChooser(QWidget):
         self.buttons[title].setChecked(True)
         for own, button in self.buttons.items():
             button.setFocusPolicy(Qt.FocusPolicy.StrongFocus if own == title else Qt.FocusPolicy.ClickFocus)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Hide the subjects' names where they would squeeze the titles."""
+        titles = max(sum(self.buttons[title].sizeHint().width() + _GAP for title in row) for row in self._rows)
+        names = max((each.sizeHint().width() for each in self._subjects), default=0)
+        for each in self._subjects:
+            each.setVisible(names + titles + 3 * _GAP <= self.width())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):

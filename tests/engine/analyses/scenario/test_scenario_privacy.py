@@ -17,6 +17,7 @@ from engine.classification.ranges import FEW, Range, RangeRules, figures_in
 from engine.irt.people import Grouping
 from engine.project.files.sharing import shareable
 from engine.report.compose import compose
+from engine.settings import new_id
 from tests.analyses import project_of
 from tests.blocks import tables_in
 from tests.projects import finished
@@ -39,7 +40,7 @@ def schools(seed, rules, analysis):
         np.add.at(truth[number], (school, raw), 1)
         test = make(ITEMS, CUTS, "raw", population=listed(raw, [Grouping("school", tuple("abc"), school)], "raw"))
         tests.append((test.edited(name=f"Test {number}"), analysis))
-        analysis = analysis.edited(id=f"{number:032}")
+        analysis = analysis.edited(id=new_id())
     project = project_of(*tests, report={"ranges": rules})
     for amount in (-2, -1, 1):
         project = with_scenario(project, name=f"By {amount}", levels=["Level 3"], amount=amount)

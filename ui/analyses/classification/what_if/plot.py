@@ -15,7 +15,7 @@ from ui.analyses.classification.what_if.handles import Handles
 from ui.widgets.figure_view import FigureBlock
 
 # In line heights: the canvas's least and greatest height, and what it leaves for the window's bars and the first table.
-_LOWEST, _HIGHEST, _REST_OF_WINDOW = 11, 26, 30
+_LOWEST, _HIGHEST, _REST_OF_WINDOW = 9, 26, 31
 
 
 class CutsPlot(FigureBlock):
