@@ -50,8 +50,8 @@ def read_modules(file: InputFile, test: TestData) -> list[Module]:
         zip(stages.tolist(), names, table.text(table.require(*_ID)), strict=True)
     ):
         with located(table.place(row)):
-            if not name:
-                raise InputError("The module's name is missing.")
+            if not (name and text):
+                raise InputError('Fill in both "module" and "id".')
             if not (item := find(text)):
                 raise InputError(f'The item "{text}" is not in the bank.')
             _, first_stage, ids = found.setdefault(name.casefold(), (name, stage, []))
@@ -100,15 +100,14 @@ def _routes(table: FileTable, panel: MultistagePanel) -> dict[str, list[_Route]]
     names = [module.name for module in panel.modules]
 
     def module_named(text: str, row: int) -> str:
+        if not text:
+            raise InputError(f'{table.place(row)}: Name a module under both "after" and "next".')
         matches = [text] if text in names else [name for name in names if key(name) == key(text)]
         if len(matches) != 1:
             raise InputError(f'{table.place(row)}: The panel has no module "{text}". It has {listed(names, 10)}.')
         return matches[0]
 
-    lowest, highest = (
-        np.nan_to_num(table.numbers(table.require(name), allow_empty=True), nan=blank).tolist()
-        for name, blank in (("lowest", -np.inf), ("highest", np.inf))
-    )
+    lowest, highest = _ends(table, "lowest", "-inf"), _ends(table, "highest", "inf")
     routes: dict[str, list[_Route]] = {}
     for row, (after, name) in enumerate(zip(*(table.text(table.require(c)) for c in ("after", "next")), strict=True)):
         if lowest[row] > highest[row]:
@@ -116,6 +115,15 @@ def _routes(table: FileTable, panel: MultistagePanel) -> dict[str, list[_Route]]
         route = _Route(lowest[row], highest[row], module_named(name, row), table.place(row))
         routes.setdefault(module_named(after, row), []).append(route)
     return {name: sorted(own) for name, own in routes.items()}
+
+
+def _ends(table: FileTable, heading: str, open_end: str) -> list[float]:
+    """Read one end of each range. An open end is blank or, as R writes it, an infinity."""
+    name = table.require(heading)
+    texts = table.columns[name].copy()
+    texts[np.strings.lower(texts) == open_end] = ""
+    values = table.with_columns({**table.columns, name: texts}).numbers(name, allow_empty=True)
+    return [float(open_end) if math.isnan(value) else value for value in values.tolist()]
 
 
 def _require_adjoining(module: str, routes: Sequence[_Route], route_by: RouteBy) -> None:

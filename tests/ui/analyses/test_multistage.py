@@ -5,6 +5,9 @@ import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
 
 from engine.blocks.diagram import Diagram
+from engine.progress import Progress
+from engine.project.files.sharing import shareable
+from engine.project.run import bring_up_to_date
 from tests.panels import FOLDER, expected, write_recipe
 
 PAGE = "Multistage test"
@@ -138,3 +141,22 @@ def test_an_assembled_panel_is_compared_with_a_form(user, empty):
     user.type(comparison.sampling.simulees, "1000")
     user.click(comparison.run_button)
     assert "“Multistage Panel” is more accurate with 16 items" in user.text(comparison)
+
+
+def test_a_copy_for_sharing_shows_the_panel_without_its_students(user):
+    user.open_example("state")
+    page = user.tab(PAGE)
+    dialog = page.whole.assemble()
+    dialog.shape.put("1-2")
+    dialog.accept()
+    user.settle()
+    before = accuracy(user, page)
+    assert page.handles.track
+    test = user.document.test
+    own = tuple(user.document.project.analyses_of(test))
+    project = user.document.project.edited(tests=[test], analyses=own)
+    bring_up_to_date(project, user.document.results, Progress())
+    user.document.replace(*shareable(project, user.document.results), None, "Shared")
+    page = user.tab(PAGE)
+    assert accuracy(user, page) == before
+    assert page.handles.track is None

@@ -38,7 +38,7 @@ def test_every_reference_value(panel, tmp_path):
 def test_routing_on_theta_takes_the_paths_that_irtq_does(tmp_path):
     """These are the cuts under which irtQ's `reval_mst` routes as the reference's raw scores do."""
     (tmp_path / "routes.csv").write_text(
-        "after,lowest,highest,next\n1R,,-0.45,2E\n1R,-0.45,0.45,2M\n1R,0.45,,2H\n2E,,-0.55,3E\n2E,-0.55,,3M\n"
+        "after,lowest,highest,next\n1R,-Inf,-0.45,2E\n1R,-0.45,0.45,2M\n1R,0.45,Inf,2H\n2E,,-0.55,3E\n2E,-0.55,,3M\n"
         "2M,,-0.55,3E\n2M,-0.55,0.55,3M\n2M,0.55,,3H\n2H,,0.55,3M\n2H,0.55,,3H\n"
     )
     tables = run(write_recipe(tmp_path, [entry(routing="routes.csv")]))
