@@ -45,7 +45,7 @@ def project_with(migrant=4, typed=0.61):
         "searches": [{"name": "Search", "simulation": "Post hoc", "simulees": 200, "goal": {"reliability": 0.5}}],
     }
     test, *analyses = with_analyses({**test, "id": "b" * 32})
-    return project_of((test, *(each.edited(id=f"{k:032}") for k, each in enumerate(analyses))))
+    return project_of((test, *(each.edited(id=f"{k:032}") for k, each in enumerate(analyses, 1))))
 
 
 def shared(project, folder):
