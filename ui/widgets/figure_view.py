@@ -50,7 +50,7 @@ class FigureBlock(QWidget):
         top.setSpacing(0)
         top.addWidget(self._title, 1)
         self.mark = exact_mark()
-        top.addWidget(self.mark)
+        top.addWidget(self.mark, alignment=Qt.AlignmentFlag.AlignVCenter)
         self.buttons: dict[str, QToolButton] = {}
         for text, tip, action in (
             ("Enlarge", "Fill the window with the figure (Ctrl+E, or double-click a plot)", lambda: self.enlarge()),

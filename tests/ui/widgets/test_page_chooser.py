@@ -1,5 +1,6 @@
 from PySide6.QtCore import Qt
 
+from ui.analyses import DESIGN, PANELS
 from ui.widgets.tab_order import order_tabbing
 
 
@@ -16,7 +17,7 @@ def test_the_pages_are_one_tab_stop_and_the_arrow_keys_reach_them_all(user):
             assert (tab.pages.title, order_tabbing(tab.chooser)) == (title, [buttons[title]])
             assert window.focusWidget() is buttons[title]
     user.qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Down)
-    assert tab.pages.title == "Which design is better?"
+    assert tab.pages.title == next(panel.title for own in PANELS.values() for panel in own if panel.subject == DESIGN)
     user.settle()
 
 
