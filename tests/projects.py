@@ -115,6 +115,7 @@ def every_kind():
             ],
             "table_checks": [{"name": "Table", "form": "base", "slope": 25, "intercept": 150, "rounding": "down"}],
             "audits": [{"name": "Records", "simulation": "Random", "ceiling": 0.9, "estimator": "EAP", **audited}],
+            "assemblies": [{"name": "Twins", "forms": 2, "items": 6, "like": "base", "goal": "form", "rounds": 6}],
             "writing_plans": [{"name": "Next year", "simulees": 200, "simulation": "Random", "items": 4}],
         },
         {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.audit.kind import AUDITS
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.comparison.kind import COMPARISONS
@@ -30,6 +31,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     COMPARISONS,
     SEARCHES,
     WRITING_PLANS,
+    ASSEMBLIES,
     DECISIONS,
     TABLE_CHECKS,
     SCORE_CHECKS,

@@ -77,6 +77,7 @@ REFERENCES = {
     ): "Thissen, D., Pommerich, M., Billeaud, K., & Williams, V. S. L. (1995). Item "
     "response theory for scores on tests including polytomous items with ordered responses. Applied Psychological "
     "Measurement, 19, 39–49.",
+    ("van der Linden", 2005): "van der Linden, W. J. (2005). Linear models for optimal test design. Springer.",
     ("van der Linden and Reese", 1998): "van der Linden, W. J., & Reese, L. M. (1998). A model for optimal constrained "
     "adaptive testing. Applied Psychological Measurement, 22, 259–270.",
     ("van der Linden and Veldkamp", 2004): "van der Linden, W. J., & Veldkamp, B. P. (2004). Constraining item "

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ui.analyses.assembly.page import AssemblyPage
 from ui.analyses.audit.page import AuditPage
 from ui.analyses.classification.one_score import OneScorePage
 from ui.analyses.classification.page import ClassificationPage
@@ -55,6 +56,7 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
     "decisions": [KindPanel("Explore", DecisionPage, "decisions.md", "Who would graduate?")],
+    "assemblies": [KindPanel("Explore", AssemblyPage, "assembling-forms.md", "Assemble forms", DESIGN)],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
     "score_checks": [KindPanel("Checks", ScoreCheckPage, "checking-scores.md", "Students' scores")],
     "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],

@@ -25,15 +25,20 @@ class Deadline(Progress):
 
     def __init__(self, job: Progress, seconds: float) -> None:
         super().__init__()
-        self._job, self._seconds, self._end = job, seconds, time.monotonic() + seconds
+        self._job, self._end = job, time.monotonic() + seconds
+
+    @property
+    def seconds_to_go(self) -> float:
+        """The time that is left."""
+        return self._end - time.monotonic()
 
     def check(self) -> None:
         """Raise Cancelled if the job was cancelled, and InputError if its time is up."""
         self._job.check()
-        if time.monotonic() > self._end:
+        if self.seconds_to_go < 0:
             raise InputError(
-                f"No forms that meet every rule were found within the time limit of {self._seconds:g} s. Allow more "
-                "time, ask for fewer forms, let them share more items, or widen the tightest rules."
+                "No forms that meet every rule were found within the time limit. Allow more time, ask for fewer forms, "
+                "let them share more items, or widen the tightest rules."
             )
 
 

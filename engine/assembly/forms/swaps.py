@@ -122,6 +122,15 @@ def swap_breach(
     return np.asarray(alone + _matrix(removed.col, which, leaving.shape[0], len(distinct)) @ correction)
 
 
+def valid_replacements(compiled: CompiledBlueprint, rows: LinearConstraints, form: Bools, rest: Bools) -> Ints:
+    """List the items that could join the `rest` of a form, which lacks one item, with no further breach of its rules."""
+    others = np.flatnonzero(~form[: len(compiled.items)])
+    bundles = _matrix(np.arange(len(others)), others, len(others), len(compiled.items))
+    joining = Bundles(compiled, np.random.default_rng(0)).columns(bundles, rest, leaving=False)
+    breaches = swap_breach(rows, rest, scipy.sparse.csr_array((1, len(form))), joining)[0]
+    return others[breaches <= breach(rows, form[None])[0] + TOLERANCE / 2]
+
+
 def _outside(totals: Floats, lower: Floats, upper: Floats) -> Floats:
     by = np.maximum(lower - totals, totals - upper)
     return np.where(by > TOLERANCE, by, 0)
