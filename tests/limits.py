@@ -91,6 +91,11 @@ ROWS = {
     "Paths through": "analyses.multistage.settings.MAX_PATHS",
     "Score points on a path": "analyses.multistage.settings.MAX_PATH_POINTS",
     "True θs in a panel's": "analyses.multistage.settings.MAX_GRID_POINTS",
+    "Parallel forms": "analyses.assembly.settings.MAX_PARALLEL_FORMS",
+    "Length of an assembled": "analyses.assembly.settings.MAX_ASSEMBLED_ITEMS",
+    "Points of an assembly's": "analyses.assembly.settings.MAX_TARGET_POINTS",
+    "Rounds of": "analyses.assembly.settings.MAX_ROUNDS",
+    "Time limit": "analyses.assembly.settings.MAX_SEARCH_SECONDS",
     "New items": "analyses.writing_plan.settings.MAX_NEW_ITEMS",
     "Categories": "analyses.writing_plan.typical.MAX_CATEGORIES",
 }

@@ -147,6 +147,16 @@ class Reader:
         picture.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(self.folder / f"{name}.png", optimize=True)
 
 
+def assembled_form(reader):
+    reader.go("Explore", "Assemble forms")
+    reader.press("Run")
+    reader.take("assembly")
+    reader.press("Swap Items…")
+    reader.named(QAbstractItemView, "Items").selectRow(25)
+    reader.take("assembly-swap")
+    reader.press("Close")
+
+
 def first_steps(reader):
     reader.take("start")
     reader.press("New Project")
@@ -192,6 +202,8 @@ def adaptive_mathematics(reader):
 
 
 def adaptive_reading(reader):
+    open_example(reader.window, "reading")
+    assembled_form(reader)
     open_example(reader.window, "reading")
     # The button would not return until the editor had been closed.
     document = reader.window.document

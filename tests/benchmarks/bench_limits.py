@@ -69,6 +69,10 @@ def _field_test(items, last):
     return study(400, kinds=2, field_test={"where": {"kind": ["k0"]}, "items": items, "positions": [1, last]})
 
 
+def _assembly(**settings):
+    return recipe(bank=bank(2000), assemblies=named(1, **{"items": 40, "target": [[0, 6]], "rounds": 200, **settings}))
+
+
 def _blueprint_table(count):
     file = make.write("table.csv", "grade,min,max", (f"{k % 500},0,30" for k in range(count)))
     return study(blueprint={"file": file, "grade": 3})
@@ -214,6 +218,11 @@ CASES = [
     _handled("Paths through", lambda n: make.panel([1, 4, 5, 5 + (n > 100)], items=75, every_route=True)),
     _handled("Score points on a path", lambda n: make.panel([1, 3, 3], items=-(-n // 3))),
     _handled("True θs in a panel's", lambda n: make.panel([1, 3], grid=[-4, 4, n])),
+    _handled("Parallel forms", lambda n: _assembly(forms=n)),
+    _handled("Length of an assembled", lambda n: _assembly(items=n)),
+    _handled("Points of an assembly's", lambda n: _assembly(target=[[theta, 5] for theta in spread(n)])),
+    Case("Rounds of", lambda n: _assembly(rounds=n)),
+    Case("Time limit", lambda n: _assembly(seconds=n)),
     _handled("New items", lambda n: make.plan(items=n)),
     _handled("Categories", lambda n: make.plan(n, attribute="kind")),
 ]

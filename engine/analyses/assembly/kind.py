@@ -49,7 +49,7 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
         length = study.stops[0].longest if study else len(test.forms.get(like or "", ()))
         return Assembly(
             test=test.id,
-            name="New forms",
+            name="New form",
             items=min(length or min(_USUAL_LENGTH, (active + 1) // 2), MAX_ASSEMBLED_ITEMS),
             blueprint=study.blueprint if study else Blueprint(passages=passages) if passages else None,
             goal="form" if like else "accuracy" if test.cuts.values else "curve",

@@ -38,7 +38,7 @@ def forms_in(result: Result[AssemblyDetails]) -> Forms:
 
 def form_names(test: Test, result: Result[AssemblyDetails]) -> list[str]:
     """Name each assembled form by its letter or, once it is among the test's forms, as the test does."""
-    names = [f"Form {form_letter(number + 1)}" for number in range(result.details.settings.forms)]
+    names = [f"New form {form_letter(number + 1)}" for number in range(result.details.settings.forms)]
     if result.details.ending == "running":
         return names
     kept = {ids: name for name, ids in test.forms.items() if name != result.details.settings.like}
@@ -108,8 +108,10 @@ class AssemblyView:
         sentences = [
             "Forms that meet every rule were found by integer programming, and were then improved by a search over "
             f"swaps of items and pairs of swaps, {aim}. The search does not prove that no better forms exist.",
-            "Each form was then recounted against the blueprint.",
+            "Each form was recounted against the blueprint.",
         ]
+        if self._details.ending == "chosen":
+            sentences[0] = "The items of the assembled forms were finally chosen by hand."
         if self._details.population:
             errors = (
                 "from the exact distribution of the raw score (Lee, 2010). A form's raw cut is the lowest score at or "
@@ -173,10 +175,10 @@ class AssemblyView:
             x, y = theta.to_numpy(float), values.to_numpy(float)
             return Series(self._labels[number], x, y, style, "points" if points else "line")
 
-        levels, differences = [], []
+        levels, differences, typed = [], [], self._settings.goal == "curve"
         for name, label in _CURVES.items():
             drawn = [
-                series(number, rows["theta"], rows[name], points=number == 0 and not self._settings.like)
+                series(number, rows["theta"], rows[name], points=typed and number == 0)
                 for number, rows in by_form.items()
                 if rows[name].notna().all()
             ]
@@ -184,7 +186,7 @@ class AssemblyView:
             if self._new[f"{name}_miss"].notna().any():
                 aimed = {n: rows[rows["aimed"] == 1].reset_index() for n, rows in by_form.items()}
                 target = aimed.pop(0)[name]
-                drawn = [series(n, at["theta"], at[name] - target, points=len(at) == 1) for n, at in aimed.items()]
+                drawn = [series(n, at["theta"], at[name] - target, points=typed) for n, at in aimed.items()]
                 differences.append(
                     Panel("", "θ", f"{label.removeprefix('Expected ').capitalize()} less target", drawn, baseline=0)
                 )
@@ -201,15 +203,15 @@ class AssemblyView:
 
     def _cuts(self) -> list[Table]:
         columns = [
+            Column("Form", "text"),
             Column("Cut", "exact"),
             Column("θ"),
-            Column("Form", "text"),
             Column("Raw cut", "count"),
             Column("SE of θ"),
             Column("Accuracy", "proportion"),
         ]
         rows = [
-            (row["cut"], row["theta"], self._labels[row["form"]], row["raw"], row["se"], row["accuracy"])
+            (self._labels[row["form"]], row["cut"], row["theta"], row["raw"], row["se"], row["accuracy"])
             for row in self._tables["cuts"].sort_values(["cut", "form"]).to_dict("records")
         ]
         note = "A raw cut is the lowest raw score at or above the form's expected score at the cut."
@@ -251,7 +253,7 @@ class AssemblyView:
     def _items(self) -> list[Table]:
         items, attributes = self._tables["items"], self._tables["attributes"].drop(columns="form")
         columns = [
-            Column("Position", "count"),
+            Column("Position", "text"),
             Column("Item", "text"),
             *(Column(name, "text") for name in self._details.attributes),
             Column("Points", "count"),

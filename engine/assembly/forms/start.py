@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -122,12 +123,13 @@ def _joint_rows(request: Request, rules: Sequence[LinearConstraints]) -> LinearC
 def _needed(count: int, impossible: Callable[[list[int]], bool]) -> list[int]:
     """Reduce `count` rules that are impossible together to some that are all needed, dropping ever smaller runs."""
     kept, size = list(range(count)), count
-    while size:
-        for run in [set(kept[start : start + size]) for start in range(0, len(kept), size)]:
-            rest = [rule for rule in kept if rule not in run]
-            if impossible(rest):
-                kept = rest
-        size //= 2
+    with suppress(InputError):  # if time runs out, those kept so far still conflict
+        while size:
+            for run in [set(kept[start : start + size]) for start in range(0, len(kept), size)]:
+                rest = [rule for rule in kept if rule not in run]
+                if impossible(rest):
+                    kept = rest
+            size //= 2
     return kept
 
 
@@ -142,4 +144,6 @@ def _refusal(request: Request, conflict: Sequence[tuple[CompiledBlueprint, int]]
         return BlueprintError(f"The {len(request.layout.items):,} items in use are too few for {forms}. {_ADVICE}", [])
     lines = list(dict.fromkeys(f"• {compiled.describe(index)}" for compiled, index in conflict))
     opening = f"The bank cannot supply {forms} under {'this rule' if len(lines) == 1 else 'these rules together'}:"
-    return BlueprintError("\n".join([opening, *lines[:_MOST_RULES_NAMED], _ADVICE]), [index for _, index in conflict])
+    if len(lines) > _MOST_RULES_NAMED:
+        lines[_MOST_RULES_NAMED:] = [f"• and {len(lines) - _MOST_RULES_NAMED:,} more"]
+    return BlueprintError("\n".join([opening, *lines, _ADVICE]), [index for _, index in conflict])

@@ -123,7 +123,7 @@ def swap_breach(
 
 
 def valid_replacements(compiled: CompiledBlueprint, rows: LinearConstraints, form: Bools, rest: Bools) -> Ints:
-    """List the items that could join the `rest` of a form, which lacks one item, with no further breach of its rules."""
+    """List the items that could join the `rest` of a form, one item short, with no further breach of its rules."""
     others = np.flatnonzero(~form[: len(compiled.items)])
     bundles = _matrix(np.arange(len(others)), others, len(others), len(compiled.items))
     joining = Bundles(compiled, np.random.default_rng(0)).columns(bundles, rest, leaving=False)

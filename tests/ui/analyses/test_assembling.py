@@ -52,7 +52,7 @@ def test_forms_are_assembled_kept_swapped_undone_saved_and_reported(user, page, 
     assert f"With {new} in place of {first[1][3]}, accuracy goes from" in dialog.effect.text()
     user.click(dialog.swap_button)
     dialog.close()
-    swapped = user.document.test.forms["New forms B"]
+    swapped = user.document.test.forms["New form B"]
     assert set(swapped) ^ set(first[1]) == {new, first[1][3]}
     assert user.shown(page, "Assembled forms").rows[1][-2] == accuracy
     assert user.document.undo_stack.count() == steps + 1
@@ -62,10 +62,10 @@ def test_forms_are_assembled_kept_swapped_undone_saved_and_reported(user, page, 
         user.settle()
         assert forms_in(current(user)) == forms == tuple(user.document.test.forms.values())[1:]
     user.save_and_reopen(tmp_path / "forms.cutline")
-    assert tuple(row[1] for row in user.shown(user.tab(PAGE), "Items of New forms B").rows) == swapped
+    assert tuple(row[1] for row in user.shown(user.tab(PAGE), "Items of New form B").rows) == swapped
     project = user.document.project
     report = compose(project.edited(analyses=tuple(user.document.analyses(ASSEMBLIES))), user.document.results)
-    listed = next(table for table in tables_in(report.sections) if table.title == "Items of New forms B")
+    listed = next(table for table in tables_in(report.sections) if table.title == "Items of New form B")
     assert tuple(row[1] for row in listed.rows) == swapped
 
 
@@ -74,7 +74,7 @@ def test_the_curves_show_while_it_runs_and_stop_keeps_the_best_so_far(user, page
     assert not page.stop_button.isEnabled()
     user.click(page.run_button, settle=False)
     qtbot.waitUntil(lambda: "Searching for 1 form" in user.text(page), timeout=60_000)
-    assert [series.name for series in user.shown(page, "Curves").legend] == ["Target", "Form A"]
+    assert [series.name for series in user.shown(page, "Curves").legend] == ["Target", "New form A"]
     seen = user.shown(page, "Assembled forms").rows[0][3]
     user.click(page.stop_button)
     assert current(user).details.ending == "stopped"

@@ -20,7 +20,7 @@ from ui.widgets.fields import Choice, screen_numbers
 from ui.widgets.table_view import TableGrid
 from ui.worker import Latest
 
-_ROWS = 16
+_ROWS = 18
 _NO_ROWS = Table("Replacements", (), ())
 
 

@@ -169,7 +169,7 @@ def test_a_saved_project_reports_the_same_items_and_counts(tmp_path, shared):
     save_project(tmp_path / "p.cutline", *(shareable(project, results) if shared else (project, results)))
     tables = {t.title: t for t in tables_in(compose(*load_project(tmp_path / "p.cutline")).sections)}
     forms = forms_in(result)
-    assert [tuple(row[1] for row in tables[f"Items of Form {letter}"].rows) for letter in "ABCDEF"] == list(forms)
+    assert [tuple(row[1] for row in tables[f"Items of New form {letter}"].rows) for letter in "ABCDEF"] == list(forms)
     counts = tables["Blueprint counts of the assembled forms, continued"]
     assert [row[2] for row in counts.rows[:4]] == ["3"] * 4
     assert repr(counts.rows) in before
