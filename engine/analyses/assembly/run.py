@@ -18,6 +18,7 @@ from engine.assembly.forms.start import Deadline
 from engine.assembly.recount import recount
 from engine.classification.indices import indices
 from engine.progress import Progress
+from engine.references import ATTRIBUTE, references_in
 
 _CURVE_POINTS = 61
 _MOST_ATTRIBUTES = 4
@@ -72,8 +73,9 @@ def _result(plan: Plan, forms: Sequence[Ints], rounds: int, ending: Ending) -> R
         "curves": _curves(plan, measured),
         "cuts": _cuts(plan, measured),
     }
-    passages = plan.blueprint.passages
-    names = sorted(plan.test.bank.attribute_names, key=lambda name: name != passages)[:_MOST_ATTRIBUTES]
+    used = {referent.name for referent in references_in(plan.blueprint, {ATTRIBUTE})}
+    names = [name for name in plan.test.bank.attribute_names if name in used]
+    names = sorted(names, key=lambda name: name != plan.blueprint.passages)[:_MOST_ATTRIBUTES]
     if ending != "running":
         tables |= _contents(plan, numbered, names)
     details = AssemblyDetails(
