@@ -225,6 +225,30 @@ def test_a_table_whose_test_is_in_doubt_is_left_out_and_named(tmp_path, name, ti
     assert [name in notice and reason in notice for notice in notices(found)] == [True]
 
 
+@pytest.mark.parametrize(("before", "after"), [(True, False), (False, True)])
+def test_next_years_delivery_scores_its_own_items_whichever_year_has_field_test_items(tmp_path, before, after):
+    project = None
+    for truth, field_tested in ((ELA_4, before), (ELA_3, after)):
+        items = items_of(truth).assign(Status="OP")
+        extra = [items.head(1).assign(**{items.columns[0]: "New", "Status": "FT"})] if field_tested else []
+        path = workbook(tmp_path / "ela3.xlsx", Items=pd.concat([items, *extra]), RSSS=conversion_of(truth))
+        found = preview(path, project=project)
+        project = found.project
+    [test] = project.tests
+    assert test.scale.tables == {"Operational": pairs(ELA_3)}
+    assert test.forms == {"Operational": tuple(item.id for item in ELA_3.items)}
+    assert test.cuts.values == (22, 34, 49)
+    assert [notice for notice in notices(found) if "This replaces" not in notice] == []
+
+
+def test_students_imported_again_keep_the_groups_that_the_analyst_had_ticked(tmp_path):
+    students = students_of(ELA_3).assign(Region=["North", "South"] * 60)
+    path = workbook(tmp_path / "ela3.xlsx", Items=items_of(ELA_3), RSSS=conversion_of(ELA_3), Students=students)
+    assert not preview(path).groups["Region"]
+    [test] = preview(path, project=preview(path, groups=("Region",)).project).project.tests
+    assert "Region" in [each.name for each in test.population.students.groups]
+
+
 def test_tables_go_to_the_projects_own_tests_and_what_they_replace_is_said(tmp_path):
     old = Cuts(metric="scale", values=(1, 2, 3))
     project = Project(tests=(Test(name="Math 3", cuts=old), Test(name="Science 5", cuts=old)))

@@ -59,6 +59,7 @@ class Filling:
         self.level_cuts: Cuts | None = None
         self._readers, self._choices, self._asker = readers, choices, asker
         self.student_columns: StudentColumns | None = None
+        self._forms: dict[str, tuple[str, ...]] = {}  # those that came with the items
         self._linear: tuple[Part, LinearScale] | None = None
         self._tables: dict[str | None, tuple[Part, PublishedTable]] = {}
 
@@ -110,7 +111,8 @@ class Filling:
                 bank = merged([bank for _, bank in (*banks, *found.banks)])
                 banks += found.banks
                 self.test = with_bank(self.before, bank)
-                self.test = self.test.edited(forms={**self.before.forms, **_forms(bank, banks)})
+                self._forms = _forms(bank, banks, named=_OPERATIONAL in self.before.forms)
+                self.test = self.test.edited(forms={**self.before.forms, **self._forms})
                 sources.append(part)
                 self.remarks[part] = ". ".join([wording.items(merged([own for _, own in found.banks])), *found.notes])
                 self.warnings += found.bad_rows
@@ -140,6 +142,8 @@ class Filling:
         _require_first([self._tables[form][0]] if form in self._tables else [], "conversion table")
         tables = {**self._tables, form: (part, read_published_table(part.sheet.file, part.table))}
         earlier = self.before.scale.tables if isinstance(self.before.scale, TableScale) else {}
+        if self._forms:  # a table that was for all of the earlier items is for none of the new forms
+            earlier = {name: own for name, own in earlier.items() if name is not None}
         rows = {**earlier, **{name: published.table for name, (_, published) in tables.items()}}
         (main, table), *others = sorted(rows.items(), key=lambda pair: pair[0] is not None)
         ends = {"lowest": self._linear[1].lowest, "highest": self._linear[1].highest} if self._linear else {}
@@ -155,6 +159,8 @@ class Filling:
         forms = self.test.forms
         if named := [name for name in forms if part.named.form and form_code(name) == part.named.form]:
             return named[0]
+        if len(self._forms) == 1:
+            return next(iter(self._forms))
         if len(forms) > 1 and (part.named.form or self.sources["items"]):
             raise InputError(f"The test has the forms {listed(list(forms))}, and this names none of them.")
         return main_form(self.test)
@@ -167,7 +173,10 @@ class Filling:
                     _require_first(self.sources["cuts"] if cuts.values != self.test.cuts.values else [], "cuts")
                     self._set_cuts(part, cuts)
                     self.remarks[part] = "; ".join(filter(None, (wording.cuts(cuts), self.remarks.get(part))))
-        if self.level_cuts and not (self.test.cuts.values or any(part in self.problems for part in parts)):
+        # Raw cuts that were set on the earlier items say nothing of the new ones.
+        outdated = self.before.cuts.metric == "raw" and self.sources["items"] and not self.sources["cuts"]
+        lacks_cuts = outdated or not self.test.cuts.values
+        if self.level_cuts and lacks_cuts and not any(part in self.problems for part in parts):
             self._set_cuts(self._tables[main_form(self.test)][0], self.level_cuts)
 
     def _set_cuts(self, part: Part, cuts: Cuts) -> None:
@@ -220,10 +229,11 @@ def _require_first(earlier: Sequence[Part], what: str) -> None:
         raise InputError(f"The test already takes its {what} from {earlier[0].place}. Leave one out, or move it.")
 
 
-def _forms(bank: Bank, banks: Sequence[tuple[str, Bank]]) -> dict[str, tuple[str, ...]]:
+def _forms(bank: Bank, banks: Sequence[tuple[str, Bank]], *, named: bool) -> dict[str, tuple[str, ...]]:
     """Make the forms of a bank whose parts are `banks`, by form code. Field-test items are on none.
 
-    Forms that differ only in those are one. There are none if every student takes all the active items.
+    Forms that differ only in those are one. There are none if every student takes all the active items, unless
+    that form is to be `named` because the test has it from an earlier delivery.
     """
     scored = {item.id for item in bank.items if not is_field_test(item, bank.attribute_names)}
     forms = {}
@@ -232,5 +242,7 @@ def _forms(bank: Bank, banks: Sequence[tuple[str, Bank]]) -> dict[str, tuple[str
         forms[f"Form {code}"] = tuple(item.id for item in bank.items if item.id in members and item.id in scored)
     if len(set(forms.values()) - {()}) > 1:
         return {name: ids for name, ids in forms.items() if ids}
-    whole = not scored or all(item.id in scored for item in bank.items if item.active)
-    return {} if whole else {_OPERATIONAL: tuple(item.id for item in bank.items if item.id in scored)}
+    whole = all(item.id in scored for item in bank.items if item.active)
+    if not scored:
+        return {}
+    return {} if whole and not named else {_OPERATIONAL: tuple(item.id for item in bank.items if item.id in scored)}

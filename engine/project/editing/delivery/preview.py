@@ -76,7 +76,8 @@ class Delivery:
         self.files = tuple(files)
         self._sheets = cache(lambda hidden: sheets_of([file.with_hidden_rows(hidden) for file in self.files]))
         self._parts = cache(parts_of)
-        self._readers = Readers(ItemReader(), StudentReader(is_usual_group))
+        in_use = {key(each.column) for each in project.group_names().columns}
+        self._readers = Readers(ItemReader(), StudentReader(lambda name: key(name) in in_use or is_usual_group(name)))
         self._checker = Checker()
         self._sheets("read")
         blank = [test for test in project.tests if is_blank(project, test)]
