@@ -22,7 +22,7 @@ PAD_X, PAD_Y = 4, 1.5
 END_ROWS = 3  # at each end of a long table, this many rows stay together
 RUN_GAP = 3  # above the heading of a run of rows
 _SLACK = 1  # programs round widths differently, and a number must never wrap
-_SHORT_RUN = 8  # this many rows under one heading stay on one page
+_SHORT = 0.42  # of a page. Keeping more together would leave too much of the page before it empty
 _SHORT_TEXT = 80  # a name this short is kept on one line
 _LONG_WORD = 130  # a word longer than this may be broken to make a table fit
 _SLASH = re.compile(r"(?<=\w/)(?=\w)")  # the place after a slash between words
@@ -72,8 +72,8 @@ class Part:
 
     @cached_property
     def short(self) -> bool:
-        """Whether to keep the part on one page. A longer one would leave too much of the page before it empty."""
-        return self.header_height + sum(self.row_heights) <= 0.42 * self.paper.text_height
+        """Whether to keep the part on one page."""
+        return self.header_height + sum(self.row_heights) <= _SHORT * self.paper.text_height
 
     @cached_property
     def whole_rows(self) -> bool:
@@ -89,7 +89,8 @@ class Part:
         """Say whether each row stays on a page with what follows it. `note` says that a note follows the last row."""
         kept = []
         for start, stop in pairwise(sorted({0, *self.headings, len(self.rows)})):
-            whole = bool(self.headings) and stop - start <= _SHORT_RUN
+            # Word cannot repeat the heading of a run that goes on to another page.
+            whole = bool(self.headings) and sum(self.row_heights[start:stop]) <= _SHORT * self.paper.text_height
             kept += [whole or r < start + END_ROWS - 1 or r >= stop - END_ROWS for r in range(start, stop - 1)]
             kept.append(False)
         last = len(self.rows) - 1

@@ -89,3 +89,8 @@ def test_a_heading_breaks_after_its_slash_only_where_it_must():
         return {column.name for column in part.columns[1:]}
 
     assert (headings(2), headings(7)) == ({"Proficient/Advanced"}, {"Proficient/\nAdvanced"})
+
+
+def test_word_keeps_a_tests_groups_on_the_page_of_its_name():
+    (part,) = fit(by_test(6, 15), NumberStyle(), PAPERS["letter"])
+    assert part.kept_rows(note=False) == ([True] * 14 + [False]) * 6
