@@ -80,7 +80,7 @@ class BankTab(Tab):
         editor.refresh()
         self._pages.setCurrentIndex(bool(test.bank.items))
         self.views.setVisible(bool(test.bank.items))
-        self.form.offer(form_options(test.forms))
+        self.form.offer(form_options(test.forms, "Whole bank"))
         self.form.put(editor.form)
         self.form.setVisible(bool(test.forms))
         if editor.query != self._query and editor.query != self.filter.value():  # typing is never disturbed

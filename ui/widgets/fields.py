@@ -220,7 +220,7 @@ def interval(low: NumberField, high: NumberField, name: str) -> tuple[float, flo
     return None if ends[0] is None else ends
 
 
-def form_options(forms: Iterable[str], default: str = "Whole bank") -> list[tuple[str | None, str]]:
+def form_options(forms: Iterable[str], default: str = "All items") -> list[tuple[str | None, str]]:
     """List a Choice's options for some forms, after one for None that is shown as `default`."""
     return [(None, default), *((name, name) for name in forms)]
 
