@@ -36,13 +36,14 @@ class Cohort:
     """The students of one file, with the groups that may be reported.
 
     `scores` are the distinct scores in ascending order, and `index` is each row's place among them. `weights` is each
-    group's share at each score, shaped (scores, groups). Group 0 is everyone.
+    group's share at each score, shaped (scores, groups). Group 0 is everyone. Groups that are hidden
+    `beside` these are hidden here too.
     """
 
-    def __init__(self, students: Students, smallest_group: int) -> None:
+    def __init__(self, students: Students, smallest_group: int, beside: Groups | None = None) -> None:
         self.students, self.smallest_group = students, smallest_group
         self.groups = Groups(
-            students.groups, len(students.score), smallest_group, students.freq, students.weight, scores=students.score
+            students.groups, len(students.score), smallest_group, students.freq, students.weight, beside, students.score
         )
         self.scores, self.index = np.unique(students.score, return_inverse=True)
         self.weights = self.groups.shares(self.index, len(self.scores))

@@ -85,13 +85,20 @@ class Patterns:
     @cached_property
     def alpha(self) -> Floats:
         """Each group's coefficient alpha (Cronbach, 1951)."""
+        return self.alpha_of(np.arange(len(self.form)))
+
+    def alpha_of(self, members: Ints) -> Floats:
+        """Compute each group's coefficient alpha on the items at these positions."""
 
         def variance(values: Floats) -> Floats:
             return self.groups.mean(values**2) - self.groups.mean(values) ** 2
 
-        count, total = len(self.form), variance(self.raw)
-        if count < 2:
-            return np.full(len(total), np.nan)
-        items = zip(self.form.weight, self.scores.T, strict=True)
-        within = sum(weight**2 * variance(column.clip(0).astype(float)) for weight, column in items)
+        if (count := len(members)) < 2:
+            return np.full(len(self.groups.names), np.nan)
+        raw, within = np.zeros(len(self.scores)), np.zeros(len(self.groups.names))
+        for item in members:
+            points = self.scores[:, item].clip(0) * float(self.form.weight[item])
+            raw += points
+            within += variance(points)
+        total = variance(raw)
         return count / (count - 1) * (1 - within / np.where(total > 1e-9, total, np.nan))

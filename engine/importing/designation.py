@@ -67,9 +67,9 @@ _NUMBERINGS = re.compile(
     r"|\(\d\)$|(?<=\d)[.,]0+\b",  # a download's copy number, and grade 3.0 as SAS and pandas write it
     re.IGNORECASE,
 )
-_MONTH = "|".join(
-    f"{month}|{month[:3]}"
-    for month in "january february march april may june july august september october november december".split()
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    "|nov(?:ember)?|dec(?:ember)?"
 )
 # Only the year of a date is kept, since its day and month would be taken for grades.
 _DATES = tuple(

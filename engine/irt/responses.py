@@ -7,12 +7,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import Bools
 from engine.errors import InputError, listed
 from engine.irt.items import ItemSet
 from engine.irt.people import PersonTable
 from engine.stored import all_text
 
 MISSING = -1
+MOST_OMITTED = 1 / 3  # of an item's responses, or of a student's
+_MOST_UNFINISHED = 0.05  # of the students
+
+
+def given_other_items(blank: Bools) -> Bools:
+    """Find the students who took another form or an adaptive test, from blanks shaped (students, items).
+
+    They are those who left much blank, if there are more of them than omitting would explain.
+    """
+    unfinished: Bools = blank.mean(axis=1) > MOST_OMITTED
+    return unfinished if unfinished.mean() > _MOST_UNFINISHED else np.zeros_like(unfinished)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,6 +57,11 @@ class Responses(PersonTable):
         if (over := np.flatnonzero(scores.max(axis=0) > items.max_score)).size:
             raise InputError(f'The responses have scores above the maximum of item "{items.ids[over[0]]}".')
         return scores
+
+    def of_students(self, kept: Bools) -> Self:
+        """Give the rows of only some of the students."""
+        groups = tuple(each._replace(codes=each.codes[kept]) for each in self.groups)
+        return replace(self, scores=self.scores[kept], groups=groups)
 
     def with_ids(self, item_ids: tuple[str, ...]) -> Self:
         """Give the same rows under other item ids. The cached checksum is kept, since the ids are no part of it."""

@@ -13,7 +13,11 @@ from engine.importing.responses import read_responses
 from engine.importing.students import outline
 from engine.importing.table import chosen_sheet
 from engine.irt.bank import Bank
+from engine.irt.population import StudentPopulation
 from engine.irt.responses import Responses
+from engine.model.group_codes import is_usual_group
+from engine.model.groups import column_key
+from engine.model.test import Test
 from ui import dialogs
 from ui.help import offer_manual
 from ui.table_files import ask_table
@@ -40,12 +44,12 @@ def import_responses(
     keep: Callable[[Responses], object],
     *,
     form: Sequence[str] | None = None,
-    grouped: bool = False,
+    groups_for: Test | None = None,
 ) -> None:
-    """Ask for a file, and give its responses to `keep`. `grouped` offers its other columns as groups."""
+    """Ask for a file, and give its responses to `keep`. Its other columns can be groups for a test."""
     if file := ask_table(parent, _TITLE, MAX_BYTES):
         with explaining_refusal(parent, "Nothing was imported."):
-            ResponsesDialog(parent, file, bank, keep, form, grouped).start()
+            ResponsesDialog(parent, file, bank, keep, form, groups_for).start()
 
 
 class LayoutDialog(EditDialog):
@@ -133,12 +137,13 @@ class ResponsesDialog(LayoutDialog):
         bank: Bank,
         keep: Callable[[Responses], object],
         form: Sequence[str] | None,
-        grouped: bool,
+        groups_for: Test | None,
     ) -> None:
         super().__init__(parent, _TITLE, "student-files.md", file, bank, form)
         self._keep = keep
-        self._group_columns = _group_columns(file, bank) if grouped else []
+        self._group_columns = _group_columns(file, bank) if groups_for else []
         self.groups = TickList("Group columns", "Results are given for each value of each ticked column")
+        self.groups.offer([(name, name) for name in self._group_columns], _ticked(self._group_columns, groups_for))
         self.form.addRow("Groups", self.groups)
         kept = "the item scores and the ticked groups" if self._group_columns else "the item scores"
         self.form.addRow(label(f"Only {kept} are kept. Names and ids never are.", "muted"))
@@ -178,6 +183,14 @@ class ResponsesDialog(LayoutDialog):
         if shape != "wide" and responses.source:
             read = f"{counted(responses.count, 'student')} and {counted(len(responses.item_ids), 'item')}"
             dialogs.inform(self, f"Imported the responses of {read}.", f"{responses.source.reading}.")
+
+
+def _ticked(columns: Sequence[str], test: Test | None) -> list[str]:
+    """Choose the groups to start with: the student file's, whose hidden groups stay hidden, or else the usual ones."""
+    if test and isinstance(test.population, StudentPopulation) and (own := test.population.students.groups):
+        keys = {column_key(each.name) for each in own}
+        return [name for name in columns if column_key(name) in keys]
+    return list(filter(is_usual_group, columns))
 
 
 def _group_columns(file: InputFile, bank: Bank) -> list[str]:

@@ -13,12 +13,10 @@ from engine.errors import InputError
 from engine.irt.item_fit import FitTable, fit_table
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
-from engine.irt.responses import MISSING, Responses
+from engine.irt.responses import MISSING, MOST_OMITTED, Responses, given_other_items
 from engine.stats.item_scores import score_moments
 
 _LEAST_ITEMS = 3
-_MOST_OMITTED = 1 / 3  # of an item's responses, or of a student's
-_MOST_UNFINISHED = 0.05  # of the students
 _MOST_POINTS = 400
 _FITTED_STUDENTS = 5000
 _FITTING_REACH = 12  # in logits of a typical item, on either side of the median difficulty
@@ -164,8 +162,7 @@ def _is_sparse(blank: Bools, blanks: Blanks | None) -> bool:
     """
     if blanks is not None:
         return blanks == "not_given" and bool(blank.any())
-    unfinished = blank.mean(axis=1) > _MOST_OMITTED
-    return bool(blank.mean(axis=0).max() > _MOST_OMITTED or unfinished.mean() > _MOST_UNFINISHED)
+    return bool(blank.mean(axis=0).max() > MOST_OMITTED or given_other_items(blank).any())
 
 
 def _log_probability(items: ItemSet, theta: Floats) -> Floats:

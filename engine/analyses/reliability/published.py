@@ -19,6 +19,7 @@ from engine.classification.ranges import FEW, WITHHELD, Range, RangeRules, blurr
 from engine.model.sources import Sources
 
 _OF_THE_FORM = ("items", "points")
+_LEAST_ROUNDED = 3000  # students, whose mean at two places leaves their sum open by 30 points
 _Key = tuple[str, str, str, str, str]  # group, category, metric, stat and source
 
 
@@ -56,9 +57,10 @@ def published(
     for group, category, metric, stat, source in list(values):
         if stat == "n" and source == "students" and category != ALL:
             _protect_category(values, (group, category, metric, stat, source), rules)
+    smallest = sources.test(analysis.test).smallest_group
+    _protect_raw_sums(values, students, smallest)
     responses = values.get((ALL, ALL, "raw", "n", "responses"))
     # The means of two files that differ by a few students would give those students' scores.
-    smallest = sources.test(analysis.test).smallest_group
     if responses and (responses <= MOST_LISTED or 0 < abs(responses - students) < smallest):
         values |= {key: WITHHELD for key in values if key[4] == "responses" and key[3] in ("n", "mean", "sd", "sem")}
 
@@ -117,6 +119,18 @@ def _protect_category(values: dict[_Key, float], count: _Key, rules: RangeRules)
         values[keys[stat]] = blurred(values[keys[stat]], 1 / least) if least >= FEW else WITHHELD
     if size <= MOST_LISTED and not np.min([below, near, above]) >= FEW:
         values |= {keys[stat]: WITHHELD for stat in ("mean", "sd", "sem")}
+
+
+def _protect_raw_sums(values: dict[_Key, float], students: float, smallest: int) -> None:
+    """Blur the moments of raw category scores that a few students lack.
+
+    Raw scores add up to the total, so that those students' points would follow by subtraction.
+    """
+    for (group, category, metric, stat, source), size in list(values.items()):
+        if (metric, stat, source) == ("raw", "n", "students") and group == ALL and 0 < students - size < smallest:
+            for key in ((ALL, category, metric, moment, source) for moment in ("mean", "sd", "sem")):
+                if key in values and not isinstance(values[key], Range):
+                    values[key] = round(values[key], 2) if size >= _LEAST_ROUNDED else WITHHELD
 
 
 def _in_ranges(frequencies: pd.DataFrame, students: float, rules: RangeRules) -> pd.DataFrame:

@@ -5,26 +5,43 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.analyses.reliability.rows import Rows, correlations_of
+from engine.analyses.reliability.total import TotalScores
 from engine.arrays import Floats, Ints
 from engine.classification.groups import ALL
-from engine.classification.suppression import require_enough, require_spread
+from engine.classification.patterns import Patterns
+from engine.classification.suppression import TooFewStudents, require_enough
 from engine.irt.items import ItemSet
-from engine.irt.responses import MISSING, Responses
+from engine.irt.responses import MISSING, Responses, given_other_items
 from engine.stats.alpha import added_value, alpha, feldt_raju, stratified_alpha
 from engine.stats.item_scores import score_moments
 
+_MOST_LEFT_OUT = 0.95  # of the students. On an adaptive test, a few have most of any set of items by chance
 
-def describe_responses(
-    rows: Rows, responses: Responses, form: ItemSet, members: Mapping[str, Ints], smallest_group: int
-) -> int:
-    """Add the figures of the raw scores, and return the number of unanswered items, which earn no points.
 
-    `members` are the positions of each category's items. Raises InputError if the responses do not fit the form, and
-    TooFewStudents if they may not be reported.
+def patterns_on(rows: Rows, total: TotalScores, responses: Responses, form: ItemSet) -> Patterns | None:
+    """Give the responses of the students who took the form, or remark on why there are none to report.
+
+    Raises InputError if the responses do not fit the form.
     """
-    scores = responses.scores_on(form)
-    require_enough(len(scores), max(smallest_group, 2), "response file")
-    require_spread(np.bincount(form.raw_scores(scores).astype(np.intp)), smallest_group, "response file")
+    blank, smallest = responses.scores_on(form) == MISSING, total.test.smallest_group
+    others = given_other_items(blank) | blank.all(axis=1)
+    if others.mean() > _MOST_LEFT_OUT:
+        rows.remarks.append("There is no coefficient alpha, because the students were given different items.")
+        return None
+    try:
+        require_enough(int((~others).sum()), max(smallest, 2), "response file")
+        patterns = Patterns(responses.of_students(~others), form, total.limits, smallest, total.method.groups)
+    except TooFewStudents as reason:
+        rows.remarks.append(f"There is no coefficient alpha. {reason}")
+        return None
+    if others.any():
+        rows.remarks.append("Alpha leaves out the students whose blanks show that they did not take this form.")
+    return patterns
+
+
+def describe_responses(rows: Rows, patterns: Patterns, members: Mapping[str, Ints]) -> None:
+    """Add the raw scores' figures, and each group's alpha. `members` are the positions of each category's items."""
+    scores, form = patterns.scores, patterns.form
     mean, covariance = score_moments(scores)
     mean, covariance = mean * form.weight, covariance * np.outer(form.weight, form.weight)
 
@@ -46,7 +63,9 @@ def describe_responses(
     if members:
         counted = np.array([np.isin(np.arange(len(form)), own) for own in members.values()], float)
         rows.correlate("responses", list(members), correlations_of(counted @ covariance @ counted.T), np.array(alphas))
-    return int(np.count_nonzero(scores == MISSING))
+    if groups := patterns.groups.names[1:]:
+        for name, own in {ALL: np.arange(len(form)), **members}.items():
+            rows.add("responses", name, "raw", {"alpha": patterns.alpha_of(own)[1:]}, groups)
 
 
 def _statistics(mean: Floats, covariance: Floats, members: Ints) -> dict[str, float]:

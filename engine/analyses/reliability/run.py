@@ -9,7 +9,7 @@ from engine.analyses.classification.method_irt import OnNormal
 from engine.analyses.kind import Result
 from engine.analyses.reliability.form_categories import describe_form
 from engine.analyses.reliability.frequencies import frequency_table
-from engine.analyses.reliability.response_categories import describe_responses
+from engine.analyses.reliability.response_categories import describe_responses, patterns_on
 from engine.analyses.reliability.rows import Rows
 from engine.analyses.reliability.settings import ReliabilityDetails, ReliabilityInputs, ReliabilityResult
 from engine.analyses.reliability.student_categories import describe_students, distinct_from_all
@@ -60,14 +60,13 @@ def _measured(inputs: ReliabilityInputs, progress: Progress) -> ReliabilityResul
         describe_form(rows, total, form, categories, rules)
     metric = total.describe(rows)
     without_items = describe_students(rows, total, categories if total.items else {}, rules, progress)
-    blanks = 0
-    if form and inputs.responses:
-        try:
-            blanks = describe_responses(
-                rows, test.responses_named(inputs.responses), form, members, test.smallest_group
-            )
-        except TooFewStudents as reason:
-            rows.remarks.append(f"There is no coefficient alpha. {reason}")
+    patterns = None
+    if (
+        form
+        and inputs.responses
+        and (patterns := patterns_on(rows, total, test.responses_named(inputs.responses), form))
+    ):
+        describe_responses(rows, patterns, members)
     tables = {**rows.tables(), "csem": total.csem_table(), **total.privacy_tables()}
     if (frequencies := frequency_table(total)) is not None:
         tables["frequencies"] = frequencies
@@ -82,7 +81,8 @@ def _measured(inputs: ReliabilityInputs, progress: Progress) -> ReliabilityResul
         on_form=total.items is not None,
         rules=rules,
         without_items=without_items,
-        blanks=blanks,
+        response_groups=patterns.groups.listed if patterns else (),
+        blanks=patterns.blanks[0] if patterns else 0,
         remarks=rows.remarks,
     )
     return Result(tables, details)

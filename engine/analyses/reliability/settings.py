@@ -66,6 +66,7 @@ class ReliabilityDetails(Settings):
     on_form: bool = False
     rules: CategoryRules = CategoryRules()
     without_items: tuple[str, ...] = ()  # the students' categories whose errors are known only from their SEs
+    response_groups: tuple[str, ...] = ()  # as `groups`, for the response file
     blanks: int = 0  # unanswered items among the responses
     remarks: tuple[str, ...] = ()
     ranges: RangeRules | None = None

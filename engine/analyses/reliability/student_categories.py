@@ -1,7 +1,7 @@
 """Students' own category scores. Each category is measured as the default classification measures a whole test."""
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -43,9 +43,10 @@ def describe_students(
     rules: CategoryRules,
     progress: Progress,
 ) -> list[str]:
-    """Add all students' figures for each of their categories. Returns those measured without knowing their items.
+    """Add the figures of each of the students' categories. Returns those measured without knowing their items.
 
-    `categories` are the form's, which a student file's categories are matched to by name.
+    `categories` are the form's, which a student file's categories are matched to by name. A group has only its
+    reliability, since its means in the categories could be subtracted from its total score's.
     """
     method = total.students
     if method is None or not method.population.are_people:
@@ -70,6 +71,8 @@ def describe_students(
         if "reliability" in figures and not category.on_scale and rules.cut:
             rows.remarks.append(f"The scores in {name} are not on the test's scale, so they have no level.")
         rows.add("students", name, category.metric, figures)
+        if "reliability" in figures:
+            rows.add("students", name, category.metric, {"reliability": category.reliabilities}, category.groups)
         shown[name] = each.score
         reliabilities.append(figures.get("reliability", np.nan))
     correlation = _correlations(students, list(shown.values()), total.test.smallest_group)
@@ -91,9 +94,11 @@ class _Category:
         scored = ~np.isnan(subscores.score)
         columns = (subscores.se, students.weight, students.freq)
         se, weight, freq = (None if each is None else each[scored] for each in columns)
-        own = Students(subscores.score[scored], se, weight, freq)
+        groups = tuple(each._replace(codes=each.codes[scored]) for each in students.groups)
+        own = Students(subscores.score[scored], se, weight, freq, groups=groups)
         require_enough(own.count, smallest, "category")
-        self._cohort = cohort = Cohort(own, smallest)
+        self._cohort = cohort = Cohort(own, smallest, method.groups)
+        self.groups = cohort.groups.names
         require_spread(cohort.counts, smallest, "category")
         self.metric: Metric = subscores.metric or method.population.metric
         scores = self._on_test_scale(items)
@@ -126,7 +131,7 @@ class _Category:
 
     def measured(self, rules: CategoryRules) -> dict[str, float]:
         """Give the reliability and SEM and, on the test's scale, the labels' figures. Raises InputError."""
-        measurement = self._measurement()
+        measurement = self._measurement
         self.from_items = self._items is not None and measurement.is_from(self._items)
         reliability = measurement.reliability[0]
         figures = {
@@ -141,6 +146,12 @@ class _Category:
             figures |= label_figures(shares, truly_below)
         return figures
 
+    @property
+    def reliabilities(self) -> Floats:
+        """The reliability in each of the `groups`. Raises InputError."""
+        return self._measurement.reliability
+
+    @cached_property
     def _measurement(self) -> MeasurementModel:
         scores, cohort, population = self._scores, self._cohort, self._method.population
         if len(cohort.scores) < _FEWEST_SCORES:

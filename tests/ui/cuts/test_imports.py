@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.irt.bank import Bank, Item
+from engine.model.test import Test
 from tests.workbooks import with_hidden
 from ui.cuts.responses import import_responses
 
@@ -72,12 +73,12 @@ def test_long_and_fixed_width_responses(user, tab, tmp_path):
     (tmp_path / "long.csv").write_text("who,item,score,sex\nx,A1,1,F\nx,A2,0,F\ny,A1,0,M\n")
     (tmp_path / "fixed.dat").write_text("S110\nS209\n")
     user.answer("ask_open_path", tmp_path / "long.csv", tmp_path / "fixed.dat")
-    import_responses(tab, BANK, kept.append, grouped=True)
+    import_responses(tab, BANK, kept.append, groups_for=Test(name="Test"))
     dialog().accept()
     assert dialog().message.text() == "Choose the student column."
     user.choose(dialog().student, "who")
     assert [dialog().groups.item(k).text() for k in range(dialog().groups.count())] == ["sex"]
-    dialog().groups.put(["sex"])
+    assert dialog().groups.value() == ["sex"]
     dialog().accept()
     import_responses(tab, BANK, kept.append)
     assert dialog().shape.value() == "fixed"

@@ -185,7 +185,7 @@ class GuoSection(_AnalysisSection):
             project = self.document.project.with_test(edited).with_analysis(analysis.edited(responses=name))
             self.document.edit("import responses", project)
 
-        import_responses(self, test.bank, keep, form=test.forms.get(analysis.form), grouped=True)
+        import_responses(self, test.bank, keep, form=test.forms.get(analysis.form), groups_for=test)
 
 
 class BetaSection(_AnalysisSection):

@@ -92,7 +92,7 @@ class ResponsesSection(AnalysisSection):
             analysis = self.subject.changed(document, responses=name, dif=dif_for(responses, chosen.dif))
             document.edit("import responses", document.project.with_test(edited).with_analysis(analysis))
 
-        import_responses(self, test.bank, keep, form=test.forms.get(chosen.form or ""), grouped=True)
+        import_responses(self, test.bank, keep, form=test.forms.get(chosen.form or ""), groups_for=test)
 
 
 class DifSection(AnalysisSection):

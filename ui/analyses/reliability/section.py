@@ -78,7 +78,7 @@ class ReliabilitySection(FormSection):
             self.document.edit("import responses", project)
 
         form = described_form(self.document.project, chosen_reliability(self.document))
-        import_responses(self, test.bank, keep, form=test.forms.get(form or ""))
+        import_responses(self, test.bank, keep, form=test.forms.get(form or ""), groups_for=test)
 
     def _changed(self, **changes: Any) -> Reliability:
         chosen = chosen_reliability(self.document)

@@ -1,9 +1,10 @@
 """The tables of a test's reporting categories, each from one source: the form, the student file or the responses."""
 
+from engine.analyses.classification.view.groups import SUPPRESSED
 from engine.analyses.reliability.rows import LABEL_ACCURACIES, LABEL_SHARES
 from engine.analyses.reliability.settings import Source
 from engine.analyses.reliability.view.figures import RELIABILITY, Figures, Rows, score_columns, sentences
-from engine.analyses.reliability.view.scores import MARGINAL, MARGINAL_NOTE
+from engine.analyses.reliability.view.scores import MARGINAL, MARGINAL_NOTE, suppression_note
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, cut_names, joined
 from engine.classification.categories import CATEGORY_LEVELS
@@ -52,6 +53,23 @@ def reliability_table(figures: Figures, source: Source, *, marginal: bool = Fals
         return Table("Expected reliability of reporting categories", columns, rows, _EXPECTED)
     note = sentences(MARGINAL_NOTE if marginal else "", _APPROXIMATE if figures.details.without_items else "")
     return Table("Reliability of reporting categories", columns, rows, note)
+
+
+def by_group_table(figures: Figures, source: Source) -> Table | None:
+    """Make the table of each group's reliability in each category or, from responses, of its alpha."""
+    of_responses = source == "responses"
+    groups = figures.names.arranged(figures.details.response_groups) if of_responses else figures.groups
+    stat, scores = ("alpha", [ALL]) if of_responses else ("reliability", [])
+    scores = [name for name in (*scores, *figures.categories(source)) if figures.has(source, name, stat)]
+    if len(groups) < 2 or not scores:
+        return None
+    columns = [Column("Group", "text"), *(Column("Whole test" if name == ALL else name) for name in scores)]
+    metrics: dict[str, Metric] = {ALL: "raw", **figures.categories(source)}
+    cells = [[figures.values.get((source, n, metrics[n], stat, group), SUPPRESSED) for n in scores] for group in groups]
+    rows: Rows = [[figures.names.title(group), *own] for group, own in zip(groups, cells, strict=True)]
+    note = suppression_note(figures) if any(SUPPRESSED in own for own in cells) else ""
+    title = "Coefficient alpha by group" if of_responses else "Each group's reliability in the reporting categories"
+    return Table(title, columns, rows, note)
 
 
 def correlation_table(figures: Figures, source: Source) -> Table | None:

@@ -28,6 +28,7 @@ def category_blocks(figures: Figures) -> list[Block]:
             categories.reliability_table(figures, source, marginal=True),
             categories.correlation_table(figures, source),
             categories.levels_table(figures, source),
+            categories.by_group_table(figures, source) if source == "students" else None,
         ]
         if figures.categories(source)
         else []
@@ -37,6 +38,7 @@ def category_blocks(figures: Figures) -> list[Block]:
     responses = [
         Paragraph(added) if added else None,
         categories.alpha_table(figures),
+        categories.by_group_table(figures, "responses"),
         categories.correlation_table(figures, "responses"),
     ]
     return [block for block in (Paragraph(remarks) if remarks else None, *students, *responses, *form) if block]

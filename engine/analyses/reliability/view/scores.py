@@ -90,12 +90,16 @@ def groups_table(figures: Figures, *, alone: bool = False, without: Collection[s
     if set(without) & set(map(title, figures.groups)):
         note = sentences(note, f"Groups suppressed in every test have no rows: {listed(list(without), 8)}.")
     if set(listed_groups) - set(figures.shown):
-        note = sentences(
-            note,
-            f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {figures.test.smallest_group} students, or its "
-            "figures would give away individual students' results.",
-        )
+        note = sentences(note, suppression_note(figures))
     return Table(f"{_TITLE} by group", [Column("Group", "text"), *columns.values()], rows, note)
+
+
+def suppression_note(figures: Figures) -> str:
+    """Explain the mark that a suppressed group has in place of its figures."""
+    return (
+        f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {figures.test.smallest_group} students, or its "
+        "figures would give away individual students' results."
+    )
 
 
 def whose_scores(figures: Figures) -> str:

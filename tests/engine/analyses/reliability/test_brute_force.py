@@ -18,7 +18,7 @@ from engine.project.files.recipe import load_recipe
 from engine.stats.alpha import stratified_alpha
 from tests import oracle
 from tests.reliability import figures, measured, with_categories
-from tests.students import information, make, respond
+from tests.students import information, make, rasch_form, respond
 
 NAMES = ["A"] * 5 + ["B"] * 4
 CUT, K = 0.3, 1.0
@@ -156,3 +156,18 @@ def test_a_recipe_gives_the_values_of_psych_sirt_and_subscore(third_party, tmp_p
     shown = Figures(*project.tests, *project.analyses, compute(project, *project.analyses), project.group_names())
     assert "The Geometry subscore adds to the total" in added_value_text(shown)
     assert "The Algebra and Number subscores add nothing" in added_value_text(shown)
+
+
+def test_alpha_leaves_out_the_students_of_another_form_and_is_not_given_for_an_adaptive_test():
+    items, rng = rasch_form(12), np.random.default_rng(0)
+    scores = respond(rng, items, rng.normal(size=600))
+
+    def with_blanks(blank):
+        responses = Responses(tuple(item.id for item in items), np.where(blank, -1, scores).astype(np.int8))
+        return measured(make(items, responses={"file": responses}), responses="file")
+
+    found = figures(with_blanks((np.arange(600) >= 400)[:, None] & (np.arange(12) >= 3)), "responses")
+    alpha = 12 / 11 * (1 - scores[:400].var(axis=0).sum() / scores[:400].sum(axis=1).var())
+    assert (found["all", "raw", "n"], found["all", "raw", "alpha"]) == (400, pytest.approx(alpha))
+    adaptive = with_blanks(rng.permuted(np.tile(np.arange(12) < 6, (600, 1)), axis=1))
+    assert (figures(adaptive, "responses"), "different items" in adaptive.details.remarks[0]) == ({}, True)

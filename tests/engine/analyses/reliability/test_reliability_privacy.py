@@ -17,7 +17,7 @@ from engine.report.compose import compose
 from tests.analyses import project_of
 from tests.blocks import tables_in
 from tests.projects import contents_of, finished
-from tests.reliability import measured
+from tests.reliability import measured, with_categories
 from tests.students import listed, make, rasch_form, respond
 
 CUTS = (-0.52, 0.57)
@@ -97,6 +97,44 @@ def test_responses_of_a_few_students_fewer_have_no_mean_to_subtract(fewer, withh
     (row,) = printed(report_of(test, Reliability(name="With alpha", responses="file")), "Coefficient alpha")
     assert (row[1:5] == ["†"] * 4) == withheld
     assert float(row[5]) > 0.5
+
+
+@pytest.mark.parametrize(("count", "lacking"), [(500, 0), (500, 1), (4000, 1)])
+def test_the_points_of_a_student_with_no_category_scores_do_not_follow_by_subtraction(count, lacking):
+    items, rng = rasch_form(12), np.random.default_rng(0)
+    scores = respond(rng, items, rng.normal(size=count)).astype(float)
+    halves = [np.append(np.full(lacking, np.nan), half[lacking:].sum(axis=1)) for half in np.hsplit(scores, 2)]
+    students = Students(scores.sum(axis=1), subscores=tuple(map(Subscores, "AB", ("raw", "raw"), halves)))
+    test = with_categories(make(items, population={"students": students, "metric": "raw"}), "AAAAAABBBBBB")
+    table = next(t for t in tables_in(report_of(test).sections) if t.title.startswith("Reliability of reporting"))
+    mean = table.rows[0][[column.name for column in table.columns].index("Mean")]
+    exact = np.nanmean(halves[0])
+    expected = {(500, 0): exact, (500, 1): np.nan, (4000, 1): round(exact, 2)}[count, lacking]
+    assert float(mean) == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+def test_groups_have_their_own_alpha_and_category_reliability_unless_either_file_has_too_few_of_them():
+    items, rng = rasch_form(12), np.random.default_rng(0)
+    codes = np.repeat(np.uint8([0, 1, 2, 3]), [1500, 1500, 40, 5])
+    theta = rng.normal(size=len(codes)) * np.array([1.3, 0.7, 1, 1])[codes]
+    scores, again = (respond(rng, items, theta) for _ in range(2))
+    groups = (Grouping("g", ("wide", "narrow", "next", "few"), codes),)
+    subscores = (Subscores("A", "raw", scores[:, ::2].sum(axis=1).astype(float)),)
+    students = Students(scores.sum(axis=1).astype(float), subscores=subscores, groups=groups)
+    responses = {"file": Responses(tuple(item.id for item in items), scores, groups=groups)}
+    test = make(items, population={"students": students, "metric": "raw"}, responses=responses)
+    report = report_of(with_categories(test, "AB" * 6), Reliability(name="With alpha", responses="file"))
+    alphas, reliabilities = (
+        {row[0]: row[1:] for row in printed(report, title)}
+        for title in ("Coefficient alpha by group", "Each group's reliability")
+    )
+    assert {*alphas["G: few"], *alphas["G: next"], *reliabilities["G: few"], *reliabilities["G: next"]} == {"*"}
+    for code, name in enumerate(("G: wide", "G: narrow")):
+        first, second = (each[codes == code, ::2] for each in (scores, again))
+        alpha = 6 / 5 * (1 - first.var(axis=0).sum() / first.sum(axis=1).var())
+        assert float(alphas[name][1]) == pytest.approx(alpha, abs=5e-4)
+        retest = np.corrcoef(first.sum(axis=1), second.sum(axis=1))[0, 1]
+        assert float(reliabilities[name][0]) == pytest.approx(retest, abs=0.05)
 
 
 def test_a_copy_for_sharing_reports_the_same_tables_and_holds_no_withheld_figure_or_category_score(tmp_path):
