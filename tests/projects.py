@@ -231,7 +231,7 @@ def _simulations():
         },
         "Goals": {
             "selection": "consortium",
-            "consortium": {"shortlist": 6, "strict_maximums": True},
+            "consortium": {"shortlist": 6, "strict_maximums": False},
             "penalty": {"blueprint_weight": 2},
             "blueprint": {"rules": [rules[0] | {"weight": 3}, *rules[1:]], "passages": "Passage"},
         },

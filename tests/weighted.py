@@ -99,9 +99,9 @@ class SlowPriority(SlowSelector):
         for k, goals in served.items():
             quotas = [goal.lower if first_phase and goal.lower else goal.upper for goal, _ in goals]
             left = [g.weight * (q - n) / q for (g, n), q in zip(goals, quotas, strict=True) if n < q]
-            needed = any(n < goal.lower for goal, n in goals)
+            needed = sum(n < goal.lower for goal, n in goals)
             class_ = sum(n >= goal.upper for goal, n in goals), not needed, len(goals) - len(left)
-            keys[k] = class_, -self.information[k] * math.prod(left)
+            keys[k] = class_, -self.information[k] * math.prod(left) * self.length**needed
         return keys
 
 

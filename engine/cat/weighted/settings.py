@@ -15,11 +15,12 @@ _Count = Annotated[int, Field(ge=1, le=MAX_SHORTLIST)]
 
 
 class ConsortiumSettings(Settings):
-    """The settings of the consortium's rule. The defaults are those of its open-source test delivery system.
+    """The settings of the consortium's rule. The default numbers are those of its open-source test delivery system.
 
     The `shortlist` of items and passages that serve the blueprint best is ranked by a sum with the three weights. A
     test's first item or passage is drawn from the best `first_among`. With `strict_maximums`, an item or passage that
-    would go over a maximum is shortlisted only if all would.
+    would go over a maximum is shortlisted only if all would. That system leaves this to each test. It is on here, since
+    without it a passage that serves many goals is given even though it breaks one.
     """
 
     blueprint_weight: _Weight = 5.0
@@ -27,7 +28,7 @@ class ConsortiumSettings(Settings):
     category_weight: _Weight = 1.0
     shortlist: _Count = 20
     first_among: _Count = 5
-    strict_maximums: bool = False
+    strict_maximums: bool = True
 
 
 class PenaltySettings(Settings):

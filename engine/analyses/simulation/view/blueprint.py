@@ -88,6 +88,12 @@ def miss_findings(rows: SimulationTables, style: NumberStyle) -> list[str]:
         ]
         requirement = worst["description"][0].lower() + worst["description"][1:]
         found.append(f"Rule {worst['rule']} ({requirement}) is missed most: {', and '.join(misses)}.")
+        fixed = any(stop.shortest == stop.longest for stop in rows.stops) and not rows.settings.segments
+        if rows.settings.weighted and fixed and (rows.tables["exposure"]["unit"] == "passage").any():
+            found.append(
+                "This selection rule does not look ahead, so whole passages may not add up to a fixed length. A test "
+                "whose length can vary may miss the blueprint far less often."
+            )
     return found + _unfollowed_finding(tallies[0])
 
 

@@ -83,7 +83,7 @@ def own_sizes(bank, passage="passage", fewest="fewest", most="most"):
     ("selection", "settings"),
     [
         ("consortium", {"subscores": "strand"}),
-        ("consortium", {"consortium": {"strict_maximums": True, "shortlist": 8, "blueprint_weight": 1}}),
+        ("consortium", {"consortium": {"strict_maximums": False, "shortlist": 8, "blueprint_weight": 1}}),
         ("consortium", {"exposure": {"rule": "randomesque", "items": 3}, "consortium": {"first_among": 1}}),
         ("priority", {}),
         ("priority", {"exposure": {"rule": "randomesque", "items": 4}}),
@@ -171,6 +171,28 @@ def test_limits_on_separate_sets_of_single_items_are_always_met(selection):
     )
     tables, _ = logged(weighted_study(selection, rules, make_bank(1, passages=0, alone=90)))
     assert (tables["blueprint"]["share"] == 1).all()
+
+
+@every_rule
+def test_overlapping_minimums_on_single_items_are_met_with_weights_of_1(selection):
+    harder = Condition(attribute="dok", comparison=">=", number=2)
+    rules = (
+        Amount(each="strand", minimum=4, maximum=5),
+        *(Amount(where=((*is_("strand", name)[0], harder),), minimum=3) for name in "ABC"),
+        Amount(where=is_("dok", "3"), minimum=7),
+        Amount(where=is_("dok", "1"), maximum=2),
+    )
+    tables, _ = logged(weighted_study(selection, rules, make_bank(1, passages=0, alone=120)))
+    assert (tables["blueprint"]["share"] == 1).all()
+
+
+@pytest.mark.parametrize(("selection", "least"), [("consortium", 0.98), ("priority", 0.8), ("penalty", 0.7)])
+def test_the_consortiums_table_is_mostly_met_at_the_lengths_that_it_allows(selection, least, third_party):
+    folder = third_party / "examples" / "consortium"
+    bank = load_bank(folder / "pool.csv")
+    rules = BlueprintFile(folder / "blueprint-table.csv").blueprint(bank).rules
+    stop = {"rule": "se", "se": 5, "min_items": 38, "max_items": 41}  # the sums of the claims' limits
+    assert logged(weighted_study(selection, rules, bank, stop=stop))[0]["blueprint"]["share"].iloc[-1] >= least
 
 
 @every_rule

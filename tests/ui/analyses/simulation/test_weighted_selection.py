@@ -29,7 +29,7 @@ def test_a_rule_is_chosen_tuned_saved_and_reported(user, tmp_path):
     user.click(fields["strict_maximums"])
     user.document.undo_stack.undo()
     user.settle()
-    assert not fields["strict_maximums"].isChecked()
+    assert fields["strict_maximums"].isChecked()
     user.click(tab.run_button)
 
     user.save_and_reopen(tmp_path / "study.cutline")
@@ -44,6 +44,7 @@ def test_a_rule_is_chosen_tuned_saved_and_reported(user, tmp_path):
     worst = followed.loc[followed["met"].idxmin()]
     assert f"{rules['share'].iloc[-1]:.1%} of tests meet the blueprint. Rule {worst['rule']} (" in text
     assert "does not follow rules C5 and C17." in text
+    assert "may not add up to a fixed length" in text
     assert "Cohen, J., & Albright, L. (2014)" in text
     assert "shadow test" not in text
     assert "Give items in order of passage Genre (not followed)" in cells
