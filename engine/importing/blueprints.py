@@ -24,7 +24,8 @@ _UNSTATED = SubjectGrade()
 class BlueprintFile:
     """A blueprint's file in either layout. Raises InputError.
 
-    `parts` are the subjects and grades of a table in the consortium's layout. One in TestDesign's has none.
+    `parts` are the subjects and grades of a table in the consortium's layout. One in TestDesign's has none. `notes` say
+    what of the file is not used.
     """
 
     def __init__(self, source: Path | InputFile) -> None:
@@ -32,6 +33,7 @@ class BlueprintFile:
         self._table: FileTable = read_table(source, expected=expected, most_rows=MAX_TABLE_ROWS)
         self._consortium = ConsortiumTable(self._table) if is_consortium_table(self._table) else None
         self.parts = self._consortium.parts if self._consortium else []
+        self.notes = [] if self._consortium else constraints.weight_notes(self._table)
         if self._consortium and not self.parts:
             raise InputError(f"{self._table.source}: There are no rules under the headings.")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from engine.assembly.attributes import Attributes
 from engine.assembly.settings import (
     ITEM_ID,
     MAX_RULES,
+    MAX_WEIGHT,
     PASSAGE_PREFIX,
     Amount,
     AnyRule,
@@ -65,9 +67,11 @@ def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
     if len(table) > MAX_RULES:
         raise InputError(f"{table.source}: This table can have at most {MAX_RULES:,} rows.")
     columns |= {name: table.cells(table.require(name)) for name in ("LB", "UB")}
-    for names in (("CONSTRAINT_ID", "CONSTRAINT"), ("ONOFF",), ("WEIGHT",)):
+    for names in (("CONSTRAINT_ID", "CONSTRAINT"), ("ONOFF",)):
         if column := table.find(*names):
-            columns[names[0]] = table.cells(column) if names[0] == "WEIGHT" else table.text(column)
+            columns[names[0]] = table.text(column)
+    with suppress(InputError):  # `weight_notes` tells the user
+        columns["WEIGHT"] = _weights(table)
     passages = passage_attribute(bank.attribute_names)
     attributes = Attributes(bank.items, bank.attribute_names, passages)
     layout, rules = ConstraintLayout(attributes), []
@@ -76,6 +80,30 @@ def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
         with located(table.place(row) + (f" ({label})" if (label := cells.get("CONSTRAINT_ID")) else "")):
             rules.append(layout.rule(cells))
     return Blueprint(rules=tuple(rules), passages=passages if attributes.passage_ids else None)
+
+
+def weight_notes(table: FileTable) -> list[str]:
+    """Say why a table's WEIGHT column is not used, if it is not.
+
+    That column is not TestDesign's own, so a file may have one for another purpose, and is read all the same.
+    """
+    try:
+        _weights(table)
+    except InputError as error:
+        return [f"{error} The column WEIGHT was not used, so every rule has a weight of 1."]
+    return []
+
+
+def _weights(table: FileTable) -> Sequence[Cell]:
+    """Read each row's weight, with None for a blank. Raises InputError if a cell is not a weight."""
+    if (column := table.find("WEIGHT")) is None:
+        return [None] * len(table)
+    weights = table.cells(column)
+    for row, weight in enumerate(weights):
+        if isinstance(weight, str) or not 0 <= (weight or 0) <= MAX_WEIGHT:
+            text = table.text(column)[row]
+            raise InputError(f'{table.place(row)}: A weight is a number from 0 to {MAX_WEIGHT:,}, not "{text}".')
+    return weights
 
 
 def _limit(heading: str, cell: float | str | None) -> float | None:
@@ -108,7 +136,7 @@ class ConstraintLayout:
         limits = {"minimum": _limit("LB", cells.get("LB")), "maximum": _limit("UB", cells.get("UB"))}
         condition = "" if text["CONDITION"] in MISSING else unguard(text["CONDITION"])
         rule = self._rule(text["TYPE"], _unit(text["WHAT"]), condition, limits)
-        if isinstance(rule, Amount) and (weight := _limit("WEIGHT", cells.get("WEIGHT"))) is not None:
+        if isinstance(rule, Amount) and (weight := cells.get("WEIGHT")) is not None:
             rule = rule.edited(weight=weight)
         return rule.edited(label=unguard(text["CONSTRAINT_ID"]), on=_is_on(text["ONOFF"]))
 

@@ -28,6 +28,8 @@ def read_blueprint(parent: QWidget, source: InputFile, bank: Bank) -> Blueprint 
     Returns None if the user cancels.
     """
     file = wait_for(parent, f"Reading {source.name}", lambda _: BlueprintFile(source))
+    if file.notes and not dialogs.confirm(parent, "Import the rules without their weights?", "\n\n".join(file.notes)):
+        return None
     part = SubjectGrade()
     if len(file.parts) > 1:
         with suppress(InputError):

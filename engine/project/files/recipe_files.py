@@ -232,6 +232,8 @@ class AnalysisFiles:
             part = file.part(bank, SubjectGrade(source.subject, str(source.grade)))
             if len(file.parts) > 1:
                 self.folder.note(f"{source.file}: The rules for {part} were read.")
+            for note in file.notes:
+                self.folder.note(note)
             return file.blueprint(bank, part)
 
     def bank(self, entry: dict[str, Any], key: str) -> Bank:

@@ -33,6 +33,18 @@ def read(tmp_path, *rows, delimiter=",", top=()):
     return BlueprintFile(path).blueprint(BANK)
 
 
+@pytest.mark.parametrize(
+    ("cells", "weights", "noted"),
+    [(("2", ""), [2, 1], 0), (("NA", "0"), [1, 0], 0), *(((odd, "3"), [1, 1], 1) for odd in ("high", "-1", "1e9"))],
+)
+def test_a_weight_column_for_another_purpose_does_not_stop_the_rules_being_read(tmp_path, cells, weights, noted):
+    path = tmp_path / "rules.csv"
+    path.write_text("TYPE,WHAT,CONDITION,LB,UB,Weight\n" + "".join(f"Number,Item,,1,2,{cell}\n" for cell in cells))
+    file = BlueprintFile(path)
+    assert [rule.weight for rule in file.blueprint(BANK).rules] == weights
+    assert [f'not "{cells[0]}"' in note for note in file.notes] == [True] * noted
+
+
 # The matches are worked out by R's rules, under which NA meets no comparison but is "not in" every list.
 @pytest.mark.parametrize(
     ("condition", "matches"),
