@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from engine.assembly.attributes import Attributes
 from engine.assembly.settings import ITEM_ID
@@ -23,18 +23,6 @@ def small_button(text: str, name: str) -> QToolButton:
     made.setAccessibleName(name)
     made.setToolTip(plain_tip(name))
     return made
-
-
-def scrolling_cards() -> tuple[QScrollArea, QVBoxLayout]:
-    """Make a scrolling area, and the column inside it. Cards go before the stretch at its end."""
-    holder = QWidget()
-    column = QVBoxLayout(holder)
-    column.setContentsMargins(0, 0, 4, 0)
-    column.addStretch()
-    scroller = QScrollArea(widgetResizable=True)
-    scroller.setFrameShape(QFrame.Shape.NoFrame)
-    scroller.setWidget(holder)
-    return scroller, column
 
 
 class FilterRow(QWidget):

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import compress
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.analyses.simulation.settings import Simulation
 from engine.assembly.attributes import Attributes
@@ -15,11 +15,12 @@ from engine.cat.structure import MAX_SEGMENTS, SegmentSettings
 from engine.errors import counted, located
 from engine.irt.bank import Bank
 from engine.settings import unused_name
-from ui.analyses.simulation.item_filter import ItemFilterField, scrolling_cards, small_button
+from ui.analyses.simulation.cards import CardList, ItemSetCard
+from ui.analyses.simulation.item_filter import ItemFilterField, small_button
 from ui.analyses.simulation.structure_dialogs import StructureDialog
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal, label, row, size_to_fit
-from ui.widgets.fields import CountField, TextField
+from ui.widgets.fields import CountField
 from ui.widgets.tab_order import give_focus
 
 _USUAL_ITEMS = 10
@@ -39,31 +40,22 @@ def blueprint_bank(bank: Bank, simulation: Simulation, segments: Sequence[Segmen
     return bank if kept.all() else Bank(tuple(compress(bank.items, kept)), bank.attribute_names)
 
 
-class SegmentCard(QFrame):
+class SegmentCard(ItemSetCard):
     """The name, length, items and blueprint of one segment."""
 
     def __init__(self, attributes: Attributes, segment: SegmentSettings) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        unfiltered = "None chosen yet" if segment.task else "All items"
+        super().__init__("segment", segment.name, ItemFilterField(attributes, unfiltered))
         self.task, self.rules = segment.task, segment.blueprint
-        self.name = TextField("Name of the segment", "Type here to rename it")
-        self.name.setProperty("look", "name")
-        self.name.put(segment.name)
         self.items = CountField("The number of items", "How many items are chosen adaptively in this segment")
         self.items.setMaximumWidth(4 * self.fontMetrics().height())
         self.items.put(segment.items)
-        self.where = ItemFilterField(attributes, "None chosen yet" if self.task else "All items")
         self.where.put(segment.where)
         tip = "Only tasks that meet these rules are drawn" if self.task else "Rules for this segment alone"
         self.blueprint = button("", lambda: None, tip)
         self.earlier, self.later = small_button("▲", "Move earlier"), small_button("▼", "Move later")
-        self.remove = small_button("✕", "Remove this segment")
         length = (label("One task, at random", "muted", wrap=False),) if self.task else (self.items, "items")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 4, 6, 6)
-        layout.setSpacing(4)
-        layout.addWidget(row(self.name, *length, self.blueprint, self.earlier, self.later, self.remove))
-        layout.addWidget(self.where)
+        self.lay_out(*length, self.blueprint, self.earlier, self.later)
         self.describe_rules()
 
     def describe_rules(self) -> None:
@@ -85,12 +77,12 @@ class SegmentsDialog(StructureDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, "Segments")
         self.cards: list[SegmentCard] = []
-        scroller, self._column = scrolling_cards()
+        self._list = CardList()
         self.add_segment = button("Add &Segment", partial(self._add, False), "Items that are chosen adaptively")
         self.add_task = button("Add &Task", partial(self._add, True), "One passage, drawn at random and given whole")
         self.passages = self.passages_field()
         self.form.addRow(label("The segments are given in this order, and are scored together as one test."))
-        self.form.addRow(scroller)
+        self.form.addRow(self._list)
         self.form.addRow(row(self.add_segment, self.add_task, "Tasks are marked by", self.passages))
         first = SegmentSettings(name="Segment 1", items=self.simulation.stops[0].longest)
         for segment in self.simulation.segments or (first,):
@@ -123,15 +115,13 @@ class SegmentsDialog(StructureDialog):
 
     def _remove(self, card: SegmentCard, *_: object) -> None:
         self.cards.remove(card)
-        self._column.removeWidget(card)
-        card.hide()
-        card.deleteLater()
+        self._list.discard(card)
         self._arrange()
         give_focus(self.add_segment)
 
     def _arrange(self) -> None:
         for place, card in enumerate(self.cards):
-            self._column.insertWidget(place, card)
+            self._list.place(card, place)
             card.earlier.setEnabled(place > 0)
             card.later.setEnabled(card is not self.cards[-1])
             card.remove.setEnabled(len(self.cards) > 1)

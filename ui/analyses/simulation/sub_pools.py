@@ -3,37 +3,28 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.assembly.attributes import Attributes
 from engine.cat.contrast_settings import MAX_SUB_POOLS, SubPool
 from engine.errors import located
 from engine.model.sub_pools import marked_sub_pools
 from engine.settings import unused_name
-from ui.analyses.simulation.item_filter import ItemFilterField, scrolling_cards, small_button
+from ui.analyses.simulation.cards import CardList, ItemSetCard
+from ui.analyses.simulation.item_filter import ItemFilterField
 from ui.analyses.simulation.structure_dialogs import StructureDialog
 from ui.document import Document
 from ui.widgets.basics import button, label, row, size_to_fit
-from ui.widgets.fields import TextField
 from ui.widgets.tab_order import give_focus
 
 
-class SubPoolCard(QFrame):
+class SubPoolCard(ItemSetCard):
     """The name and the items of one sub-pool."""
 
     def __init__(self, attributes: Attributes, pool: SubPool) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self.name = TextField("Name of the sub-pool", "Type here to rename it")
-        self.name.setProperty("look", "name")
-        self.name.put(pool.name)
-        self.where = ItemFilterField(attributes, "None chosen yet")
+        super().__init__("sub-pool", pool.name, ItemFilterField(attributes, "None chosen yet"))
         self.where.put(pool.where)
-        self.remove = small_button("✕", "Remove this sub-pool")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 4, 6, 6)
-        layout.addWidget(row(self.name, self.remove))
-        layout.addWidget(self.where)
+        self.lay_out()
 
     def value(self) -> SubPool:
         """Give the sub-pool as the fields have it. Raises InputError."""
@@ -50,10 +41,10 @@ class SubPoolsDialog(StructureDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, "Sub-Pools")
         self.cards: list[SubPoolCard] = []
-        scroller, self._column = scrolling_cards()
+        self._list = CardList()
         self.add = button("Add &Sub-Pool", self._add, "Such as the items that exist in Braille or in Spanish")
         self.form.addRow(label("Each is given to the same simulees under the same design, beside the full pool."))
-        self.form.addRow(scroller)
+        self.form.addRow(self._list)
         self.form.addRow(row(self.add, stretch=True))
         for pool in self.simulation.sub_pools or marked_sub_pools(self.bank)[:MAX_SUB_POOLS]:
             self._append(pool)
@@ -72,13 +63,12 @@ class SubPoolsDialog(StructureDialog):
     def _append(self, pool: SubPool) -> None:
         card = SubPoolCard(self.attributes, pool)
         card.remove.clicked.connect(partial(self._remove, card))
-        self._column.insertWidget(len(self.cards), card)
+        self._list.place(card, len(self.cards))
         self.cards.append(card)
         self.add.setEnabled(len(self.cards) < MAX_SUB_POOLS)
 
     def _remove(self, card: SubPoolCard, *_: object) -> None:
         self.cards.remove(card)
-        card.hide()
-        card.deleteLater()
+        self._list.discard(card)
         self.add.setEnabled(True)
         give_focus(self.add)
