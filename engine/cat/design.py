@@ -108,10 +108,10 @@ class Segment:
 class Design:
     """Everything that is needed to give tests under the `stops` that share one path. Any thread may read it.
 
-    `rules` are those stops as the loop applies them, and `trigger` opens any off-grade items. `field_test`
-    places any unscored ones. `segments` select the
-    adaptive items, and `placed` says where each stands in the whole test. A test with no `layout` is one segment.
-    `batch_size` is the most simulees that are tested together. Raises InputError if a blueprint cannot be met.
+    `rules` are those stops as the loop applies them, and `trigger` opens any off-grade items. `field_test` places any
+    unscored ones. `segments` select the adaptive items, and `placed` says where each stands in the whole test. A test
+    with no `layout` is one segment. `batch_size` is the most simulees that are tested together. Raises InputError if a
+    blueprint cannot be met.
     """
 
     def __init__(self, study: Study, tables: ScoringTables, stops: Sequence[Stop], progress: Progress) -> None:

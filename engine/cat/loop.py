@@ -174,7 +174,10 @@ def administer(
         if (trigger := condition.trigger) and tests.opened is not None and trigger.can_open(given):
             waiting = tests.opened[simulees] == 0
             who, row = simulees[waiting], row_of[waiting]
-            side = trigger.side(given, theta[row], interim.se(row, theta[row]))
+            # Proficiency is decided by the final estimator. The consortium's system looks only at its running one.
+            judge = interim if trigger.formula == "consortium" else final
+            estimate = (theta if judge is interim else judge.theta(rows))[row]
+            side = trigger.side(given, estimate, judge.se(row, estimate))
             tests.opened[who] = side * given
             for sign, items in ((ABOVE, trigger.above), (BELOW, trigger.below)):
                 if (side == sign).any():

@@ -1,6 +1,6 @@
 """Settings for the structure of a test: its segments, its field-test items and its off-grade items."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -14,6 +14,7 @@ MAX_FIELD_TEST_ITEMS = 100
 MAX_POSITION = 1000
 MAX_FILTER_VALUES = 10_000
 USUAL_CHANCE = 0.0001  # the default of the Smarter Balanced test delivery system
+TriggerFormula = Literal["predictive", "consortium"]
 
 
 def _as_texts(values: Any) -> Any:
@@ -86,7 +87,8 @@ class OffGrade(Settings):
 
     They open once `after` scored items have been given, and the chance that the rest of the test changes the side of
     the proficiency cut is under `chance`. `after` is by default two thirds of the adaptive items. `cut` is the cut's
-    number, from 1, and by default the test's proficiency cut.
+    number, from 1, and by default the test's proficiency cut. The `formula` "consortium" finds the chance as the
+    Smarter Balanced test delivery system does, which understates it.
     """
 
     above: ItemFilter | None = None
@@ -94,6 +96,7 @@ class OffGrade(Settings):
     after: _Position | None = None
     chance: Annotated[float, Field(gt=0, lt=0.5)] = USUAL_CHANCE
     cut: Annotated[int, Field(ge=1, le=MAX_CUTS)] | None = None
+    formula: TriggerFormula = "predictive"
 
     @model_validator(mode="after")
     def _marks_items(self) -> Self:

@@ -164,6 +164,13 @@ def test_segments_that_share_a_pool_repeat_nothing_and_match_one_test(run):
     assert (one["items"] == two["items"]).mean() > 0.97  # near ties can fall either way
 
 
+@pytest.mark.parametrize("length", [15, 17, 18, 19])
+def test_a_length_with_or_without_the_task_may_stand_beside_segments(run, length):
+    segments = [READING, WRITING, TASK]
+    stated, _ = run(segments=segments, stops=[{"rule": "length", "items": length}])
+    assert stated.equals(run(segments=segments)[0])
+
+
 def test_a_blueprint_on_a_task_limits_the_draw(run):
     three = {"rules": [{"kind": "amount", "minimum": 3, "maximum": 3}]}
     log, _ = run(segments=[WRITING, TASK | {"blueprint": three}])
@@ -224,19 +231,26 @@ TRIGGERED = {
     "whole blueprint": {"segments": [READING, WRITING], "blueprint": in_threes(amount("Strand", "A", 7, 8))},
     "weighted goals": {"segments": [READING, WRITING], "selection": "consortium"},
     "before a segment starts": {"segments": [READING, WRITING], "off_grade": {"after": 4, "chance": 0.02}},
+    "the consortium's formula": {"segments": [READING, WRITING], "off_grade": {"formula": "consortium"}},
 }
 
 
 @pytest.mark.parametrize("design", TRIGGERED.values(), ids=TRIGGERED)
 def test_marked_off_grade_items_come_only_after_their_trigger(run, design):
     log, table = run(**design)
-    after, chance = design.get("off_grade", {"after": 10, "chance": 1e-4}).values()
+    after, chance, formula = ({"after": 10, "chance": 1e-4, "formula": ""} | design.get("off_grade", {})).values()
+    parts = ["R", "W"] if "segments" in design else ["R", "W", "T"]
+    a, b = POOL.loc[POOL["Status"].eq("OP") & POOL["Part"].isin(parts), ["a", "b"]].to_numpy(float).T
+    best = np.sort((a / 2 / np.cosh(a * (CUT - b) / 2)) ** 2)[::-1].cumsum()  # information at the cut
     got = Counter()
     for test in log.itertuples():
         theta, se = eap_path(test.items, test.responses)
         k = np.arange(1, 15)
-        below_needed = norm.cdf((15 * CUT - k * theta[:-1]) / (15 - k), theta[:-1], se[:-1])
-        sure = (k >= after) & (np.minimum(below_needed, 1 - below_needed) < chance)
+        if formula == "consortium":
+            below = norm.cdf((15 * CUT - k * theta[:-1]) / (15 - k), theta[:-1], se[:-1])
+        else:
+            below = norm.cdf(CUT, theta[:-1], np.sqrt(se[:-1] ** 2 - 1 / (se[:-1] ** -2 + best[14 - k])))
+        sure = (k >= after) & (np.minimum(below, 1 - below) < chance)
         opened = int(k[sure][0]) if sure.any() else None
         side = opened and ("above" if theta[opened - 1] > CUT else "below")
         assert (test.opened, test.opened_after) == (side, opened) if side else pd.isna(test.opened)
@@ -249,6 +263,22 @@ def test_marked_off_grade_items_come_only_after_their_trigger(run, design):
         assert got[side] > 10
         assert everyone.at[side, "given"] == pytest.approx(got[side] / len(log))
         assert everyone.at[side, "opened"] == pytest.approx((log["opened"] == side).mean())
+
+
+@pytest.mark.parametrize("scoring", [{}, {"estimators": ["MLE"]}, {"estimators": ["MLE"], "interim": "EAP"}])
+def test_no_more_simulees_cross_the_cut_after_an_opening_than_the_stated_chance(tmp_path, scoring):
+    def crossed(**off_grade):
+        design = {"segments": [READING, WRITING, TASK], "simulees": {"count": 5000}, "off_grade": off_grade, **scoring}
+        sides = api.run(write_recipe(tmp_path, **design))["cat_off_grade"].query("level == 0")
+        assert sides["opened"].sum() > 0.4
+        return np.average(sides["reversed"], weights=sides["opened"])
+
+    assert crossed(chance=0.01) < 0.01
+    assert crossed() < 0.001  # two or three simulees
+
+
+def test_nothing_opens_once_only_a_task_is_left(run):
+    assert run(segments=[READING, WRITING, TASK])[0]["opened_after"].max() == 14
 
 
 def test_off_grade_items_can_be_left_open_and_stay_closed_without_cuts(run):

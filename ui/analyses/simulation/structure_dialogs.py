@@ -97,6 +97,11 @@ class OffGradeDialog(StructureDialog):
         self.after = CountField("The number of items", tip, "two thirds of the adaptive items")
         tip = "They open once the chance that the rest of the test crosses the cut is under this"
         self.chance = NumberField("The chance", tip)
+        self.formula = Choice(
+            "Formula for the chance",
+            "Smarter Balanced's understates the chance, so items open to more simulees. Use it to match that system.",
+            [("predictive", "From the items to come"), ("consortium", "Smarter Balanced's")],
+        )
         levels = enumerate(document.test.cuts.level_names[1:], 1)
         self.cut = Choice("Proficiency cut", options=[(None, "The test's proficiency cut"), *levels])
         self.form.addRow(
@@ -109,6 +114,7 @@ class OffGradeDialog(StructureDialog):
         self.form.addRow("Below the grade", self.below)
         self.form.addRow("Items given first", self.after)
         self.form.addRow("Chance of a change", self.chance)
+        self.form.addRow("Formula", self.formula)
         self.form.addRow("Proficient from", self.cut)
         self.chance.put(USUAL_CHANCE)
         if shown := self.simulation.off_grade or marked_off_grade(self.bank):
@@ -117,5 +123,5 @@ class OffGradeDialog(StructureDialog):
 
     def changes(self) -> dict[str, Any]:
         sides = {"above": self.above.value() or None, "below": self.below.value() or None}
-        trigger = {"after": self.after.value(), "chance": self.chance.value(), "cut": self.cut.value()}
+        trigger = {name: getattr(self, name).value() for name in ("after", "chance", "cut", "formula")}
         return {"off_grade": OffGrade.checked(**sides, **trigger)}

@@ -15,6 +15,11 @@ from engine.irt.estimation import Estimator
 
 _SHARE = Column("", "proportion")
 _SIDES = {"above": "Above grade", "below": "Below grade"}
+_FORMULAS = {
+    "predictive": "The chance of crossing the cut was found from how far the items to come could move the estimate.",
+    "consortium": "The chance of crossing the cut was found as in the Smarter Balanced test delivery system, which "
+    "understates it toward the end of a test.",
+}
 
 
 def segment_text(segment: SegmentSettings) -> str:
@@ -49,6 +54,8 @@ def setting_lines(design: AdaptiveDesign) -> list[tuple[str, str]]:
         lines += [(name, f"Where {filter_text(where)}") for name, where in sides.items() if where]
         after = counted(off_grade.after, "item") if off_grade.after else "two thirds of the adaptive items"
         trigger = f"After {after}, once the chance of crossing cut {off_grade.cut} is under {off_grade.chance:g}"
+        if off_grade.formula == "consortium":
+            trigger += ", by Smarter Balanced's formula"
         lines.append(("Off-grade items open", trigger if off_grade.cut else "Never, since the test has no cuts"))
     if design.second_attempt:
         lines.append(("Second attempt", "By every simulee, avoiding the items and passages already seen"))
@@ -69,9 +76,9 @@ def methods(design: AdaptiveDesign) -> str:
         "count toward no score, length or exposure rate."
         if design.field_test
         else "",
-        "Off-grade items were held back until a simulee's proficiency was settled, by the rule of the Smarter Balanced "
-        "test delivery system. Then those from above the grade opened to simulees who were surely proficient, and "
-        "those from below to simulees who were surely not."
+        "Off-grade items were held back until a simulee's proficiency was settled. Then those from above the grade "
+        "opened to simulees who were surely proficient, and those from below to simulees who were surely not. "
+        + _FORMULAS[design.off_grade.formula]
         if design.off_grade
         else "",
         "At a second attempt, simulees had the same ability and no memory of the first. An item or passage was "
@@ -203,8 +210,7 @@ def off_grade_table(rows: SimulationTables, estimator: Estimator, stop: Stop) ->
     note = (
         f"The pool has {pools} the grade, and none opens before {counted(int(every['after'].iloc[0]), 'item')} have "
         "been given. “Items each” is the mean among those who got any. “Crossed the cut later” is the share of those "
-        "to whom items opened whose final score was on the other side of the proficiency cut. It can far exceed "
-        "the stated chance, because the trigger grows more lenient toward the end of a test."
+        "to whom items opened whose final score was on the other side of the proficiency cut."
     )
     return _table(rows, "Off-grade items", estimator, stop, parts, lines, note)
 
