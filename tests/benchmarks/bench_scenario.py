@@ -64,6 +64,7 @@ def main():
     items = mixed_form(7, 60)
     tests = [make(items, population=students(k, items, 100_000)).edited(name=f"Test {k + 1}") for k in range(TESTS)]
     window = MainWindow()
+    window.files.autosave.timer.setInterval(3_600_000)  # or a recovery copy would be counted in some frame
     window.resize(1366, 728)
     window.show()
     window.document.replace(project_of(*((test, DefaultMethod(name="Default")) for test in tests)), Results(), None, "")
