@@ -66,11 +66,11 @@ class CompiledBlueprint:
         self._links = passage_rows(attributes, *passage_limits([], attributes))
 
     def describe(self, index: int) -> str:
-        """Name and describe the rule with this index, or the stopping rule for LENGTH."""
+        """Name and describe the rule with this index, or the test's length for LENGTH."""
         if index != LENGTH:
             return f"Rule {self.rule_names[index]}: {self.rules[index].describe()}"
         lengths = f"{self.shortest} to {self.longest}" if self.shortest < self.longest else f"exactly {self.longest}"
-        return f"The stopping rule: {lengths} {'items' if self.longest > 1 else 'item'} in the test"
+        return f"The test's length: {lengths} {'items' if self.longest > 1 else 'item'} in the test"
 
     def without(self, items: Bools | None) -> "CompiledBlueprint":
         """Give the blueprint with one more rule, which excludes the marked items, if there are any."""

@@ -1,5 +1,6 @@
 """Exact solutions from the HiGHS solver in SciPy. It is too slow to call before every item of a simulation."""
 
+import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +17,35 @@ from engine.progress import Progress
 
 MAX_SECONDS = 30
 _INFEASIBLE = 2
+_GRACE_SECONDS = 0.2  # so that a deadline is reported as such, before the solver gives up
 # A solve cannot be interrupted, so it runs on another thread, and a cancelled job simply stops waiting for it.
 _SOLVERS = ThreadPoolExecutor(16, "solver")
 # With several threads, HiGHS can hang on Windows (ERGO-Code/HiGHS issues 2146 and 2885). SciPy has no option of its
 # own for that. It passes this one on, with a warning that it has done so.
 _OPTIONS = {"threads": 1, "time_limit": MAX_SECONDS}
 warnings.filterwarnings("ignore", r"Unrecognized options detected: \{'threads'.* passed to HiGHS verbatim")
+
+
+class Deadline(Progress):
+    """The progress of a `job`'s solves, which fails once so many `seconds` have passed."""
+
+    def __init__(self, job: Progress, seconds: float) -> None:
+        super().__init__()
+        self._job, self._end = job, time.monotonic() + seconds
+
+    @property
+    def seconds_to_go(self) -> float:
+        """The time that is left."""
+        return self._end - time.monotonic()
+
+    def check(self) -> None:
+        """Raise Cancelled if the job was cancelled, and InputError if its time is up."""
+        self._job.check()
+        if self.seconds_to_go < 0:
+            raise InputError(
+                "No forms that meet every rule were found within the time limit. Allow more time, ask for fewer forms, "
+                "let them share more items, or widen the tightest rules."
+            )
 
 
 def best_form(
@@ -116,4 +140,6 @@ def _solve(
 ) -> Any:
     """Call SciPy's `milp` or `linprog`. Every use of HiGHS goes through here."""
     progress.check()
+    if isinstance(progress, Deadline):  # an abandoned solve would keep the program from ending
+        options = {**options, "time_limit": min(max(progress.seconds_to_go, 0) + _GRACE_SECONDS, MAX_SECONDS)}
     return progress.wait(_SOLVERS.submit(solver, cost, options={**_OPTIONS, **options}, **problem))

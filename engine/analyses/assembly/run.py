@@ -14,8 +14,8 @@ from engine.analyses.kind import Result
 from engine.arrays import Floats, Ints
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.forms.search import Assembled, assemble_forms
-from engine.assembly.forms.start import Deadline
 from engine.assembly.recount import recount
+from engine.assembly.solver import Deadline
 from engine.classification.indices import indices
 from engine.progress import Progress
 from engine.references import ATTRIBUTE, references_in

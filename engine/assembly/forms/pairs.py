@@ -61,7 +61,7 @@ def _nearest_partners(changes: Floats, ideal: Floats) -> tuple[Ints, Ints]:
     # Only the closest pairs matter, and a search within a small radius is many times quicker. Where nothing is near,
     # the ideal is out of reach, and pairs of the best single swaps do as well.
     reach = _REACH * np.median(np.linalg.norm(points, axis=1))
-    radius = min(tree.query(wanted[:_PROBES], distance_upper_bound=reach)[0].min() * 1.001 + 1e-12, reach)
+    radius = min(np.min(tree.query(wanted[:_PROBES], distance_upper_bound=reach)[0]) * 1.001 + 1e-12, reach)
     distance, partner = tree.query(wanted, distance_upper_bound=radius)
     found = np.flatnonzero(np.isfinite(distance))
     return found, np.asarray(partner)[found]

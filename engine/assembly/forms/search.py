@@ -22,8 +22,9 @@ from engine.arrays import Bools, Floats, Ints
 from engine.assembly.constraints import TOLERANCE, LinearConstraints
 from engine.assembly.forms.pairs import NO_SWAP, ranked_pairs
 from engine.assembly.forms.request import Request, in_order
-from engine.assembly.forms.start import Deadline, first_forms
+from engine.assembly.forms.start import first_forms
 from engine.assembly.forms.swaps import Bundles, breach, swap_breach
+from engine.assembly.solver import Deadline
 from engine.progress import Progress
 
 Ending = Literal["running", "rounds", "exact", "seconds", "stopped"]

@@ -1,6 +1,5 @@
 """Finding forms that meet every rule, with the exact solver, or saying why there are none."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import combinations
@@ -21,28 +20,6 @@ _MOST_RULES_NAMED = 8
 _MOST_COLUMNS = 500_000  # in one integer programme, which could not be solved in time if it were larger
 
 
-class Deadline(Progress):
-    """The progress of solving for the first forms, which fails once so many `seconds` have passed."""
-
-    def __init__(self, job: Progress, seconds: float) -> None:
-        super().__init__()
-        self._job, self._end = job, time.monotonic() + seconds
-
-    @property
-    def seconds_to_go(self) -> float:
-        """The time that is left."""
-        return self._end - time.monotonic()
-
-    def check(self) -> None:
-        """Raise Cancelled if the job was cancelled, and InputError if its time is up."""
-        self._job.check()
-        if self.seconds_to_go < 0:
-            raise InputError(
-                "No forms that meet every rule were found within the time limit. Allow more time, ask for fewer forms, "
-                "let them share more items, or widen the tightest rules."
-            )
-
-
 def first_forms(request: Request, rng: np.random.Generator, progress: Progress) -> Bools:
     """Find any forms that meet the request's rules, shaped (forms, columns). Raises BlueprintError if there are none.
 
@@ -61,12 +38,14 @@ def first_forms(request: Request, rng: np.random.Generator, progress: Progress) 
 def _any_form(rows: LinearConstraints, rng: np.random.Generator, progress: Progress) -> Bools | None:
     """Solve with the columns in a random order, since the solver favours the first."""
     order = rng.permutation(rows.matrix.shape[1])
-    form = pooled_form(LinearConstraints(rows.matrix[:, order], rows.lower, rows.upper), progress)
+    form = pooled_form(
+        LinearConstraints(scipy.sparse.csr_array(rows.matrix[:, order]), rows.lower, rows.upper), progress
+    )
     return None if form is None else form[order.argsort()]
 
 
 def _all_at_once(request: Request, progress: Progress) -> Bools:
-    blueprints = [part.compiled for part in (*request.forms, *request.routes)]
+    blueprints = [form.compiled for form in request.forms] + [route.compiled for route in request.routes]
     rules = list(dict.fromkeys((compiled, index) for compiled in blueprints for index in compiled.rules))
 
     def solved(kept: Sequence[tuple[CompiledBlueprint, int]]) -> Bools | None:
@@ -90,7 +69,7 @@ def _joint_rows(request: Request, rules: Sequence[LinearConstraints]) -> LinearC
     blocks = count + (len(pairs) if any(most for _, most in request.limits) else 0)
     if blocks * columns > _MOST_COLUMNS:
         raise InputError(f"The bank's items ran short for {counted(count, 'form')}. {_ADVICE}")
-    identity = scipy.sparse.eye_array(columns, format="csr")
+    identity = scipy.sparse.csr_array(scipy.sparse.eye_array(columns))
 
     def across(weights: dict[int, int], matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
         pattern = scipy.sparse.csr_array([[float(weights.get(block, 0)) for block in range(blocks)]])

@@ -27,7 +27,8 @@ class Bundles:
         inside = np.flatnonzero(compiled.passage_of >= 0)
         self._passages = _matrix(compiled.passage_of[inside], inside, len(compiled.passage_ids), self._count)
         linked = [compiled.by_rule[index] for index, rule in compiled.rules.items() if rule.kind == "all or none"]
-        self._sets = _stacked([self._singly(inside[:0]), *(abs(r.matrix[:, : self._count]).sign() for r in linked)])
+        only_items = _matrix(np.arange(self._count), np.arange(self._count), compiled.columns, self._count)
+        self._sets = _stacked([self._singly(inside[:0]), *(abs(rows.matrix @ only_items).sign() for rows in linked)])
         self._grouped = bool(self._passages.nnz or self._sets.nnz)
 
     def leaving(self, form: Bools, kept: Bools) -> scipy.sparse.csr_array:
@@ -127,7 +128,7 @@ def valid_replacements(compiled: CompiledBlueprint, rows: LinearConstraints, for
     others = np.flatnonzero(~form[: len(compiled.items)])
     bundles = _matrix(np.arange(len(others)), others, len(others), len(compiled.items))
     joining = Bundles(compiled, np.random.default_rng(0)).columns(bundles, rest, leaving=False)
-    breaches = swap_breach(rows, rest, scipy.sparse.csr_array((1, len(form))), joining)[0]
+    breaches = swap_breach(rows, rest, _matrix(others[:0], others[:0], 1, len(form)), joining)[0]
     return others[breaches <= breach(rows, form[None])[0] + TOLERANCE / 2]
 
 

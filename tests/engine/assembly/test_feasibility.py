@@ -32,7 +32,7 @@ def test_a_conflict_names_its_rules_and_the_stopping_rule():
         compiled(*rules)
     assert error.value.rules == (LENGTH, 1, 2)
     assert "these 3 rules conflict" in str(error.value)
-    assert "The stopping rule: exactly 10 items" in str(error.value)
+    assert "The test's length: exactly 10 items" in str(error.value)
     assert "Rule Number: At least 6 items where strand is A (the bank has" in str(error.value)
     compiled(*rules[:2], rules[2].edited(on=False))
 

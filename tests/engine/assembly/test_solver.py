@@ -5,8 +5,10 @@ import pytest
 from scipy.optimize._highspy import _core
 from scipy.sparse import csr_array
 
+from engine.assembly import solver
 from engine.assembly.constraints import LinearConstraints
 from engine.assembly.solver import pooled_form, upper_bound_prices
+from engine.errors import InputError
 from engine.progress import Progress
 
 
@@ -39,3 +41,14 @@ def test_highs_itself_is_set_to_one_thread_when_it_runs(monkeypatch):
     assert pooled_form(rows, Progress(), np.array([0.0, 1.0])).tolist() == [False, True]
     assert upper_bound_prices(rows, np.array([0.0, 1.0]), np.array([0.25, 1.0]), Progress()).tolist() == [1, 0]
     assert threads == [1, 1]
+
+
+def test_a_solve_that_passes_its_deadline_is_refused_and_does_not_run_on(monkeypatch):
+    rng, solves, submit = np.random.default_rng(0), [], solver._SOLVERS.submit
+    monkeypatch.setattr(solver._SOLVERS, "submit", lambda *a, **k: solves.append(submit(*a, **k)) or solves[-1])
+    weights = rng.integers(100, size=(6, 50)).astype(float)  # a market split problem, which is very slow to solve
+    half = weights.sum(axis=1) // 2
+    rows = LinearConstraints.of(csr_array(weights), half, half)
+    with pytest.raises(InputError, match="within"):
+        solver.best_form(rows, solver.Deadline(Progress(), 0.5))
+    assert all(not solve.result(timeout=15).success for solve in solves)

@@ -87,7 +87,9 @@ class FormsSection(_Section):
         def edit(test: Test) -> Change | None:
             assembly = SUBJECT.chosen(self.document)
             rules = BlueprintDialog(self, test.bank, assembly.blueprint, assembly.items, assembly.items).ask()
-            return rules and self.changed(blueprint=rules if rules.rules or rules.passages else None)
+            if rules is None:
+                return None
+            return self.changed(blueprint=rules if rules.rules or rules.passages else None)
 
         self.attempt("edit blueprint", edit)
 
