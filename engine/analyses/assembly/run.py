@@ -45,12 +45,13 @@ def run_assembly(
     compile_blueprint(
         plan.blueprint, plan.items, plan.test.bank.attribute_names, settings.items, settings.items, deadline
     )
-    next_view = 0.0
+    next_view, viewed = 0.0, np.inf
 
     def show(best: Assembled) -> None:
-        nonlocal next_view
-        if watch and (started := time.monotonic()) >= next_view:
+        nonlocal next_view, viewed
+        if watch and sum(best.misses) != viewed and (started := time.monotonic()) >= next_view:
             watch(_result(plan, best.forms, best.rounds, "running"))
+            viewed = sum(best.misses)
             next_view = started + max(_SECONDS_BETWEEN_VIEWS, 5 * (time.monotonic() - started))
 
     found = assemble_forms(

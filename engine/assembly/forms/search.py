@@ -58,12 +58,12 @@ def assemble_forms(
     """Assemble forms that meet every rule, and whose largest miss is as small as can be found in so many `rounds`.
 
     The seed and the number of rounds done fix the result. The search ends early after `seconds`, or once `stop` says
-    so, and still gives its best. `watch` is called, on this thread, with the first forms and with each improvement.
+    so, and still gives its best. `watch` is called, on this thread, with the best forms before each round.
     Raises BlueprintError if no forms meet the rules, InputError if none are found in time, and Cancelled.
     """
     progress, started, rng = progress or Progress(), time.monotonic(), np.random.default_rng(seed)
     search = _Search(request, first_forms(request, rng, Deadline(progress, seconds)), rng)
-    improved, longest, shown = True, 0.0, 0.0
+    best, improved, longest, shown = search.best("running"), False, 0.0, 0.0
     while True:
         now = time.monotonic()
         endings: dict[Ending, bool] = {
@@ -75,8 +75,9 @@ def assemble_forms(
         if ending := next((ending for ending, reached in endings.items() if reached), None):
             progress.advance(1 - shown)
             return search.best(ending)
-        if watch and improved:
-            watch(search.best("running"))
+        if watch:
+            best = search.best("running") if improved else best._replace(rounds=search.round)
+            watch(best)
         done = max(search.round / rounds, (now - started) / seconds)
         progress.advance(done - shown)
         improved, shown = search.advance(), done

@@ -28,7 +28,7 @@ from engine.report.compose import compose
 from tests import students
 from tests.assembly import THETA, strand_blueprint, three_parameter_bank, typical_information
 from tests.blocks import tables_in
-from tests.blueprints import Referee, load_example, random_bank
+from tests.blueprints import Referee, load_example, random_bank, random_blueprint, valid_forms
 
 BANK = three_parameter_bank(2, 120)
 OLD = tuple(item.id for item in BANK.items[100:112])
@@ -66,6 +66,17 @@ def test_a_recipe_gives_forms_that_meet_the_blueprint_with_its_passages_and_orde
         assert Referee(bank, blueprint).broken([position[id_] for id_ in ids]) == []
         information = students.information(bank.usable(tuple(ids)), np.array([-1.0, 0, 1]))
         assert information == pytest.approx([8, 11, 8], abs=0.05)
+
+
+def test_a_recipe_can_match_a_form_and_lock_items_whose_ids_are_numbers(tmp_path):
+    lines = [f"{k},{item.a},{item.b}" for k, item in enumerate(BANK.items)]
+    (tmp_path / "items.csv").write_text("\n".join(["id,a,b", *lines]))
+    entry = {"name": "Next", "items": 5, "like": "old", "locked": [2], "rounds": 5}
+    test = {"name": "T", "bank": {"file": "items.csv", "D": 1.7}, "forms": {"old": [1, 2, 3, 4, 5]}}
+    (tmp_path / "own.json").write_text(json.dumps({"format": 1, "tests": [{**test, "assemblies": [entry]}]}))
+    tables = api.run(tmp_path / "own.json")
+    assert set(tables["assembled"]["id"]) & set("12345") == {"2"}
+    assert tables["assembled_forms"][["information_miss", "score_miss"]].notna().all(axis=None)
 
 
 def test_a_form_is_matched_on_both_curves_and_only_its_locked_items_return():
@@ -175,3 +186,22 @@ def test_a_saved_project_reports_the_same_items_and_counts(tmp_path, shared):
     assert repr(counts.rows) in before
     overlap = [row[1] for row in tables["Overlap between the assembled forms"].rows]
     assert overlap == [n for one, other in itertools.combinations(forms, 2) if (n := len({*one} & {*other}))]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_goal_on_a_tiny_bank_gives_forms_that_keep_the_rules_or_a_refusal(seed):
+    rng = np.random.default_rng(seed)
+    bank = random_bank(rng, 12)
+    blueprint = [random_blueprint(rng, bank), Blueprint(passages="passage")][seed % 2]
+    test = Test(name="Tiny", bank=bank, forms={"old": ("I0", "I5")}, cuts=Cuts(metric="raw", values=(2,)))
+    goals = [{"goal": "accuracy"}, {"target": ((0, 2),)}, {"goal": "form", "like": "old", "reuse": True}]
+    sizes = [(4, 2, None), (1, 3, 0), (4, 1, 0), (12, 2, None), (5, 2, 2), (6, 2, 0)]
+    items, forms, overlap = sizes[seed % 6]
+    settings = {"items": items, "forms": forms, "overlap": overlap, "blueprint": blueprint, **goals[seed % 3]}
+    if not valid_forms(bank, blueprint, items, items):
+        with pytest.raises(InputError, match="No test can meet"):
+            finished(test, **settings)
+        return
+    *context, result = finished(test, **settings)
+    assert not any(Referee(bank, blueprint).broken([int(id_[1:]) for id_ in ids]) for ids in forms_in(result))
+    assert "the blueprint" in shown(*context, result)[0]
