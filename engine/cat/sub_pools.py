@@ -39,6 +39,8 @@ def sub_pool_study(study: Study, pool: SubPool, progress: Progress) -> tuple[Stu
     exposure ceiling has none. A rule that treats limits as goals gives tests even if none can meet the blueprint.
     """
     settings, attributes = study.settings, Attributes(study.items.items, study.attribute_names)
+    if settings.segments:  # a stated length may count a task that the sub-pool lacks
+        settings = settings.model_copy(update={"stops": (settings.stops[0].edited(items=settings.adaptive_items),)})
     kept = _whole_tasks(study, matching(pool.where, attributes))
     on_grade = kept & ~off_grade_sides(settings.off_grade, attributes).any(axis=0)
     ceiling, length = settings.exposure, max(stop.shortest for stop in settings.stops)

@@ -171,6 +171,13 @@ def test_a_length_with_or_without_the_task_may_stand_beside_segments(run, length
     assert stated.equals(run(segments=segments)[0])
 
 
+def test_a_stated_length_does_not_rule_out_a_sub_pool_with_other_tasks(run):
+    pool = POOL.assign(Braille=np.where(POOL["STID"] == "T2", "no", "yes"))  # T2 is the only task of four items
+    design = {"segments": [WRITING, TASK], "sub_pools": [{"name": "Braille", "where": {"Braille": ["yes"]}}]}
+    _, table = run(pool=pool, stops=[{"rule": "length", "items": 13}], **design)
+    assert table("sub_pool_supply")["feasible"].tolist() == [1]
+
+
 def test_a_blueprint_on_a_task_limits_the_draw(run):
     three = {"rules": [{"kind": "amount", "minimum": 3, "maximum": 3}]}
     log, _ = run(segments=[WRITING, TASK | {"blueprint": three}])

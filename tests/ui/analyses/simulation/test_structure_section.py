@@ -107,6 +107,19 @@ def test_a_segments_blueprint_is_checked_against_its_own_items(user):
     assert "0 items" in verdicts[0]
 
 
+def test_the_formula_of_the_off_grade_trigger_is_chosen_and_shown_again(user):
+    tab = new_study(user)
+    dialog = opened(user, tab, "off_grade")
+    assert dialog.formula.value() == "predictive"
+    user.choose(dialog.formula, "consortium")
+    dialog.accept()
+    user.settle()
+    assert simulation(user).off_grade.formula == "consortium"
+    dialog = opened(user, tab, "off_grade")
+    assert dialog.formula.value() == "consortium"
+    dialog.reject()
+
+
 def test_a_study_follows_the_banks_off_grade_marks_until_the_analyst_removes_them(user):
     unmarked = type(BANK)(tuple(item for item in BANK.items if item.id < "M6200"), BANK.attribute_names)
     tab = new_study(user, unmarked)
