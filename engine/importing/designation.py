@@ -190,10 +190,11 @@ def designation(name: str) -> Designation:
 def _places_of_grades(said: list[str]) -> set[int]:
     """Find the words that are grades. Once a name calls a number a grade, others such as that of "Part 2" are none."""
     numbers = {place for place, word in enumerate(said) if word in _GRADE_OF}
+    listing = numbers | {place for place, word in enumerate(said) if word in ("to", "and")}
     called = set[int]()
     for start in (place for place, word in enumerate(said) if re.fullmatch(_GRADE_WORD, word)):
         for places in (range(start + 1, len(said)), range(start - 1, -1, -1)):  # "Grades 3 to 5", or else "3rd grade"
-            if run := numbers.intersection(takewhile(lambda k: k in numbers or said[k] in ("to", "and"), places)):
+            if run := numbers.intersection(takewhile(listing.__contains__, places)):
                 called |= run
                 break
     return numbers if not called or any(_SUBJECT_OF.get(word) in _COURSES for word in said) else called

@@ -51,7 +51,7 @@ class ReliabilityKind(Kind[Reliability, ReliabilityInputs, ReliabilityDetails]):
                 del entry["attribute"]
         if entry.get("responses") is not None:
             form = entry.get("form") or main_form(files.test)
-            entry["responses"] = files.responses(entry, form=form if isinstance(form, str) else None)
+            entry["responses"] = files.responses(entry, form=form if isinstance(form, str) else None, grouped=True)
         return entry
 
     def inputs(self, settings: Reliability, sources: Sources) -> ReliabilityInputs:

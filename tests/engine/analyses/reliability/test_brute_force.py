@@ -171,3 +171,16 @@ def test_alpha_leaves_out_the_students_of_another_form_and_is_not_given_for_an_a
     assert (found["all", "raw", "n"], found["all", "raw", "alpha"]) == (400, pytest.approx(alpha))
     adaptive = with_blanks(rng.permuted(np.tile(np.arange(12) < 6, (600, 1)), axis=1))
     assert (figures(adaptive, "responses"), "different items" in adaptive.details.remarks[0]) == ({}, True)
+
+
+def test_a_recipe_gives_alpha_for_the_response_files_groups(tmp_path):
+    items, rng = rasch_form(8), np.random.default_rng(0)
+    scores = pd.DataFrame(respond(rng, items, rng.normal(size=200)), columns=[item.id for item in items])
+    scores.assign(sex=["F", "M"] * 100).to_csv(tmp_path / "responses.csv", index=False)
+    pd.DataFrame({"id": scores.columns, "b": np.linspace(-1.5, 1.5, 8)}).to_csv(tmp_path / "items.csv", index=False)
+    analysis = {"name": "Alpha", "responses": "responses.csv", "groups": ["sex"]}
+    test = {"name": "Test", "bank": {"file": "items.csv", "D": 1}, "reliabilities": [analysis]}
+    (tmp_path / "recipe.json").write_text(json.dumps({"format": 1, "tests": [test]}))
+    rows = cutline.run(tmp_path / "recipe.json")["reliability"].query("stat == 'alpha' and group == 'sex=F'")
+    girls = scores[::2]
+    assert rows["value"].tolist() == [pytest.approx(8 / 7 * (1 - girls.var().sum() / girls.sum(axis=1).var()))]
