@@ -61,13 +61,15 @@ class ExposureControl:
 
     `unit_of[i]` is item i's unit, as an index into `unit_names`. `tests` is the number of simulees in the study. The
     caller runs the `burn_in_waves`, and then tests the simulees in waves of `wave`. It calls `learn` after each wave of
-    the burn-in and, if the method `learns_in_use`, after each later one.
+    the burn-in and, if the method `learns_in_use`, after each later one. A `trial` has the largest waves.
     """
 
-    def __init__(self, ceiling: ExposureCeiling, unit_of: Ints, unit_names: list[str], tests: int) -> None:
+    def __init__(
+        self, ceiling: ExposureCeiling, unit_of: Ints, unit_names: list[str], tests: int, *, trial: bool
+    ) -> None:
         self.burn_in_waves = _BURN_IN_WAVES[ceiling.rule]
         self.learns_in_use = ceiling.rule == "eligibility"
-        self.wave = int(np.clip(-(-tests // _WAVES), *_WAVE_SIZES))
+        self.wave = _WAVE_SIZES[1] if trial else int(np.clip(-(-tests // _WAVES), *_WAVE_SIZES))
         self._ceiling, self._unit_of = ceiling.max_rate, unit_of
         if not self.learns_in_use:  # nothing will correct the calibration's error later, so it aims that much lower
             self._ceiling -= min(np.sqrt(self._ceiling * (1 - self._ceiling) / _CALIBRATION_TESTS), self._ceiling / 10)

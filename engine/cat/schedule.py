@@ -60,7 +60,8 @@ class Schedule:
     The size of a batch never depends on the number of cores, so a seed gives the same result on any of them.
 
     Schedules of similar designs can be given the same `opening`, which starts as an empty dictionary. The first fills
-    it with its exposure counts, and the others then skip the opening waves of their burn-in.
+    it with its exposure counts, and the others then skip the opening waves of their burn-in. They are the trials
+    of a search, which reports no exposure rates, so they also correct those less often.
     """
 
     def __init__(self, study: Study, progress: Progress, opening: OpeningCounts | None = None) -> None:
@@ -121,7 +122,9 @@ class Schedule:
         ceiling, simulees = self.study.settings.exposure, self.simulees
         assert isinstance(ceiling, ExposureCeiling)
         names = [*self.tables.items.ids, *(f"passage {name}" for name in design.passages)]
-        exposure_control = ExposureControl(ceiling, design.unit_of, names, len(simulees))
+        exposure_control = ExposureControl(
+            ceiling, design.unit_of, names, len(simulees), trial=self._opening is not None
+        )
         skipped = OPENING_WAVES if self._opening else 0
         if self._opening:
             exposure_control.resume(self._opening)
