@@ -139,15 +139,10 @@ class DecisionView:
 
     def _correlations_table(self) -> Table:
         decision, true = self._decision, self._details.correlations
-        rows: list[list[Value]] = [
-            [
-                first.name,
-                second.name,
-                *([decision.correlation(first.id, second.id)] if decision.observed else []),
-                true[i][j],
-            ]
-            for (i, first), (j, second) in combinations(enumerate(self._tests), 2)
-        ]
+        rows: list[list[Value]] = []
+        for (i, first), (j, second) in combinations(enumerate(self._tests), 2):
+            observed: list[Value] = [decision.correlation(first.id, second.id)] if decision.observed else []
+            rows.append([first.name, second.name, *observed, true[i][j]])
         names = [*(["Observed scores"] if decision.observed else []), "True abilities"]
         notes = [f"The scores are from {self._source}."] if decision.observed and self._source else []
         if self._details.adjusted:

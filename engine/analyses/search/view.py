@@ -53,8 +53,8 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
             return (
                 "A form was lengthened or shortened as if with items like its own. Scores were taken to be MLEs, or to "
                 "come from the raw score where the cuts or the scale do, with the errors that such scores really have. "
-                "Reliability is the correlation between two administrations, on the reporting scale. The standard error is "
-                "one over the square root of the test information."
+                "Reliability is the correlation between two administrations, on the reporting scale. The standard "
+                "error is one over the square root of the test information."
             )
         ceiling = (
             "A ceiling on the SE applies to the root mean squared error, so that bias counts, at nine even points."
