@@ -36,7 +36,7 @@ def analyse_items(inputs: ItemAnalysisInputs, progress: Progress) -> Result[Item
     fitted = isinstance(test.population, StudentPopulation)
     population = None if fitted else population_of(test, items)
     try:
-        sample = _sample(responses, items, population, analysis.blanks, test.smallest_group)
+        sample = _sample(responses, items, population, analysis.omitted, test.smallest_group)
     except TooFewStudents as refusal:
         return Result({}, ItemAnalysisDetails(suppressed=str(refusal)))
     analysed = set(sample.items.ids)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from engine.analyses.item_analysis.settings import MAX_FORM_ITEMS, MAX_POOL_ITEMS, Blanks
+from engine.analyses.checks.settings import Omitted
+from engine.analyses.item_analysis.settings import MAX_FORM_ITEMS, MAX_POOL_ITEMS
 from engine.arrays import Bools, Floats, Ints
 from engine.classification.patterns import Patterns, chunks
 from engine.errors import InputError
@@ -36,7 +37,7 @@ class Sample:
         responses: Responses,
         items: ItemSet,
         population: NormalPopulation | None,
-        blanks: Blanks | None,
+        omitted: Omitted | None,
         smallest_group: int,
     ) -> None:
         items = responses.answered(items)
@@ -49,7 +50,7 @@ class Sample:
         self.items = items = items.subset(given)
         scores = scores[self.kept][:, given]
         self.answered: Ints = (scores != MISSING).sum(axis=0)
-        self.sparse = _is_sparse(scores == MISSING, blanks)
+        self.sparse = _is_sparse(scores == MISSING, omitted)
         if not self.sparse:
             _require_size(len(items), MAX_FORM_ITEMS, " that every student was given")
             scores = scores.clip(0)
@@ -154,14 +155,14 @@ def item_moments(items: ItemSet, theta: Floats) -> tuple[Floats, Floats]:
     return mean, score**2 @ probability - mean**2
 
 
-def _is_sparse(blank: Bools, blanks: Blanks | None) -> bool:
+def _is_sparse(blank: Bools, omitted: Omitted | None) -> bool:
     """Whether students were given different items. `blank` is shaped (students, items).
 
     Unless the analyst says, they were if there are more blanks than omitting would explain: either in one item, as in
     an adaptive test, or among some of the students, as when they took another form with a few of the same items.
     """
-    if blanks is not None:
-        return blanks == "not_given" and bool(blank.any())
+    if omitted is not None:
+        return omitted == "not_given" and bool(blank.any())
     return bool(blank.mean(axis=0).max() > MOST_OMITTED or given_other_items(blank).any())
 
 

@@ -1,9 +1,10 @@
 """What an analyst chooses for an item analysis, and what its result records."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from engine.analyses.checks.settings import Omitted
 from engine.irt.population import NormalPopulation
 from engine.model.analysis import Analysis
 from engine.model.groups import Code, column_key
@@ -19,8 +20,6 @@ _MOST_DIF_COLUMNS = 20  # as many group columns as a file can have
 CLASSICAL_COLUMNS = ("points", "mean", "p_value", "item_total", "corrected_item_total")
 DIF_COLUMNS = ("odds_ratio", "delta", "delta_se", "smd", "effect_size", "chi_square", "p", "class")
 FIT_COLUMNS = ("groups", "s_x2", "df", "fit_p")
-
-Blanks = Literal["wrong", "not_given"]
 
 
 class DifColumn(Settings):
@@ -56,7 +55,7 @@ def _as_list(value: object) -> object:
 class ItemAnalysis(Analysis):
     """An analysis of the `responses` to the items of one `form`, or of the whole bank.
 
-    `blanks` says what an empty response means, and by default the file's pattern decides. A group needs
+    `omitted` says what an empty response means, and by default the file's pattern decides. A group needs
     `smallest_dif_group` students to be compared. The test is also worked out `without` some items, which stay in the
     bank and in every statistic.
     """
@@ -66,7 +65,7 @@ class ItemAnalysis(Analysis):
 
     responses: ResponsesRef | None = None
     form: FormRef | None = None
-    blanks: Blanks | None = None
+    omitted: Omitted | None = None
     dif: Annotated[tuple[DifColumn, ...], BeforeValidator(_as_list), Field(max_length=_MOST_DIF_COLUMNS)] = ()
     smallest_dif_group: Annotated[int, Field(ge=30, le=100_000)] = 100
     limits: FlagLimits = FlagLimits()

@@ -8,10 +8,11 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from engine.analyses.checks.agreement import rounding_of
+from engine.analyses.checks.settings import Omitted
 from engine.analyses.score_check.comparison import Compared, any_differ, score_pairs, se_pairs
 from engine.analyses.score_check.levels import level_pairs
 from engine.analyses.score_check.rescoring import Rescorer
-from engine.analyses.score_check.settings import Omitted, ScoreCheck, Scoring, ScoringRule
+from engine.analyses.score_check.settings import ScoreCheck, Scoring, ScoringRule
 from engine.analyses.table_check.recompute import Line, RawScores, rows_of, under_each_rule
 from engine.analyses.table_check.settings import Rounding, TableCheck
 from engine.arrays import Bools, Ints

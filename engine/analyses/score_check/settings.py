@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from engine.analyses.checks.settings import Omitted
 from engine.analyses.table_check.settings import Extremes, Rounding
 from engine.classification.settings import MAX_CUTS
 from engine.irt.vendor_scores import VendorScores
@@ -13,7 +14,6 @@ from engine.references import FormRef, ResponsesRef
 from engine.settings import Interval, Name, Number, Positive, Settings, require_unique
 
 Scoring = Literal["table", "characteristic", "MLE", "WLE", "EAP", "MAP"]
-Omitted = Literal["wrong", "not_given"]
 
 # What the window calls each rule.
 SCORINGS = {
@@ -21,7 +21,6 @@ SCORINGS = {
     "characteristic": "Raw score, by the characteristic curve",
     **{estimator: f"Response pattern, by {estimator}" for estimator in ("MLE", "WLE", "EAP", "MAP")},
 }
-OMITTED = {"wrong": "Wrong", "not_given": "Not given"}
 
 
 class ScoringRule(Settings):

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from engine.analyses.checks.settings import OMITTED
 from engine.analyses.classification.view.text import people_text
 from engine.analyses.item_analysis.choices import dif_for
 from engine.analyses.item_analysis.kind import ITEM_ANALYSES
@@ -50,8 +51,8 @@ class ResponsesSection(AnalysisSection):
             "On a form, a blank earns no points. In an adaptive test, it is an item that was not given. By default, "
             "blanks count as wrong unless there are more of them than omitting would explain."
         )
-        options = [(None, "Decide from the file"), ("wrong", "Count as wrong"), ("not_given", "Were not given")]
-        self.blanks = self.add_field("Blanks", Choice("What a blank response means", tip, options))
+        options = [(None, "Decide from the file"), *OMITTED.items()]
+        self.omitted = self.add_field("Omitted items", Choice("What a blank response means", tip, options))
 
     def part(self, test: Test) -> Any:
         return self.subject.chosen(self.document), list(test.forms), test.responses
@@ -64,7 +65,7 @@ class ResponsesSection(AnalysisSection):
         show_text(self.summary, people_text(responses) if responses else "")
         self.items.offer(form_options(test.forms))
         self.items.put(analysis.form)
-        self.blanks.put(analysis.blanks)
+        self.omitted.put(analysis.omitted)
 
     def arrange(self) -> None:
         for choice in (self.file, self.items):
@@ -72,7 +73,7 @@ class ResponsesSection(AnalysisSection):
 
     def changes(self) -> dict[str, Any]:
         chosen, name = self.subject.chosen(self.document), self.file.value()
-        changes = {"responses": name, "form": self.items.value(), "blanks": self.blanks.value()}
+        changes = {"responses": name, "form": self.items.value(), "omitted": self.omitted.value()}
         if name != chosen.responses:
             changes["dif"] = dif_for(self.document.test.responses_named(name), chosen.dif)
         return changes

@@ -4,8 +4,9 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
+from engine.analyses.checks.settings import OMITTED
 from engine.analyses.score_check.kind import NEEDS_ITEMS, SCORE_CHECKS
-from engine.analyses.score_check.settings import OMITTED, SCORINGS, ScoreCheck
+from engine.analyses.score_check.settings import SCORINGS, ScoreCheck
 from engine.analyses.table_check.settings import ROUNDINGS
 from engine.errors import InputError, counted
 from engine.importing.document import MAX_BYTES

@@ -115,7 +115,7 @@ def test_adaptive_responses_get_only_the_figures_that_hold():
     assert (items["p_value"] - items["expected_p_value"]).abs().max() < 0.03
     assert "is not its difficulty" in text_of(clean.blocks())
     assert "flagged: key does not fit" in viewed(adaptive([faults.MISKEYED])).verdict().sentence
-    assert not viewed(adaptive(()), NO_DIF.edited(blanks="wrong")).details.sparse
+    assert not viewed(adaptive(()), NO_DIF.edited(omitted="wrong")).details.sparse
 
 
 def test_students_of_another_form_are_not_taken_to_have_omitted_its_items():
