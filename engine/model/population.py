@@ -49,3 +49,12 @@ def population_of(test: TestData, items: ItemSet | None) -> NormalPopulation:
     if items:
         require_near(items, population.mean, "The population's mean")
     return population
+
+
+def suits_standard_normal(test: TestData, items: ItemSet) -> bool:
+    """Whether the items and the test's cuts are on a metric that N(0, 1) fits."""
+    try:
+        population_of(test.model_copy(update={"population": None}), items)
+    except InputError:
+        return False
+    return True

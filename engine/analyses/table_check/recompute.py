@@ -21,7 +21,9 @@ _USUAL = TableRules()
 _PRIOR_POINTS = np.linspace(-6, 6, 241)  # in SDs
 _ROUNDING_ERROR = 1e-9
 _LEAST_FITTED_ROWS = 4
-_MOST_OUTLIERS = 0.2  # the share of rows that a fitted line may set aside
+_MOST_OUTLIERS = 0.2  # the share of rows that a fitted line, or a step, may set aside
+_STEPS = (10, 5, 1, 0.5, 0.1, 0.01, 0.001, 0.0001)
+_LEAST_FOR_LARGE_STEP = 8  # fewer different scores could be multiples of 5 by chance
 
 
 class Line(NamedTuple):
@@ -102,13 +104,53 @@ def limits_of(check: TableCheck) -> tuple[float, float]:
     return lowest, check.table[-1][1] if check.highest is None else check.highest
 
 
+def step_of(check: TableCheck) -> float:
+    """Give the step of the scale scores, which by default is the largest usual one that nearly all of them go in."""
+    if check.step:
+        return check.step
+    scores = np.unique([score for _, score in check.table])
+    for step in _STEPS:
+        off = np.abs(scores / step - (scores / step).round()) > 1e-6
+        if off.mean() <= _MOST_OUTLIERS and (step <= 1 or len(scores) >= _LEAST_FOR_LARGE_STEP):
+            return step
+    return _STEPS[-1]
+
+
+def with_limits(check: TableCheck, scores: RawScores, published: Floats) -> TableCheck:
+    """Fill in the limits that are left out, from the table's ends. Raises InputError unless the scale rises.
+
+    An end that is itself mistyped would put the blame on other rows. So the row beside it gives the limit instead, if
+    that explains more of the table.
+    """
+    ends = [score for _, score in check.table]
+    lows = ends[:2] if check.lowest is None else [check.lowest]
+    highs = ends[:-3:-1] if check.highest is None else [check.highest]
+    choices = [
+        check.edited(lowest=low, highest=high) for low, high in dict.fromkeys(product(lows, highs)) if low < high
+    ]
+    if not choices:
+        raise InputError(
+            f"The scale would run from {lows[0]:g} to {highs[0]:g}, so it does not rise. Check the table's columns, "
+            "and enter the lowest and the highest score."
+        )
+    differing = []
+    for each in choices:
+        differing.append(
+            min((table.differing for table in under_each_rule(each, scores, published)), default=len(ends))
+        )
+        if differing == [0]:
+            break
+    least = min(differing)
+    return choices[differing.index(least) if least <= _MOST_OUTLIERS * len(ends) else 0]
+
+
 def under_each_rule(check: TableCheck, scores: RawScores, published: Floats) -> list[Recomputed]:
     """Recompute the table under every set of rules that the check allows, the most usual first.
 
     `published` is shaped (rows,), with NaN for a row that the table lacks. The list is empty if the scale has to be
     fitted, and too few rows can be used for that.
     """
-    limits, found = limits_of(check), []
+    limits, step, found = limits_of(check), step_of(check), []
     for scoring in _allowed(check.scoring, Scoring):
         line = _line_of(check, scores.theta(scoring), published, limits)
         if line is None:
@@ -120,9 +162,9 @@ def under_each_rule(check: TableCheck, scores: RawScores, published: Floats) -> 
             rules = TableRules.model_construct(scoring=scoring, extremes=extreme, rounding=rounding)
             theta = scores.theta(scoring, extreme)
             unrounded = _scaled(scores.raw, theta, line, limits, along_line=extreme == "line")
-            computed = _rounded(unrounded, rounding, check.step).clip(*limits)
+            computed = _rounded(unrounded, rounding, step).clip(*limits)
             computed[scores.raw > scores.form.perfect_score + 0.5] = np.nan
-            agrees = np.abs(computed - published) < check.step * 1e-3
+            agrees = np.abs(computed - published) < step * 1e-3
             found.append(Recomputed(rules, line, theta, unrounded, computed, agrees))
     return found
 
@@ -165,7 +207,7 @@ def _line_of(check: TableCheck, theta: Floats, published: Floats, limits: tuple[
     if check.slope is not None and check.intercept is not None:
         return Line(check.slope, check.intercept)
     inside = np.isfinite(theta) & (published > limits[0]) & (published < limits[1])
-    return fitted_line(theta[inside], published[inside], check.step)
+    return fitted_line(theta[inside], published[inside], step_of(check))
 
 
 def fitted_line(theta: Floats, scores: Floats, step: float) -> Line | None:

@@ -1,6 +1,7 @@
 """Running the check of a conversion table: its rows, its CSEMs, its raw cuts and the students whom they touch."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -16,7 +17,9 @@ from engine.analyses.table_check.recompute import (
     best_of,
     limits_of,
     rows_of,
+    step_of,
     under_each_rule,
+    with_limits,
 )
 from engine.analyses.table_check.settings import TableCheck, TableCheckDetails, TableCheckInputs
 from engine.arrays import Floats
@@ -27,7 +30,7 @@ from engine.irt.scales import round_half_up
 from engine.irt.students import Students
 from engine.irt.summed import score_distribution
 from engine.model.parts import items_of
-from engine.model.population import population_of
+from engine.model.population import population_of, suits_standard_normal
 from engine.model.test import TestData
 from engine.progress import Progress
 
@@ -44,10 +47,11 @@ def check_table(inputs: TableCheckInputs, progress: Progress) -> Result[TableChe
     The table "rows" has a row for each raw score, "rules" one for each set of rules, and "cuts" one for each cut.
     "totals" has the students whose score, and whose level, the published table gets wrong.
     """
-    test, check = inputs.test, inputs.settings
-    form = items_of(test, check.form)
-    raw, published = rows_of(check, form)
-    scores = RawScores(form, raw, check.prior)
+    test, claimed = inputs.test, inputs.settings
+    form = items_of(test, claimed.form)
+    raw, published = rows_of(claimed, form)
+    scores = RawScores(form, raw, _prior(test, claimed, form))
+    check = with_limits(claimed.edited(step=step_of(claimed), prior=scores.prior), scores, published)
     tables = under_each_rule(check, scores, published)
     best = best_of(tables)
     # A table that is far off fits some odd rule best by chance, and is better shown beside the usual ones.
@@ -73,6 +77,8 @@ def check_table(inputs: TableCheckInputs, progress: Progress) -> Result[TableChe
         **dict(zip(("lowest", "highest"), limits_of(check), strict=True)),
         fitted=check.slope is None,
         rules=best.rules,
+        step=step_of(check),
+        own_ends=[end for end in ("lowest", "highest") if getattr(claimed, end) is None],
         cause=cause.text if cause else "",
         left=cause.left if cause else 0,
         csem_rule=csem_rule,
@@ -87,6 +93,15 @@ def check_table(inputs: TableCheckInputs, progress: Progress) -> Result[TableChe
     }
     totals = pd.DataFrame({"stat": list(touched), "students": list(touched.values())})
     return Result({"rows": rows, "rules": rules, "cuts": _raw_cuts(cuts, form, rows), "totals": totals}, details)
+
+
+def _prior(test: TestData, check: TableCheck, form: ItemSet) -> tuple[float, float]:
+    """Give the prior for EAP scoring. See `TableCheck`."""
+    if check.prior == (0, 1) and not suits_standard_normal(test, form):
+        with suppress(InputError):  # the other kind of scoring needs no prior
+            population = population_of(test, form)
+            return population.mean, population.sd
+    return check.prior
 
 
 def _csems(check: TableCheck, scores: RawScores, table: Recomputed) -> tuple[str, dict[str, Floats]]:

@@ -47,8 +47,9 @@ class TableCheck(Analysis):
 
     With no table, it checks the one in the test's reporting scale. A `slope` and an `intercept` that are left out are
     those of the test's linear scale, or else are fitted to the table. `lowest` and `highest` are likewise the scale's,
-    or else the table's ends. Scale scores go in multiples of `step`. A rule that is left out is whichever fits best.
-    `prior` is the mean and SD of theta for EAP scoring.
+    or else the table's ends. Scale scores go in multiples of `step`, by default those that the table goes in. A rule
+    that is left out is whichever fits best. `prior` is the mean and SD of theta for EAP scoring. If it is left at 0
+    and 1 though the items are on another metric, the test's population takes its place.
     """
 
     kind = "table_checks"
@@ -62,7 +63,7 @@ class TableCheck(Analysis):
     intercept: Number | None = None
     lowest: Number | None = None
     highest: Number | None = None
-    step: Annotated[float, Field(ge=1e-6, le=1000)] = 1
+    step: Annotated[float, Field(ge=1e-6, le=1000)] | None = None
     scoring: Scoring | None = None
     extremes: Extremes | None = None
     rounding: Rounding | None = None
@@ -89,6 +90,8 @@ class TableCheckInputs(Settings):
 class TableCheckDetails(Settings):
     """What a check settled on: the scale, whether that was `fitted` to the table, and the `rules`.
 
+    `own_ends` are the limits that were not claimed, and so were taken from the table unchecked.
+
     `cause` says what would explain the rows that differ, and `left` is how many would still differ. `csem_rule` names
     the kind of CSEM that is closest to the vendor's. `students` says what the tables' column of that name holds:
     students who were "counted" or are "expected" from their abilities, or a "share" of a population. `rounded` is true
@@ -101,6 +104,8 @@ class TableCheckDetails(Settings):
     highest: float
     fitted: bool
     rules: TableRules
+    step: float = 1
+    own_ends: tuple[Literal["lowest", "highest"], ...] = ()
     cause: str = ""
     left: int = 0
     csem_rule: str = ""

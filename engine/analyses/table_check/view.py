@@ -16,6 +16,7 @@ from engine.analyses.table_check.settings import (
     TableRules,
 )
 from engine.blocks.content import Block, Column, Figure, Panel, Paragraph, Series, Table, Value
+from engine.blocks.phrases import joined
 from engine.errors import counted
 
 _CSEM_RULES = {
@@ -49,7 +50,8 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         if differing.empty:
             agreeing = f"All {count:,} rows of the table follow from the items and {scale}"
             if self._wrong_csems.empty:
-                return Verdict(True, f"{agreeing}{', and so do its CSEMs' if self._has_csems else ''}.")
+                csems = ", and so do its CSEMs" if self._has_csems else ""
+                return Verdict(True, f"{agreeing}{csems}{self._provisos()}.")
             return Verdict(False, f"{agreeing}, but the CSEM differs at {_raw_scores(self._wrong_csems)}.")
         where = f" ({_raw_scores(differing)})" if len(differing) <= MOST_NAMED else ""
         verb = "does" if len(differing) == 1 else "do"
@@ -90,6 +92,19 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         )
         rounded = "Counts of the students whom a difference touches are rounded to tens."
         return [method, *([fitted] if self.details.fitted else []), *([rounded] if self.details.rounded else [])]
+
+    def _provisos(self) -> str:
+        """Say what a table that passes was granted, since nothing here shows that the vendor was meant to do so."""
+        details, rules = self.details, self.details.rules
+        granted = []
+        if rules.scoring == "eap" and not self.settings.scoring:
+            granted.append("θ is the EAP of the raw score")
+        if rules.rounding != "nearest" and not self.settings.rounding:
+            granted.append(f"scores are rounded {rules.rounding}")
+        if details.step != 1 and not self.settings.step:
+            granted.append(f"scores go in steps of {details.step:g}")
+        granted += [f"the {end} score is {getattr(details, end):g}" for end in details.own_ends]
+        return f", provided that {joined(granted)}" if granted else ""
 
     @property
     def _has_csems(self) -> bool:
@@ -138,7 +153,8 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         sign, digits = "−" if details.intercept < 0 else "+", 5 if details.fitted else 10
         scale = (
             f"The {'fitted' if details.fitted else 'claimed'} scale is {details.slope:.{digits}g} × θ {sign} "
-            f"{abs(details.intercept):.{digits}g}, from {details.lowest:g} to {details.highest:g}."
+            f"{abs(details.intercept):.{digits}g}, from {details.lowest:g} to {details.highest:g}"
+            f"{'' if details.step == 1 else f', in steps of {details.step:g}'}."
         )
         others = int((rules["differing"] == 0).sum()) - 1
         use = "reproduced" if self._differing.empty else "compared"

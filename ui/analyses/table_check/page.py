@@ -123,7 +123,9 @@ class RulesSection(AnalysisSection):
         self.scoring = rule("θ from", "How a raw score gets its θ", SCORINGS)
         self.extremes = rule("Extreme scores", "For a perfect score, and those at or below chance", EXTREMES)
         self.rounding = rule("Rounding", "How scale scores are rounded", ROUNDINGS)
-        self.step = self.add_field("In steps of", NumberField("The step", "1 for whole numbers, or 10, or 0.1"))
+        self.step = self.add_field(
+            "In steps of", NumberField("The step", "1 for whole numbers, or 10, or 0.1", "the table's")
+        )
         tip = "The normal prior on θ, for EAP"
         self.mean, self.sd = (self.watch(NumberField(f"The prior's {name}", tip)) for name in ("mean", "SD"))
         self._prior = self.add_row("EAP prior", row("mean", self.mean, "SD", self.sd))
@@ -142,7 +144,7 @@ class RulesSection(AnalysisSection):
         if None in (prior := (self.mean.value(), self.sd.value())):
             raise InputError("Enter the prior's mean and SD.")
         rules = {name: getattr(self, name).value() for name in ("scoring", "extremes", "rounding")}
-        return {**rules, "step": 1 if self.step.value() is None else self.step.value(), "prior": prior}
+        return {**rules, "step": self.step.value(), "prior": prior}
 
 
 class TableCheckPage(CheckPage):

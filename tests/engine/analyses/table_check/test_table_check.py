@@ -15,6 +15,7 @@ from engine.analyses.table_check.settings import TableCheck
 from engine.analyses.table_check.view import TableCheckView
 from engine.blocks.content import NumberStyle, Paragraph, Table
 from engine.errors import InputError
+from engine.irt.linking import linked
 from engine.irt.population import NormalPopulation
 from engine.irt.scales import LinearScale, TableScale
 from engine.progress import Progress
@@ -107,10 +108,36 @@ def test_a_rule_that_the_analyst_sets_is_the_only_one_tried():
     assert not checked(table(THETA, np.floor), rounding="nearest").verdict().passed
 
 
-def test_a_scale_in_tens_is_checked_in_tens():
-    rows = table(THETA, lambda scores: np.floor(scores / 10 + 0.5) * 10)
-    assert checked(rows, step=10).verdict().passed
-    assert differing(checked(altered(rows, 25, 10), step=10)) == [25]
+@pytest.mark.parametrize("step", [10, 5, 0.1, 0.01])
+def test_a_scale_is_checked_in_the_steps_that_it_goes_in(step):
+    rows = table(THETA, lambda scores: (np.floor(scores / step + 0.5) * step).round(2))
+    assert checked(rows).verdict().sentence.endswith(f"provided that scores go in steps of {step}.")
+    assert differing(checked(altered(rows, 25, step))) == differing(checked(altered(rows, 25, step / 2))) == [25]
+    assert not checked(rows, step=1).verdict().passed
+
+
+def test_a_verdict_says_what_it_took_on_trust():
+    assert checked(table(THETA, np.floor)).verdict().sentence.endswith("provided that scores are rounded down.")
+    mistyped = altered(RIGHT, len(RIGHT) - 1, 6900 - 690)
+    assert checked(mistyped, highest=None).verdict().sentence.endswith("provided that the highest score is 6900.")
+
+
+@pytest.mark.parametrize(("raw", "by"), [(0, -297), (0, 3000), (1, 5), (len(RIGHT) - 1, -621), (len(RIGHT) - 2, 90)])
+def test_a_mistyped_end_is_not_taken_for_the_scales_limit(raw, by):
+    assert differing(checked(altered(RIGHT, raw, by), lowest=None, highest=None)) == [raw]
+
+
+def test_a_table_of_one_score_does_not_pass_within_its_own_ends():
+    with pytest.raises(InputError, match="from 500 to 500"):
+        checked([(raw, 500) for raw, _ in RIGHT], lowest=None, highest=None)
+
+
+def test_posterior_means_on_another_metric_use_the_population():
+    posterior = by_raw_score(ITEMS) * np.exp(-(GRID**2) / 2)
+    rows = table(posterior @ GRID / posterior.sum(axis=1))
+    moved = [linked(item, SCALE["slope"], SCALE["intercept"]) for item in ITEMS]
+    test = students.make(moved, (), population=NormalPopulation(mean=SCALE["intercept"], sd=SCALE["slope"]))
+    assert checked(rows, test, slope=1, intercept=0).verdict().passed
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
