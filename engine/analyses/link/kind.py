@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine.analyses.checks.kind import CheckKind
 from engine.analyses.kind import CsvFile, RecipeFiles, Result, RunContext
+from engine.analyses.link.anchor_ids import id_key, paired_ids
 from engine.analyses.link.settings import Link, LinkDetails, LinkedForm, LinkInputs, UsedSide
 from engine.classification.ranges import RangeRules, figures_in, range_columns
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed
 from engine.irt.bank import Bank
 from engine.model.parts import items_of, main_form
-from engine.model.population import population_of
+from engine.model.population import suits_standard_normal
 from engine.model.sources import Sources
 from engine.model.test import Test
 from engine.model.used import used_parts
@@ -52,8 +53,15 @@ class LinkKind(CheckKind[Link, LinkInputs, LinkDetails]):
             raise InputError("Equating needs two tests that have items with the same ids. Add the other test first.")
         # The test that has cuts holds the established metric. Otherwise, the earlier one in the list does.
         old, new = sorted([other, test], key=lambda each: (not each.cuts.values, sources.tests.index(each)))
-        anchors = set(anchor_ids(old, new))
-        rasch = all(item.model in _RASCH_MODELS and item.a is None for item in new.bank.items if item.id in anchors)
+        anchors = anchor_ids(old, new)
+        # A shift is enough only if both calibrations have one unit, which they do not if their D differs.
+        units = {
+            item.D if item.model in _RASCH_MODELS and item.a is None else None
+            for each, ids in ((old, anchors), (new, set(anchors.values())))
+            for item in each.bank.items
+            if item.id in ids
+        }
+        rasch = len(units) == 1 and None not in units
         return Link(
             name=f"{new.name} to {old.name}"[:MAX_NAME_LENGTH],
             old=LinkedForm(test=old.id),
@@ -73,8 +81,8 @@ class LinkKind(CheckKind[Link, LinkInputs, LinkDetails]):
         old, new = sources.test(settings.old.test), sources.test(settings.new.test)
         if old is new:
             raise InputError("Choose two different tests. Each calibration of the anchors goes in a test of its own.")
-        known = {item.id for test in (old, new) for item in test.bank.items} if settings.drop else set()
-        if unknown := [id_ for id_ in settings.drop if id_ not in known]:
+        known = {id_key(item.id) for test in (old, new) for item in test.bank.items} if settings.drop else set()
+        if unknown := [id_ for id_ in settings.drop if id_key(id_) not in known]:
             raise InputError(f"These dropped anchors are in neither test: {listed(unknown)}.")
         # The old test gives the cuts and the new one the students, so a change to the others outdates nothing.
         standard = settings.ability is not None or _suits_standard_normal(old)
@@ -120,10 +128,9 @@ class LinkKind(CheckKind[Link, LinkInputs, LinkDetails]):
         return replace(result, tables={**result.tables, "levels": levels.assign(**shares, error=errors)})
 
 
-def anchor_ids(old: Test, new: Test) -> list[str]:
-    """List the ids of the active items that are in both tests, in the old test's order."""
-    again = _active_ids(new.bank)
-    return [id_ for id_ in _active_ids(old.bank) if id_ in again]
+def anchor_ids(old: Test, new: Test) -> dict[str, str]:
+    """Give the new test's id of each active item that is in both tests, by the old test's id and in its order."""
+    return _paired(old.bank, new.bank)
 
 
 def partner_of(sources: Sources, test: Test) -> Test | None:
@@ -134,11 +141,16 @@ def partner_of(sources: Sources, test: Test) -> Test | None:
 
     def closeness(other: Test) -> tuple[bool, int]:
         own, theirs = _active_ids(test.bank), _active_ids(other.bank)
-        shared = own.keys() & theirs.keys()
-        return len(shared) > 1 and any(own[id_] != theirs[id_] for id_ in shared), len(shared)
+        shared = anchor_ids(test, other)
+        return len(shared) > 1 and any(own[id_] != theirs[again] for id_, again in shared.items()), len(shared)
 
     other = max((each for each in sources.tests if each.id != test.id), key=closeness, default=None)
     return other if other and closeness(other)[1] > 1 else None
+
+
+@lru_cache(128)
+def _paired(old: Bank, new: Bank) -> dict[str, str]:
+    return paired_ids(_active_ids(old), _active_ids(new))
 
 
 @lru_cache(128)
@@ -149,10 +161,9 @@ def _active_ids(bank: Bank) -> dict[str, tuple[object, ...]]:
 
 def _suits_standard_normal(test: Test) -> bool:
     try:
-        population_of(test.model_copy(update={"population": None}), items_of(test))
-    except InputError:
+        return suits_standard_normal(test, items_of(test))
+    except InputError:  # unfinished items are reported when the anchors are found
         return False
-    return True
 
 
 def _used(test: Test, side: LinkedForm) -> UsedSide:

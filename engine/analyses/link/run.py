@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.kind import Result
-from engine.analyses.link.impact import NewScores, form_of, raw_cuts
+from engine.analyses.link.anchor_ids import paired_ids
+from engine.analyses.link.impact import NewScores, OldCuts, form_of
 from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, Link, LinkDetails, LinkInputs
 from engine.arrays import Bools, Floats
 from engine.errors import InputError, counted, located
@@ -19,7 +20,6 @@ from engine.irt.linking import linked
 from engine.model.parts import items_of
 from engine.model.people import people_in
 from engine.model.population import population_of
-from engine.model.students import cuts_of
 from engine.progress import Progress
 from engine.stats.jackknife import FOLDS, monte_carlo_error
 
@@ -34,9 +34,10 @@ def anchors_of(inputs: LinkInputs) -> tuple[Anchors, Bools]:
         old = items_of(inputs.old.data)
     with located("The new test"):
         new = {item.id: item for item in items_of(inputs.new.data).items}
-    dropped, pairs = set(inputs.settings.drop), []
+    new_id, dropped, pairs = paired_ids(old.ids, new), paired_ids(old.ids, inputs.settings.drop), []
     for item in old.items:
-        if (again := new.get(item.id)) and len(again.locations) == len(item.locations):
+        again = new[new_id[item.id]] if item.id in new_id else None
+        if again and len(again.locations) == len(item.locations):
             pairs.append((item, again))
         elif again and item.id not in dropped:
             raise InputError(
@@ -78,6 +79,8 @@ def run_link(inputs: LinkInputs, progress: Progress) -> Result[LinkDetails]:
     slope, intercept = replicates[0].tolist()
     if np.isnan(slope):
         raise InputError("The anchors all have one difficulty, so mean/sigma gives no slope. Choose another method.")
+    if np.isnan(replicates).any():  # the slope rests on one anchor, so the jackknife has no error to give
+        replicates = replicates[:1]
     progress.check()
     links = {
         each: replicates[0] if each == link.method else anchors.constants(each, used[None])[0] for each in METHOD_NAMES
@@ -178,10 +181,7 @@ def _impact(
     tables: dict[str, pd.DataFrame] = {}
     try:
         with located("The old test"):
-            cuts = cuts_of(inputs.old.data, inputs.old.form, summed=True).theta
-
-        def on_new_metric(constants: Floats) -> Floats:
-            return (cuts - constants[:, 1:]) / constants[:, :1]
+            cuts = OldCuts.of(inputs.old)
 
         def frame(number: str, columns: dict[str, Floats], errors: dict[str, Floats]) -> pd.DataFrame:
             count = len(next(iter(errors.values())))
@@ -195,9 +195,9 @@ def _impact(
                 {"method": method, number: numbers, **{k: v.ravel() for k, v in columns.items()}, **own}
             )
 
-        by_link, by_replicate = on_new_metric(np.array(list(links.values()))), on_new_metric(replicates)
+        by_link, by_replicate = cuts.linked(np.array(list(links.values()))), cuts.linked(replicates)
         if form := form_of(inputs.new):
-            (expected, raw), (varied, whole) = raw_cuts(form, by_link), raw_cuts(form, by_replicate)
+            (expected, raw), (varied, whole) = by_link.raw_on(form), by_replicate.raw_on(form)
             errors = {"error": _error(varied), "lowest": whole.min(axis=0), "highest": whole.max(axis=0)}
             tables["cuts"] = frame("cut", {"raw_cut": raw, "true_score": expected}, errors)
         with located("The new test"):

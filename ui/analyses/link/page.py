@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from engine.analyses.link.anchor_ids import paired_ids
 from engine.analyses.link.kind import LINKS, anchor_ids, partner_of
 from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, DriftLimits, Link, LinkedForm
 from engine.blocks.content import Block
@@ -79,8 +80,8 @@ class TestsSection(_LinkSection):
 
     def changes(self) -> dict[str, Any]:
         sides = {side: LinkedForm(test=self.tests[side].value(), form=self.forms[side].value()) for side in self.tests}
-        shared = set(anchor_ids(*(self.document.project.test(side.test) for side in sides.values())))
-        dropped = [id_ for id_ in self.subject.chosen(self.document).drop if id_ in shared]
+        shared = anchor_ids(*(self.document.project.test(side.test) for side in sides.values()))
+        dropped = list(paired_ids(shared, self.subject.chosen(self.document).drop))
         return {**sides, "method": self.method.value(), "drop": dropped}
 
     def _choose_test(self, side: str) -> None:
@@ -106,8 +107,9 @@ class AnchorsSection(_LinkSection):
         self._filling = False
 
     def show_analysis(self, link: Link, test: Test) -> None:
-        project, dropped = self.document.project, set(link.drop)
-        ids = anchor_ids(project.test(link.old.test), project.test(link.new.test))[:MAX_ANCHORS]
+        project = self.document.project
+        ids = list(anchor_ids(project.test(link.old.test), project.test(link.new.test)))[:MAX_ANCHORS]
+        dropped = paired_ids(ids, link.drop)
         ticked, self._filling = {id_ for id_ in ids if id_ not in dropped}, True
         if ids != self._ids:
             self._ids = ids

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import engine.api as cutline
+from engine.analyses.link.anchor_ids import paired_ids
 from engine.analyses.link.kind import LINKS
 from engine.analyses.link.linked_test import linked_test
 from engine.analyses.link.settings import METHOD_NAMES, Link
@@ -19,6 +20,7 @@ from engine.blocks.content import NumberStyle
 from engine.classification.ranges import Range
 from engine.errors import InputError
 from engine.irt.anchors import Anchors, ThetaWeights
+from engine.irt.bank import Item
 from engine.irt.items import ItemSet
 from engine.irt.linking import linked
 from engine.irt.population import NormalPopulation
@@ -244,3 +246,36 @@ def test_real_students_percents_are_ranges_in_reports_and_in_a_copy_for_sharing(
         assert all(
             isinstance(row[k], Range) and row[k].high - row[k].low >= 0.099 for row in levels.rows for k in (1, 3)
         )
+
+
+def test_anchors_are_found_and_dropped_in_another_letter_case():
+    items = next_year(np.random.default_rng(1), 0.05, drift=1)
+    shouted = [item._replace(id=item.id.upper()) if k % 2 == 0 else item for k, item in enumerate(items)]
+    expected, found = view_of(project_with(items, drop=["i0"])), view_of(project_with(shouted, drop=["I0"]))
+    pd.testing.assert_frame_equal(found.tables["anchors"], expected.tables["anchors"])
+
+
+def test_ids_are_paired_loosely_only_where_that_is_unambiguous():
+    old, new = ["007", "a1", "A1", "b", "1-12"], ["7", "A1", "B", "11-2"]
+    assert paired_ids(old, new) == {"007": "7", "A1": "A1", "b": "B"}
+
+
+def test_a_form_linked_to_itself_keeps_its_raw_cuts_even_below_chance():
+    cuts = (2, 20, ItemSet(OLD).perfect_score)
+    assert ItemSet(OLD).chance_score > cuts[0]
+    view = view_of(project_with([linked(item, 0.8, 0.4) for item in OLD], students.make(OLD, cuts, "raw")))
+    assert own(view, "cuts")["raw_cut"].tolist() == list(cuts)
+
+
+def test_mean_sigma_has_no_linking_error_if_its_slope_rests_on_one_anchor():
+    items = [Item(f"i{k}", "1PL", b=b, D=1.0) for k, b in enumerate([0.0, 0.0, 1.0])]
+    view = view_of(project_with(items, students.make(items, (0.0,)), method="mean_sigma"))
+    assert view.details.slope == pytest.approx(1)
+    assert view.tables["cuts"]["error"].isna().all()
+
+
+@pytest.mark.parametrize(("old_d", "method"), [(1.0, "rasch"), (1.7, "stocking_lord")])
+def test_the_default_is_a_shift_only_if_both_calibrations_have_one_unit(old_d, method):
+    old, new = ([Item(f"i{k}", "1PL", b=k / D, D=D) for k in range(-2, 3)] for D in (old_d, 1.0))
+    project = project_with(new, students.make(old))
+    assert LINKS.default(project, project.tests[0]).method == method
