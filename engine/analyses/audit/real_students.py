@@ -60,7 +60,7 @@ def without_small_groups(tables: dict[str, pd.DataFrame], smallest: int) -> dict
 
 
 def published_audit(result: Result[AuditDetails], smallest: int, rules: RangeRules) -> Result[AuditDetails]:
-    """Give the result as it may leave the agency. One with true abilities is of simulees, and stays as it is.
+    """Give the result as it may leave the agency. One of simulees stays as it is.
 
     Shares by level become ranges, and counts of wrong scores are rounded. Nothing stays that leads to a student's rows.
     """

@@ -18,6 +18,7 @@ from engine.analyses.simulation.view.ceiling import highest_by_chance
 from engine.cat.settings import ExposureCeiling
 from engine.cat.simulate import simulate
 from engine.cat.study import Study
+from engine.classification.categories import CategoryRules
 from engine.errors import located
 from engine.model.parts import items_of
 from engine.progress import Progress
@@ -48,13 +49,16 @@ def run_audit(inputs: AuditInputs, progress: Progress) -> Result[AuditDetails]:
     """
     audit, (study, design) = inputs.settings, studies_of(inputs)
     assert audit.records is not None
-    own, real = progress.part(0.4 if design else 1), audit.true is None
+    own = progress.part(0.4 if design else 1)
     parts = parts_of(study, audit.blueprint, design)
     unscored = [*inputs.unscored, *(item.id for item in (design.field_items if design else ()))]
     given, answered, findings = screened(audit.records, study.items, unscored, inputs.switched_off)
     tolerance = audit.tolerance or _USUAL_TOLERANCE_SDS * study.population.sd
     scores = audited_scores(study, audit, answered, tolerance, own.part(0.6))
-    study, tables = scores.study, dict(scores.tables)
+    study, tables, real = scores.study, dict(scores.tables), not scores.simulated
+    if real:  # no true ability could judge a label such as Below
+        unlabelled = CategoryRules(combined=study.settings.category_rules.combined)
+        study = replace(study, settings=study.settings.model_copy(update={"category_rules": unlabelled}))
     findings |= scores.findings | _length_finding(given, design)
     if parts:
         segment = None if audit.blueprint else segments_by_position(study, design, given)

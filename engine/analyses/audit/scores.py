@@ -30,13 +30,16 @@ from engine.progress import Progress
 
 _LEAST_TO_CORRELATE = 50
 _LEAST_CORRELATION = 0.3
+# No test comes within this many SDs of nine in ten true abilities, which would take a reliability of 0.996.
+_SAME_AS_SCORES = 0.1
 
 
 class AuditedScores(NamedTuple):
     """The scores of all tests, as the `study` makes them. `tests` are those that the tables on precision describe.
 
-    `without_records` counts the vendor's scores of students who have no records, and is None without scores. The other
-    fields are as in `AuditDetails`.
+    `without_records` counts the vendor's scores of students who have no records, and is None without scores. The tests
+    are `simulated` if they have true abilities that are not just their scores again. The other fields are as in
+    `AuditDetails`.
     """
 
     study: Study
@@ -48,6 +51,7 @@ class AuditedScores(NamedTuple):
     metric: ScoreMetric | None = None
     unmatched: tuple[str, ...] = ()
     without_records: int | None = None
+    simulated: bool = False
 
 
 def audited_scores(
@@ -71,7 +75,12 @@ def audited_scores(
     usable = ~np.isnan(found.scored.theta) & (answered.length > 0) & ~(np.isnan(true) & bool(audit.true))
     if not usable.any():
         raise InputError("No student has responses, a score and a true ability.")
-    return found._replace(tests=np.flatnonzero(usable))
+    # Real students' final scores are easily given as true abilities, and must not switch their protection off.
+    simulated = bool(audit.true) and all(
+        np.quantile(np.abs(estimates - true)[usable], 0.9) > _SAME_AS_SCORES * study.population.sd
+        for estimates in (found.scored.theta, theta)
+    )
+    return found._replace(tests=np.flatnonzero(usable), simulated=simulated)
 
 
 def _true_theta(study: Study, true: Students, metric: ScoreMetric | None, own: CategoryScores) -> Floats:

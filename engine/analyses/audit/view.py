@@ -38,6 +38,10 @@ class AuditView(CheckView[Audit, AuditDetails]):
 
     def blocks(self) -> list[Block]:
         found: list[Block] = [self._findings_table(), *self._score_tables()]
+        if self.details.real and "no_true_ability" in self._findings:
+            found.append(
+                Paragraph("The true abilities are all but the same as the scores, so these are taken as real students.")
+            )
         if self.details.too_few:
             reason = "The records have fewer students than the smallest group, so scores and items are not described."
             return [*found, *self._beside.blueprint(), Paragraph(reason)]

@@ -18,7 +18,7 @@ from ui.worker import wait_for
 _FILES = {
     "records": ("Records", "A row for each response, in the order given: SID, ItemID, Resp"),
     "scores": ("Scores", "Optional. SID, Overall, Overall_SEM, Claim1, Claim1_SEM and so on"),
-    "true": ("True abilities", "Optional, from a simulation. One column, in the order of the scores"),
+    "true": ("True abilities", "Only for simulated students, who get no privacy rules. One column, as in the scores"),
 }
 
 

@@ -353,6 +353,17 @@ def test_too_few_real_students_have_no_figures_on_scores_or_items(recipe):
     assert "fewer students than the smallest group" in found.blocks[-1].text
 
 
+@pytest.mark.parametrize("count", [4, 45])
+@pytest.mark.parametrize("with_scores", [True, False])
+def test_scores_that_are_given_as_true_abilities_leave_the_students_protected(recipe, count, with_scores):
+    records, scores = RECORDS.iloc[: count * LENGTH], SCORES.iloc[:count]
+    true = pd.DataFrame({"theta": scores["Overall"].round(2)})
+    found = Audited(recipe(records=records, scores=scores if with_scores else None, true=true))
+    assert (found.details.real, found.details.too_few) == (True, count < 10)
+    assert any("taken as real students" in getattr(block, "text", "") for block in found.blocks)
+    assert not Audited(recipe(records=records, scores=scores, true=TRUE.iloc[:count])).details.real
+
+
 def test_records_follow_an_items_new_id(recipe):
     project = load_recipe(recipe())
     old = RECORDS["ItemID"][0]
