@@ -67,7 +67,7 @@ class DecisionKind(Kind[Decision, DecisionInputs, DecisionDetails]):
         return DecisionInputs(settings=settings.anonymous().model_copy(update=used), classifications=classifications)
 
     def version(self, inputs: DecisionInputs) -> int:
-        return 1 + 1000 * CLASSIFICATIONS.version(inputs.classifications[0])
+        return 1 + 1000 * sum(map(CLASSIFICATIONS.version, inputs.classifications))
 
     def check(self, inputs: DecisionInputs) -> float:
         return _EFFORT

@@ -15,6 +15,7 @@ def decision_values(entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]
     names = entry.get("tests")
     if not (isinstance(names, list) and names and all(isinstance(name, str) for name in names)):
         raise InputError('"tests" must list the names of one or more tests.')
+    given_keys = {key for key, value in entry.items() if value is not None}
     entry["tests"] = parts = [{"test": name} for name in names]
     for key, own in _BY_TEST.items():
         if (given := entry.pop(key, None)) is None:
@@ -24,6 +25,8 @@ def decision_values(entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]
             raise InputError(f'"{key}" has {counted(len(values), "value")} for {counted(len(names), "test")}.')
         for part, value in zip(parts, values, strict=True):
             part[own] = value
+    if "rule" not in given_keys and (composite := sorted(given_keys & {"weights", "passing", "floors"})):
+        raise InputError(f'"{composite[0]}" is for a composite. Add "rule": "composite".')
     with located("correlations"):
         pairs = _correlations(entry, len(names), files)
     entry["correlations"] = [{"first": names[i], "second": names[j], "value": r} for (i, j), r in pairs.items()]
@@ -43,6 +46,8 @@ def _correlations(entry: dict[str, Any], count: int, files: RecipeFiles) -> dict
         found = read_correlations(file, columns)
         entry |= {"observed": True, "source": found.source}
         return dict(found.values)
+    if isinstance(given, str | dict | bool):
+        raise InputError('Give one number for every pair, a matrix, or students\' scores as {"file": "scores.csv"}.')
     if not isinstance(given, list):
         return {} if given is None else dict.fromkeys(pairs, given)
     if [len(row) if isinstance(row, list) else 0 for row in given] != [count] * count:

@@ -67,12 +67,12 @@ class DecisionView:
             levels = [self._level(k, part) for k, (part, _) in enumerate(pairs)]
             names = [test.name for test in self._tests]
             parts = [f"{level} in {name}" for level, name in zip(levels, names, strict=True)]
-            needed = joined([parts[0], *names[1:]] if len(set(levels)) == 1 else parts)
-            if decision.rule == "any" and len(parts) > 1:
-                needed = " or ".join([parts[0], *names[1:]] if len(set(levels)) == 1 else parts)
+            parts = [parts[0], *names[1:]] if len(set(levels)) == 1 else parts
+            needed = " or ".join(parts) if decision.rule == "any" else joined(parts)
         retakes = ""
         if decision.attempts > 1:
-            retakes = " All must be reached at one attempt." if decision.together else " Each test's best score counts."
+            together = decision.together and decision.rule != "any"
+            retakes = " All must be reached at one attempt." if together else " Each test's best score counts."
         return f"To pass, a student needs {needed}.{retakes}"
 
     def on_screen(self) -> list[Block]:

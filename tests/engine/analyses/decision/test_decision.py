@@ -244,6 +244,8 @@ def test_correlations_from_a_file_are_corrected_for_error(tmp_path):
         ({}, 'the correlation between "Reading" and "Algebra"'),
         ({"correlations": [[1, 0.7], [0.6, 1]]}, "symmetric"),
         ({"correlations": [[1, 0.7]]}, "2 rows of 2"),
+        ({"correlations": "both.csv"}, '{"file": "scores.csv"}'),
+        ({"correlations": 0.5, "rule": None, "passing": 1}, '"passing" is for a composite'),
         ({"correlations": 1.2}, "between -1 and 1"),
         ({"correlations": 0.5, "cut": 2}, "has no cut 2"),
         ({"correlations": 0.5, "rule": "composite"}, "composite score that passes"),
