@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from engine.analyses.classification.choices import classifications_of
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.classification.marginal import ScoreChances, marginal_of
+from engine.analyses.classification.method_irt import OnStudents
 from engine.analyses.classification.run import method_of
 from engine.analyses.classification.settings import DefaultMethod
 from engine.arrays import Floats
@@ -23,6 +24,8 @@ COVERAGE = 0.9
 _LEAST_MENTIONED = 0.005
 # Scores that are rarer than this lie where the fitted distribution of ability says next to nothing.
 _LEAST_CHANCE = 1e-9
+_ROUNDING_ERROR = 1e-9
+_OUT_OF_RANGE = "That is outside the test's range of scores."
 
 
 class OneScore(NamedTuple):
@@ -47,9 +50,17 @@ def interpret(sources: Sources, test: Test, score: float) -> OneScore:
     if not analyses:
         raise InputError("The test needs cuts and a classification, which gives its errors. Set them up in Cut Scores.")
     inputs = CLASSIFICATIONS.inputs(analyses[0], sources)
-    marginal = marginal_of(inputs.test, method_of(inputs.test, inputs.settings))
+    method = method_of(inputs.test, inputs.settings)
+    if isinstance(method, OnStudents) and method.population.are_people and not method.latent:
+        # If scores stood for true abilities, the interval's ends would be other students' scores.
+        method = method_of(inputs.test, inputs.settings.edited(true_scores="latent"))
+    marginal = marginal_of(inputs.test, method)
     scale = test.scale if typed_metric(test) != test.cuts.metric and isinstance(test.scale, LinearScale) else None
     slope, intercept = (scale.slope, scale.intercept) if scale else (1.0, 0.0)
+    lowest = scale.lowest if scale and scale.lowest is not None else -np.inf
+    highest = scale.highest if scale and scale.highest is not None else np.inf
+    if not lowest <= score <= highest:
+        raise InputError(_OUT_OF_RANGE)
     own, shares = (score - intercept) / slope, marginal.shares / marginal.shares.sum()
     posterior = shares * _likelihood(marginal.observed(None), own)
     if posterior.sum() < _LEAST_CHANCE:
@@ -58,8 +69,8 @@ def interpret(sources: Sources, test: Test, score: float) -> OneScore:
     below = np.append(0, shares.cumsum()).clip(0, 1)
     true_level = np.searchsorted(marginal.true_cuts, ndtri((below[:-1] + below[1:]) / 2))
     ranks = np.interp([(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], np.append(0, posterior.cumsum()), below)
-    low, high = (slope * marginal.true_score(ndtri(ranks)) + intercept).tolist()
-    level = int(np.searchsorted(test.cuts.values, own, side="right"))
+    low, high = (slope * marginal.true_score(ndtri(ranks)) + intercept).clip(lowest, highest).tolist()
+    level = int(np.searchsorted(test.cuts.values, own + _ROUNDING_ERROR, side="right"))
     chances = np.bincount(true_level, posterior, len(test.cuts.values) + 1).astype(float)
     return OneScore(score, level, chances, (low, high))
 
@@ -68,8 +79,8 @@ def _likelihood(observed: ScoreChances, score: float) -> Floats:
     """Give each cell's chance of the score, or of its like where scores are continuous. Raises InputError."""
     scores, chances = observed.scores, observed.chances.clip(0)
     if not scores[0] <= score <= scores[-1]:
-        raise InputError("That is outside the test's range of scores.")
-    if (same := np.isclose(scores, score, rtol=0, atol=1e-9)).any():
+        raise InputError(_OUT_OF_RANGE)
+    if (same := np.isclose(scores, score, rtol=0, atol=_ROUNDING_ERROR)).any():
         return chances[:, same].sum(axis=1)
     above = int(np.searchsorted(scores, score))
     if observed.listed:

@@ -156,7 +156,9 @@ class DecisionView:
 def side_by_side(views: Sequence[DecisionView]) -> Table:
     """Set several decisions beside each other, each after its last attempt."""
     stats = list(_COLUMNS)[:3]
-    rows = [[view.name, len(view.by_attempt), *(view.by_attempt[-1][stat] for stat in stats)] for view in views]
+    rows: list[list[Value]] = [
+        [view.name, len(view.by_attempt), *(view.by_attempt[-1][stat] for stat in stats)] for view in views
+    ]
     columns = [Column("Decision", "text"), Column("Attempts", "count"), *(_COLUMNS[stat] for stat in stats)]
     return Table("Decisions side by side", columns, rows, _NOTE)
 

@@ -147,6 +147,26 @@ def test_a_score_that_cannot_be_earned_is_refused(score, message):
         interpret(project, project.tests[0], score)
 
 
+def test_one_scores_interval_does_not_give_other_students_scores_away():
+    scores = np.random.default_rng(2).normal(size=14).round(2)
+    test = students.make(students.mixed_form(), (0.0,), population=students.listed(scores))
+    found = {}
+    for true_scores in ("estimates", "latent"):
+        project = project_of((test, Rudner(name="Rudner", true_scores=true_scores)))
+        found[true_scores] = interpret(project, project.tests[0], 0.5).interval
+    assert found["estimates"] == found["latent"]
+    assert np.abs(np.subtract.outer(found["estimates"], scores)).min() > 1e-6
+
+
+def test_one_score_keeps_to_the_limits_of_a_scale_whose_cuts_are_on_theta():
+    scale = LinearScale(slope=30, intercept=500.7, lowest=440, highest=560)
+    project = project_of((students.make(students.mixed_form(), (0.31,), scale=scale), Rudner(name="Rudner")))
+    assert interpret(project, project.tests[0], 560).interval[1] == 560
+    assert [interpret(project, project.tests[0], score).level for score in (509, 510)] == [0, 1]
+    with pytest.raises(InputError, match="outside the test's range"):
+        interpret(project, project.tests[0], 561)
+
+
 def test_the_figures_are_the_same_on_every_run():
     options = {"rule": "composite", "passing": 700, "attempts": 2}
     assert figures(project_with(TESTS, **options)).equals(figures(project_with(TESTS, **options)))
