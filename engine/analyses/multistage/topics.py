@@ -1,9 +1,8 @@
 """The report's section on multistage tests."""
 
-from engine.analyses.multistage.diagram import panel_diagram
 from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.multistage.view import PanelView
-from engine.analyses.topic import Material, Topic, about, question, section_key
+from engine.analyses.topic import Material, Topic, question, section_key
 from engine.blocks.content import Block, Paragraph, Section
 from engine.blocks.stacking import stacked
 from engine.model.test import Test
@@ -42,16 +41,9 @@ class MultistageTopic(Topic):
     def across_tests(self) -> list[Section]:
         return question(self.title, self.key, "", self.overview())
 
-    def highlights(self, test: Test) -> list[Block]:
-        return [
-            about(view.name, block)
-            for view in self._of(test).values()
-            for block in (panel_diagram(view.result, self.style), view.summary())
-        ]
-
     def sections(self, test: Test) -> list[Section]:
         return [
-            Section(f"Multistage test: {view.name}", [Paragraph(view.finding()), *view.blocks()], key)
+            Section(f"Multistage test: {view.name}", [Paragraph(view.finding()), *view.printed()], key)
             for key, view in self._of(test).items()
         ]
 
@@ -59,6 +51,8 @@ class MultistageTopic(Topic):
         return [Section(f"Modules: {view.name}", [view.item_table()]) for view in self._of(test).values()]
 
     def methods(self) -> list[str]:
+        if self.material.brief:
+            return ["Multistage tests were evaluated exactly, without simulation."] if self._views else []
         return [view.method() for view in self._views.values()]
 
     def _of(self, test: Test) -> dict[str, PanelView]:

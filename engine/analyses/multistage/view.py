@@ -64,6 +64,10 @@ class PanelView:
         """List the diagram, tables and figures that follow the finding."""
         return [panel_diagram(self.result, self.style), *self.leading(), *self.further()]
 
+    def printed(self) -> list[Block]:
+        """List what a report prints. The summary's one row is in the finding and in the further tables."""
+        return [panel_diagram(self.result, self.style), self._error_figure(), *self.further()]
+
     def leading(self) -> list[Block]:
         """List the summary and the figure of errors, which follow a routing cut while it is dragged."""
         return [self.summary(), self._error_figure()]
