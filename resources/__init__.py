@@ -43,6 +43,11 @@ EXAMPLES = (
         "The state programme's vendor files with planted errors, and the checks that find them.",
     ),
     Example(
+        "state/years",
+        "Two years",
+        "The state programme's mathematics tests beside last year's, with a planted rise and a planted fall.",
+    ),
+    Example(
         "act-like",
         "Adaptive mathematics",
         "Yi, Wang and Ban's CAT study of four estimators and three stopping rules, on a synthetic pool.",

@@ -24,6 +24,8 @@ from engine.analyses.decision.settings import Decision
 from engine.analyses.link.settings import Link
 from engine.analyses.results import Results, cases
 from engine.analyses.scenario.settings import Scenario
+from engine.analyses.year.figures import last_year_of
+from engine.analyses.year.settings import YearComparison
 from engine.irt.bank import Bank, Item, Source
 from engine.irt.people import Grouping
 from engine.irt.records import AdaptiveRecords
@@ -180,6 +182,9 @@ def every_kind():
     pair = {"first": old["test"], "second": new["test"], "value": 0.6}
     decision = Decision(name="Diploma", tests=parts, correlations=[pair], rule="composite", passing=310, attempts=2)
     project = project.with_analysis(decision)
+    last_year = last_year_of(project, Results(), project.report.ranges, "Last year", Progress())
+    chosen = {"matches": {project.tests[3].id: None}, "same_standards": [new["test"]]}
+    project = project.with_analysis(YearComparison(name="Years", last_year=last_year, **chosen))
     tests = [test.id for test in project.tests[:3]]
     project = project.with_analysis(
         Scenario(name="Up", tests=tests, levels=["Meets", "Level 2"], by="sems", amount=0.5)

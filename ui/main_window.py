@@ -94,6 +94,11 @@ class MainWindow(QMainWindow):
         if not self._ended and not self.files.autosave.catch_up():
             session.cancel()
 
+    def start_next_year(self) -> None:
+        """Start next year's project, and ask for its files."""
+        if self.files.start_next_year():
+            self.drop.choose_delivery()
+
     def _end_with_session(self) -> None:
         """Release the project's lock as the user signs out, since Windows kills the process next.
 
@@ -114,6 +119,7 @@ class MainWindow(QMainWindow):
         files, bar = self.files, self.menuBar()
         menu = bar.addMenu("&File")
         add_action(menu, "&New Project", files.new, _Key.New)
+        self._add_project_action(menu, "Start Next &Year…", self.start_next_year)
         add_action(menu, "&Open…", files.choose_and_open, _Key.Open)
         recent = menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))

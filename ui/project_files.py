@@ -29,6 +29,16 @@ _SAVE_ELSEWHERE, _REPLACE = "Save Under Another Name…", "Replace"
 _PROJECT_NOTES = "The project is open. Please note what has changed."
 _RECIPE_NOTES = "The recipe is open. Please note how its files were read."
 _RECOVER, _DELETE = "Recover", "Delete the Changes"
+_NEW_ITEMS, _SAME_ITEMS = "New Items", "The Same Items"
+_NEXT_YEAR = (
+    "The new project keeps the tests, their cuts and linear scales, the groups' labels, the analyses, and the report's "
+    "settings. Check its title, your own text and any typed correlations, which are still last year's.\n\n"
+    "It has no students, responses, vendor's records, tables under check, typed reliabilities, links or results. "
+    "Explore > Year on year keeps last year's figures.\n\n"
+    f"With {_NEW_ITEMS}, it also has no items, forms, conversion tables, raw cuts or typed SEs. "
+    f"With {_SAME_ITEMS}, those stay last year's until you import others.\n\n"
+    "You are then asked for the new files."
+)
 
 
 class ProjectFiles:
@@ -58,6 +68,33 @@ class ProjectFiles:
         """Start a project with one empty test."""
         if self.may_leave() and self._attempt("Starting", "could not be started", lambda _: True):
             self._show(Project(tests=(Test(name="New test"),)), Results(), "Untitled")
+
+    def start_next_year(self) -> bool:
+        """Start a new project with this one's set-up, to be compared with this one. Returns whether it was started."""
+        if not self.may_leave():
+            return False
+        project, results, name = self._document.project, self._document.results, self._document.name
+        headline = f'Start next year from "{name}"? That project stays as it is.'
+        if (answer := dialogs.choose(self._window, headline, _NEXT_YEAR, _NEW_ITEMS, _SAME_ITEMS)) is None:
+            return False
+
+        def make(progress: Progress) -> tuple[Project, str]:
+            from engine.analyses.year.figures import last_year_of
+            from engine.project.editing.next_year import next_year
+
+            try:
+                last, problem = last_year_of(project, results, project.report.ranges, name, progress), ""
+            except InputError as error:
+                last, problem = None, str(error)
+            return next_year(project, last, same_items=answer == _SAME_ITEMS), problem
+
+        if not (made := self._attempt("Starting next year", "could not be started", make)):
+            return False
+        self._show(made[0], Results(), f"{name} (next year)")
+        self._document.mark_unsaved()
+        if made[1]:
+            dialogs.inform(self._window, "The new project is not compared with last year.", made[1])
+        return True
 
     def close(self) -> None:
         """Close the project, which brings back the start screen."""

@@ -19,6 +19,7 @@ from engine.analyses.search.kind import SEARCHES
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.table_check.kind import TABLE_CHECKS
 from engine.analyses.writing_plan.kind import WRITING_PLANS
+from engine.analyses.year.kind import YEARS
 from engine.model.analysis import Analysis
 
 # In the order of the Results tab and of the report.
@@ -33,6 +34,7 @@ _KINDS: tuple[Kind[Any, Any, Any], ...] = (
     WRITING_PLANS,
     ASSEMBLIES,
     DECISIONS,
+    YEARS,
     TABLE_CHECKS,
     SCORE_CHECKS,
     AUDITS,

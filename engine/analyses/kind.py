@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from engine.analyses.results import Results
     from engine.analyses.topic import Topic
+    from engine.analyses.year.settings import LastYear
     from engine.blocks.content import Block
     from engine.importing.document import InputFile
     from engine.importing.response_layout import ResponseLayout
@@ -94,6 +95,9 @@ class RecipeFiles(Protocol):
 
     def open(self, entry: dict[str, Any], key: str, *, large: bool = False) -> "InputFile | None":
         """Open the file that the entry names under `key`, if it names one. A `large` one may have rows of students."""
+
+    def last_year(self, entry: dict[str, Any], key: str) -> "LastYear":
+        """Take the figures of the saved project that the entry names under `key`."""
 
     def reporting_categories(self, attribute: str) -> None:
         """Make `attribute` the test's reporting categories, unless it has some."""

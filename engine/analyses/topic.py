@@ -36,11 +36,14 @@ class Material:
     ranges: RangeRules
     detailed: bool = True
     topics: Collection[str] = ()
+    left_out: Collection[str] = ()  # the ids of tests and analyses
 
     @cached_property
     def tests(self) -> list[Test]:
         """The tests that a reported analysis refers to."""
         used = {referent.name for each in self.analyses for referent in references_in(each, {TEST})}
+        if any(each.of_every_test for each in self.analyses):
+            return [test for test in self.sources.tests if test.id not in self.left_out]
         return [test for test in self.sources.tests if test.id in used]
 
     def of(self, kind: Kind[A, Any, Any], test: Test) -> list[A]:

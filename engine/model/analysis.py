@@ -17,10 +17,12 @@ class Analysis(Named):
     `kind` is the key of the analysis's kind, and `plural` is what messages call several of them. `test` is the test
     that it is listed under. An analysis that spans tests leaves that empty, and names its tests in fields of its own.
     `variant` names one of the further cases that its kind derives from it, which are run but never saved.
+    An analysis `of_every_test` covers whichever tests the project has, and is reported without those that are left out.
     """
 
     kind: ClassVar[str]
     plural: ClassVar[str]
+    of_every_test: ClassVar[bool] = False
 
     test: TestRef = ""
     variant: str = Field(default="", exclude=True)

@@ -46,7 +46,7 @@ def compose(
     results = _needed_results(project, analyses, results)
     topics = topics_of(settings)
     brief = settings.preset in ("summary", "briefing")
-    material = Material(project, analyses, results, style, brief, settings.ranges)
+    material = Material(project, analyses, results, style, brief, settings.ranges, left_out=settings.left_out)
     in_body = len(material.tests) == 1 and not material.brief
     appended = not in_body and (AppendicesTopic in topics or (workbook and not material.brief))
     material = replace(material, detailed=in_body or appended, topics=[topic.key for topic in topics])

@@ -61,7 +61,8 @@ def preview_report(project: Project, results: Results, progress: Progress, *, ap
     chosen, due = reported(project), waiting(project, results)
     ready = [each for each in chosen if each not in due]
     accounted = {id_ for each in chosen for id_ in tests_of(each)} | set(project.report.left_out)
-    without_results = [test for test in project.tests if test.id not in accounted]
+    covered = any(each.of_every_test for each in chosen)
+    without_results = [test for test in project.tests if test.id not in accounted and not covered]
     names = [" in ".join(filter(None, (f"“{each.name}”", test_name(project, each)))) for each in due]
     if not ready:
         return ReportPreview([], names, without_results, [], {})

@@ -62,7 +62,8 @@ def reported(project: Project) -> list[Analysis]:
         raise InputError(f'A report has no section "{unknown[0]}". The sections are {listed(keys, len(keys))}.')
     topics, left_out = topics_of(settings), set(settings.left_out)
     wanted = [each for each in project.analyses if needed_for(project, [each])]
-    if chosen := [each for each in wanted if not left_out & {each.id, *tests_of(each)}]:
+    chosen = [each for each in wanted if each.id not in left_out]
+    if chosen := [each for each in chosen if each.of_every_test or left_out.isdisjoint(tests_of(each))]:
         return chosen
     advice = " Or: ".join(dict.fromkeys(topic.advice for topic in topics if topic.advice))
     if wanted:

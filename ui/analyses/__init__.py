@@ -21,6 +21,7 @@ from ui.analyses.simulation.page import SimulationPage
 from ui.analyses.simulation.results import SimulationResults
 from ui.analyses.table_check.page import TableCheckPage
 from ui.analyses.writing_plan.page import WritingPage
+from ui.analyses.year.page import YearPage
 from ui.widgets.tab import Tab
 
 STUDENTS, DESIGN = "Cuts and students", "Test design"
@@ -57,6 +58,7 @@ PANELS: Mapping[str, Sequence[KindPanel]] = {
     "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
     "assemblies": [KindPanel("Explore", AssemblyPage, "assembling-forms.md", "Assemble forms", DESIGN)],
     "decisions": [KindPanel("Explore", DecisionPage, "decisions.md", "Who would graduate?")],
+    "years": [KindPanel("Explore", YearPage, "year-on-year.md", "Year on year")],
     "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
     "score_checks": [KindPanel("Checks", ScoreCheckPage, "checking-scores.md", "Students' scores")],
     "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeGuard
 
 from pydantic import Field, field_validator
 
+from engine.analyses.year.settings import LastYear
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
 from engine.importing.answers import Answers
@@ -31,6 +32,7 @@ from engine.irt.responses import Responses
 from engine.irt.scales import Metric
 from engine.model.sources import Sources
 from engine.model.test import Test
+from engine.project.files.last_year import read_last_year
 from engine.settings import Settings
 
 _KEPT_WORKBOOKS = 4
@@ -265,6 +267,12 @@ class AnalysisFiles:
             return None
         with located(key):
             return self.folder.open(TableFile.of(source), MAX_BYTES if large else MAX_SMALL_BYTES)
+
+    def last_year(self, entry: dict[str, Any], key: str) -> LastYear:
+        with located(key):
+            if not isinstance(name := entry.get(key), str):
+                raise InputError('Give the name of a saved project, such as "2026.cutline".')
+            return read_last_year(self.folder.path(name))
 
     def reporting_categories(self, attribute: str) -> None:
         self.test = self.test.edited(reporting_categories=self.test.reporting_categories or attribute)

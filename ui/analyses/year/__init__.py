@@ -1,0 +1,1 @@
+"""The page that compares this year with last year."""
