@@ -358,6 +358,12 @@ def scenarios(reader):
     reader.save(ImageOps.expand(Image.open(io.BytesIO(page)), 1, "silver"), "briefing")
 
 
+def two_years(reader):
+    open_example(reader.window, "state/years")
+    reader.go("Explore", "Year on year")
+    reader.take("year-on-year")
+
+
 def checking_a_vendor(reader):
     open_example(reader.window, "state/checks")
     reader.go("Checks", "Conversion table")
@@ -405,6 +411,7 @@ def main(folder):
             reporting_categories,
             board_questions,
             scenarios,
+            two_years,
             checking_a_vendor,
             checking_scores,
         ):

@@ -22,7 +22,7 @@ from tests.state_example import laid_out, recipe_of, recipe_text
 from tests.state_programme import GRADES, GROUPS, HIGHEST, LEVELS, LOWEST, StateTest
 
 FOLDER, FILE = STATE / "years", "spring-2025.cutline"
-ROSE, FELL_FOR_ENGLISH_LEARNERS = 4, 7  # grades
+ROSE, FELL_FOR_ENGLISH_LEARNERS = 4, 6  # grades
 _STREAMS = 100
 
 
@@ -70,7 +70,7 @@ def write_example(folder=FOLDER):
     bring_up_to_date(project, results, Progress())
     save_project(folder / FILE, *shareable(project, results))
     shared = {key: value for key, value in json.loads(recipe_text([])).items() if key != "tests"}
-    shared["report"]["preset"] = "briefing"
+    shared["report"]["preset"] = "full"
     shared["years"] = [{"name": "Year on year", "last_year": FILE}]
     text = laid_out(shared, [recipe_of(StateTest("Mathematics", grade)) for grade in GRADES])
     (folder / "recipe.json").write_text(text.replace('"file": "', '"file": "../'), encoding="utf-8", newline="\n")

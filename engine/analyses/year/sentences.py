@@ -1,14 +1,15 @@
 """What a comparison with last year found, in sentences that can be read aloud."""
 
-from engine.analyses.year.view import AT_OR_ABOVE, SHARE, Change, YearView
-from engine.blocks.content import Value, style_of
+from engine.analyses.scenario.sentences import in_whole_percents
+from engine.analyses.year.view import AT_OR_ABOVE, Change, YearView
+from engine.blocks.content import Value
 from engine.blocks.phrases import joined
 from engine.classification.groups import ALL
 from engine.classification.ranges import Range
 from engine.errors import counted
 
 _MOST_NAMED = 3
-_ABOUT = 0.025  # a narrower range is spoken as one figure
+_ABOUT = 5  # the points of the widest range that is called about its middle
 _LONGEST_NAME = 50  # so that the briefing keeps to its page
 
 
@@ -59,15 +60,27 @@ def _proficiency(view: YearView) -> str:
     return " ".join(sentences)
 
 
+def whole_percents(view: YearView, place: int) -> list[Value]:
+    """Give both years' shares at or above a test's proficiency cut, to whole percents."""
+    shares = view.figures(place, ALL, AT_OR_ABOVE)
+    return [in_whole_percents(each) if isinstance(each, float) else each for each in shares]
+
+
 def _from_to(view: YearView, place: int) -> str:
-    old, new = (_spoken(each, view) for each in view.figures(place, ALL, AT_OR_ABOVE))
+    old, new = map(_spoken, whole_percents(view, place))
     return f"{short(view.name(place))} (from {old} to {new})"
 
 
-def _spoken(share: Value, view: YearView) -> str:
-    if isinstance(share, Range) and 0 < share.high - share.low < _ABOUT and share.low > 0 and share.high < 1:
-        return f"about {SHARE.text(float(share), style_of(share, view.style))}"
-    return SHARE.text(share, view.style).replace("≤", "at most ").replace("≥", "at least ")
+def _spoken(share: Value) -> str:
+    """Write a range as one figure, since "from 35 to 36 percent to 50 percent" cannot be followed by ear."""
+    if not isinstance(share, Range) or share.withheld:
+        return "a share that is withheld"
+    least, most = round(100 * share.low), round(100 * share.high)
+    if least == most:
+        return f"{most} percent"
+    if least == 0 or most == 100:
+        return f"at most {most} percent" if least == 0 else f"at least {least} percent"
+    return f"{'about' if most - least <= _ABOUT else 'very roughly'} {(least + most + 1) // 2} percent"
 
 
 def _others(view: YearView) -> str:

@@ -8,10 +8,9 @@ from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.analyses.year.changes import FALSE_ALARMS
 from engine.analyses.year.kind import NAME, YEARS
 from engine.analyses.year.published import published
-from engine.analyses.year.sentences import findings, reach, short, verdict
-from engine.analyses.year.view import AT_OR_ABOVE, YearView
+from engine.analyses.year.sentences import findings, reach, short, verdict, whole_percents
+from engine.analyses.year.view import YearView
 from engine.blocks.content import Block, Column, Paragraph, Section, Table
-from engine.classification.groups import ALL
 from engine.errors import counted
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
@@ -138,7 +137,7 @@ def _briefing_table(view: YearView) -> list[Table]:
     if len(kept) < 2:
         return []
     columns = [Column("Test", "text"), Column("Last year", "proportion"), Column("This year", "proportion")]
-    rows = [[short(view.name(place)), *view.figures(place, ALL, AT_OR_ABOVE), verdicts[place]] for place in kept]
+    rows = [[short(view.name(place)), *whole_percents(view, place), verdicts[place]] for place in kept]
     note = (
         f"These are {len(kept)} of {len(verdicts)} tests. The full report has them all." if kept != [*verdicts] else ""
     )

@@ -17,7 +17,6 @@ from engine.errors import listed
 from engine.model.sources import Sources
 
 AT_OR_ABOVE = "at_or_above"
-SHARE = Column("", "proportion")
 _MOST_FLAGS = 40
 _LEVELS_A_TABLE = 2
 _HEADINGS = {"n": "Students", "mean": "Mean score", "reliability": "Reliability", "accuracy": "Accuracy"}

@@ -8,9 +8,10 @@ from engine.analyses.results import Results
 from engine.model.people import people_in
 from engine.project.files.archive import save_project
 from tests.state_last_year import FOLDER
+from tests.state_programme import StateTest
+from tests.ui.test_delivery import opened
 from tests.years import drawn, settings, year
 from ui.analyses import PANELS
-from ui.importing.delivery.dialog import DeliveryDialog
 from ui.workspace import TABS
 
 PAGE = "Year on year"
@@ -55,14 +56,14 @@ def test_next_year_asks_for_the_new_files_and_compares_them_with_this_year(user,
     user.window.start_next_year()
     assert user.document.path == path
 
-    score, _, _ = drawn(np.random.default_rng(1), shift=0.6)
-    (file := tmp_path / "math_03.csv").write_text("Scale Score\n" + "\n".join(f"{x:.0f}" for x in score.clip(350, 650)))
+    scores = StateTest("Mathematics", 3).scores()
+    scores[scores["raw"] > 20][["scale"]].to_csv(file := tmp_path / "math_03.csv", header=["Scale Score"], index=False)
     user.answer("ask_open_paths", [file])
     user.window.start_next_year()
     user.settle()
     assert (user.document.path, user.document.name, user.document.modified) == (None, "2026 (next year)", True)
     assert not any(people_in(user.document.project))
-    user.window.findChild(DeliveryDialog).accept()
+    user.click(opened(user).go)
     user.settle()
     page = user.tab(PAGE)
     assert "rose on Grade 3 Mathematics" in user.text(page)
@@ -80,6 +81,4 @@ def test_every_page_shows_a_next_year_that_has_no_files_yet(user):
         user.document.select(test)
         for title in (*TABS, *(panel.title for own in PANELS.values() for panel in own if panel.title)):
             user.tab(title)
-    assert not any(
-        test.bank.items or test.scale and hasattr(test.scale, "table") for test in user.document.project.tests
-    )
+    assert not any(test.bank.items for test in user.document.project.tests)

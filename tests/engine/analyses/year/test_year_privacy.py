@@ -31,7 +31,7 @@ def possible_counts(figure, size):
 @pytest.mark.parametrize("from_copy", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_few_students_by_whom_a_group_differs_could_be_in_any_level(seed, from_copy):
-    """The reader knows the exact sizes, and that group A is all that changed besides one student in each other group."""
+    """The reader knows the exact sizes, and that each group but A has last year's students and one more."""
     rng = np.random.default_rng(seed)
     before, others = drawn(rng, 1500), drawn(rng, 1500, 0.3)
     added = [np.flatnonzero(others[2] == code)[0] for code in (1, 2, 3)]

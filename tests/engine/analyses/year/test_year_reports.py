@@ -44,14 +44,16 @@ def example():
 
 
 def test_the_examples_briefing_names_the_planted_changes_and_no_others():
-    text = words(report(*example()).sections[0])
-    assert "reached Proficient rose on Grade 4 Mathematics (from about 36% to 50%). On the other 5 tests" in text
-    assert "Results clearly fell for English learners on Grade 7 Mathematics, with no such" in text
+    text = words(report(*example(), preset="briefing").sections[0])
+    assert (
+        "reached Proficient rose on Grade 4 Mathematics (from about 36 percent to 50 percent). On the other 5" in text
+    )
+    assert "Results clearly fell for English learners on Grade 6 Mathematics, with no such" in text
 
 
 def test_a_test_that_is_left_out_of_the_report_leaves_the_comparison_too():
     project, results = example()
-    section = report(project, results, left_out=[project.tests[1].id]).sections[0]
+    section = report(project, results, preset="briefing", left_out=[project.tests[1].id]).sections[0]
     assert "Grade 4" not in words(section) + repr([each.rows for each in section.blocks if isinstance(each, Table)])
     assert "any of the 5 tests" in words(section)
 
