@@ -71,12 +71,11 @@ def with_routing(panel: MultistagePanel, file: InputFile, test: TestData, route_
     """Give a panel the routes of a table with the columns after, lowest, highest and next. Raises InputError.
 
     Raw scores count all of the modules so far, and both ends of a range are included. A range of thetas stops just
-    short of its highest. Unless `route_by` says otherwise, a table of whole numbers from 0 up holds raw scores.
+    short of its highest. Without `route_by`, the table's numbers say which of the two they are.
     """
     table = read_table(file, expected=("after", "lowest", "highest", "next"), most_rows=_MOST_MODULES * MAX_PATH_POINTS)
     routes = _routes(table, panel)
-    ends = [end for own in routes.values() for route in own for end in route[:2] if math.isfinite(end)]
-    route_by = route_by or ("raw" if all(end >= 0 and end.is_integer() for end in ends) else "theta")
+    route_by = route_by or _kind_of_scores(routes)
     modules = []
     for module in panel.modules:
         own = routes.get(module.name, [])
@@ -117,6 +116,13 @@ def _routes(table: FileTable, panel: MultistagePanel) -> dict[str, list[_Route]]
     return {name: sorted(own) for name, own in routes.items()}
 
 
+def _kind_of_scores(routes: Mapping[str, Sequence[_Route]]) -> RouteBy:
+    """Take a table to hold raw scores if none is negative, and either all are whole or a module's start at 0."""
+    ends = [end for own in routes.values() for route in own for end in route[:2] if math.isfinite(end)]
+    like_raw = all(end.is_integer() for end in ends) or any(own[0].lowest == 0 for own in routes.values())
+    return "raw" if like_raw and all(end >= 0 for end in ends) else "theta"
+
+
 def _ends(table: FileTable, heading: str, open_end: str) -> list[float]:
     """Read one end of each range. An open end is blank or, as R writes it, an infinity."""
     name = table.require(heading)
@@ -131,10 +137,12 @@ def _require_adjoining(module: str, routes: Sequence[_Route], route_by: RouteBy)
     for below, above in pairwise(routes):
         if above.lowest != below.highest + step:
             fault = "leave a gap" if above.lowest > below.highest else "overlap"
-            rule = "one above the highest raw score" if step else "the highest θ"
+            rule, other = ("one above the highest raw score", "θs") if step else ("the highest θ", "raw scores")
+            suits_other = above.lowest == below.highest + 1 - step
+            hint = f" If these are {other}, first set the panel to route by them." if suits_other else ""
             raise InputError(
                 f'{above.place}: The routes after "{module}" {fault}: one ends at {below.highest:g} and the next '
-                f"starts at {above.lowest:g}. Start each at {rule} of the one before."
+                f"starts at {above.lowest:g}. Start each at {rule} of the one before.{hint}"
             )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from engine.analyses.multistage.recursion import ModuleScores, Path
 from engine.analyses.multistage.settings import Module, MultistagePanel
 from engine.arrays import Floats, Ints
+from engine.cat.study import DEFAULT_BOUNDS_SDS
 from engine.errors import InputError
 
 _CROSSING_POINTS = 401
@@ -35,7 +36,7 @@ class Routed(NamedTuple):
 
 
 def routed(panel: MultistagePanel, scores: ModuleScores) -> Routed:
-    """Follow every route of a panel. Raises InputError if a raw cut is above every score."""
+    """Follow every route of a panel. Raises InputError if a cut is beyond every score."""
     stages = panel.stages
     end: dict[str, list[Path]] = defaultdict(list)
     end[stages[0][0].name].append(scores.first(stages[0][0].name))
@@ -44,7 +45,7 @@ def routed(panel: MultistagePanel, scores: ModuleScores) -> Routed:
         for module in stage:
             following = tuple(panel.next_of(module))
             cuts = module.cuts or _proposed(panel, module, end, scores)
-            _require_within_reach(panel, module, end[module.name])
+            _require_within_reach(panel, module, end[module.name], scores)
             settled[module.name] = module.model_copy(update={"next": following, "cuts": cuts})
             for path in end[module.name]:
                 raw = raw_cuts[path.modules] = np.searchsorted(routing_scores(panel, path, scores), cuts)
@@ -66,9 +67,16 @@ def theta_places(sd: float) -> int:
     return 2 - round(math.log10(sd))
 
 
-def _require_within_reach(panel: MultistagePanel, module: Module, paths: Sequence[Path]) -> None:
-    top = max(len(path.joint) - 1 for path in paths)
-    if panel.route_by == "raw" and module.cuts and module.cuts[-1] > top:
+def _require_within_reach(panel: MultistagePanel, module: Module, paths: Sequence[Path], scores: ModuleScores) -> None:
+    """Refuse a cut that must be in another metric, since it would send every student the same way."""
+    if panel.route_by == "theta":
+        ends = (*scores.bounds, *scores.population.within(DEFAULT_BOUNDS_SDS))
+        if beyond := [cut for cut in module.cuts if not min(ends) <= cut <= max(ends)]:
+            raise InputError(
+                f'A routing cut after "{module.name}" is θ = {beyond[0]:g}, but estimates lie between {min(ends):.4g} '
+                f"and {max(ends):.4g}. Give it in the bank's metric, or route by raw score."
+            )
+    elif module.cuts and module.cuts[-1] > (top := max(len(path.joint) - 1 for path in paths)):
         raise InputError(
             f'A routing cut after "{module.name}" is {module.cuts[-1]:g}, but the highest raw score so far is {top}.'
         )

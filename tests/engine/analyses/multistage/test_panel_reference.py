@@ -58,7 +58,8 @@ def test_files_as_people_save_them_give_the_same_panel(tmp_path):
     ("table", "old", "new", "message"),
     [
         ("routing", "1R,8,10", "1R,9,10", 'line 3: The routes after "1R" leave a gap'),
-        ("routing", "1R,8,10", "1R,7,10", "overlap"),
+        ("routing", "1R,8,10", "1R,7,10", "overlap.*If these are θs"),
+        ("routing", "1R,0,7,2E\n1R,8,10,2M\n1R,11", "1R,0,3.5,2E\n1R,3.5,4.5,2M\n1R,4.5", "highest raw score"),
         ("routing", "2E,0,16,3E\n2E,17,29", "2E,0,6,3E\n2E,7,13", "run from 0 to 20, but its routes cover 0 to 13"),
         ("routing", "1R,0,7,2E", "1R,0,7,2X", 'no module "2X"'),
         ("routing", "1R,0,7,2E", "1R,0,7,3E", "not a module of the next stage"),
@@ -76,3 +77,20 @@ def test_a_wrong_file_is_refused_with_its_cause(table, old, new, message, tmp_pa
     (tmp_path / "wrong.csv").write_text((FOLDER / f"p133_{table}.csv").read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         run(write_recipe(tmp_path, [entry(**{table: "wrong.csv"})]))
+
+
+@pytest.mark.parametrize(
+    ("routes", "route_by", "message"),
+    [
+        ("1R,,6.5,2E\n1R,6.5,,2H", None, "θ = 6.5, but estimates lie between -5 and 5"),
+        ("1R,,500,2E\n1R,500,,2H", "theta", "θ = 500, but"),
+        ("1R,0,6,2E\n1R,7,12,2H", "theta", "If these are raw scores"),
+    ],
+)
+def test_routes_in_another_metric_do_not_send_everyone_one_way(routes, route_by, message, tmp_path):
+    (tmp_path / "routes.csv").write_text(f"after,lowest,highest,next\n{routes}\n")
+    stages = {"1R": 1, "2E": 2, "2H": 2}
+    modules = [{"name": name, "stage": stages[name], "items": [f"I0{k}"]} for k, name in enumerate(stages, 1)]
+    settings = {"route_by": route_by} if route_by else {}
+    with pytest.raises(InputError, match=message):
+        run(write_recipe(tmp_path, [entry(modules=modules, routing="routes.csv", **settings)]))
