@@ -40,6 +40,10 @@ class Subject:
         analysis = document.selected(document.analyses(self.kind))
         return analysis or self.kind.default(document.project, document.test).edited(id=UNSAVED)
 
+    def is_available(self, document: Document) -> bool:
+        """Whether there is a `chosen` analysis. A hidden page's work can finish after there has ceased to be one."""
+        return not self.lacking(document.project, document.test) or bool(document.analyses(self.kind))
+
     def changed(self, document: Document, **changes: Any) -> Analysis:
         """Give the chosen analysis with some settings changed. Raises InputError."""
         chosen = self.chosen(document)
@@ -102,7 +106,7 @@ class AnalysisPage(FormTab):
     def refresh(self) -> None:
         document = self.document
         lacking = self.subject.lacking(document.project, document.test)
-        ready = not lacking or bool(document.analyses(self.subject.kind))
+        ready = self.subject.is_available(document)
         self.inputs.setVisible(ready)
         self.picker.add_button.setEnabled(not lacking)
         self.go.setVisible(not ready)

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from engine.analyses.results import Results
@@ -46,6 +46,21 @@ def test_a_drag_moves_the_chart_and_is_one_step_to_undo(user, page):
     user.document.undo_stack.undo()
     user.settle()
     assert (kept(user), slider.value(), lengths(user, page)) == ([], 0, start)
+
+
+def test_an_undo_ends_a_drag_and_stands(user, page, qtbot):
+    user.choose(page.moving.by, "percent")
+    user.choose(page.moving.by, "sems")
+    slider, middle = page.moving.slider, page.moving.slider.rect().center()
+    qtbot.mousePress(slider, Qt.MouseButton.LeftButton, pos=middle)
+    qtbot.mouseMove(slider, middle - QPoint(30, 0))
+    assert slider.value() < 0
+    user.document.undo_stack.undo()
+    qtbot.mouseMove(slider, middle - QPoint(60, 0))
+    qtbot.mouseRelease(slider, Qt.MouseButton.LeftButton)
+    user.settle()
+    assert (kept(user)[0].by, kept(user)[0].amount, page.moving.amount.text()) == ("percent", 50, "50")
+    assert user.document.undo_stack.canRedo()
 
 
 def test_it_is_set_by_keys_and_ticks_and_kept_under_a_name(user, page, tmp_path):

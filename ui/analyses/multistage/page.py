@@ -1,7 +1,5 @@
 """The page "Multistage test"."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QToolButton, QWidget
@@ -91,7 +89,7 @@ class MultistagePage(AnalysisPage):
         if self.inputs.isHidden():
             self._shown = None
 
-    def show_result(self, panel: Any) -> None:
+    def show_result(self, panel: MultistagePanel) -> None:
         self.editor.selected = self.editor.module.name
         self._make_room(panel)
         test = self.document.test
@@ -106,12 +104,8 @@ class MultistagePage(AnalysisPage):
         self._evaluate()
 
     def _evaluate(self) -> None:
-        project, results, panel, style = (
-            self.document.project,
-            self.document.results,
-            self.editor.panel,
-            screen_numbers(),
-        )
+        project, results = self.document.project, self.document.results
+        panel, style = self.editor.panel, screen_numbers()
         self.latest.forget()
         self.latest.submit(lambda _: work.whole_frame(project, panel, results, style), self._show_whole, self._refused)
 
@@ -125,7 +119,7 @@ class MultistagePage(AnalysisPage):
 
     def _show_whole(self, frame: work.Frame) -> None:
         self._frame = frame
-        if not self.handles.moving:
+        if SUBJECT.is_available(self.document) and not self.handles.moving:
             self.show_frame(frame)
             self._show_module()
 
@@ -169,7 +163,9 @@ class MultistagePage(AnalysisPage):
 
     def _refused(self, reason: str) -> None:
         self._frame = None
-        self.diagram.put(plain_diagram(self.editor.panel, self.document.test))
+        if self._shown:
+            test, panel = self._shown
+            self.diagram.put(plain_diagram(panel, test))
         self.plot.show_reason("")
         self.module.cuts.setPlaceholderText("Proposed")
         self.output.show_hint(reason)

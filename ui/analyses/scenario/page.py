@@ -29,14 +29,18 @@ class ScenarioPage(AnalysisPage):
         self.tests = self.add_section(TestsSection(document))
         self.moving.slid.connect(self._follow)
         self.moving.slider.sliderReleased.connect(self.refresh)
-        self._preview = Preview()
+        self._preview, self._shown = Preview(), document.project
         # Otherwise the chart would change its width as the tables come and go.
         self.output.scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def refresh(self) -> None:
-        if not self.moving.slider.isSliderDown():  # a result that arrives from elsewhere must not end a drag
-            super().refresh()
-            self.output.describe("")  # the selected test is only one of many here
+        if self.moving.slider.isSliderDown():
+            if self.document.project is self._shown:  # an undo ends a drag, but a result that arrives does not
+                return
+            self.moving.abandon_drag()
+        self._shown = self.document.project
+        super().refresh()
+        self.output.describe("")  # the selected test is only one of many here
 
     def show_result(self, scenario: Scenario) -> None:
         project, results = self.document.project, self.document.results
@@ -56,7 +60,8 @@ class ScenarioPage(AnalysisPage):
 
     def _show_all(self, output: tuple[Sequence[Block], tuple[float, float]]) -> None:
         self.output.show_blocks(output[0])
-        self.moving.suit_points(*output[1])
+        if SUBJECT.is_available(self.document):
+            self.moving.suit_points(*output[1])
 
     def _follow(self, amount: float) -> None:
         project, scenario = self.document.project, SUBJECT.chosen(self.document).edited(amount=amount)

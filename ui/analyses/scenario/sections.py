@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from engine.analyses.scenario.kind import SCENARIOS, starting_levels, with_cuts
@@ -65,6 +65,10 @@ class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the page must not change a setting that passes under the pointer
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():  # Qt would go on following the pointer after `abandon_drag`
+            super().mouseMoveEvent(event)
+
 
 class MoveSection(_ScenarioSection):
     """The scenario's name, its levels, and how far their cuts move. It emits `slid` with the amount during a drag."""
@@ -109,6 +113,12 @@ class MoveSection(_ScenarioSection):
     def refresh(self) -> None:
         super().refresh()
         self._place_slider()
+
+    def abandon_drag(self) -> None:
+        """Let go of the slider without applying its amount."""
+        self._dragged, self._shown = False, None
+        with QSignalBlocker(self.slider):
+            self.slider.setSliderDown(False)
 
     def suit_points(self, reach: float, step: float) -> None:
         """Say how far the slider reaches either way when it moves by points, and its step."""
