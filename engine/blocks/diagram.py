@@ -8,7 +8,7 @@ from engine.blocks.content import Column, Figure, Table
 
 Point = tuple[float, float]
 
-_BOX_WIDTH, ROW_HEIGHT = 5.4, 4.2  # in lines of text
+_BOX_WIDTH, _LETTER_WIDTH, ROW_HEIGHT = 5.4, 0.6, 4.2  # in lines of text
 _LABEL_PLACE = 0.26  # the share of an arrow's length, short of the middle where neighbours cross
 
 
@@ -82,7 +82,8 @@ class Diagram(Figure):
     def frames(self, width: float, height: float, line: float) -> dict[str, Frame]:
         """Place each box, by its name, in a drawing of this size. The first line is left for the headings."""
         count, rows = len(self.columns), max(map(len, self.columns), default=1)
-        across, step = min(_BOX_WIDTH * line, 0.55 * width / max(count, 1)), (height - 1.2 * line) / rows
+        wanted = max([_BOX_WIDTH, *(_LETTER_WIDTH * len(box.name) for column in self.columns for box in column)])
+        across, step = min(wanted * line, 0.55 * width / max(count, 1)), (height - 1.2 * line) / rows
         frames = {}
         for c, column in enumerate(self.columns):
             left = 2 + (width - across - 4) * (c / (count - 1) if count > 1 else 0.5)

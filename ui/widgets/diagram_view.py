@@ -77,7 +77,7 @@ class DiagramCanvas(QWidget):
             font = self.font()
             font.setBold(number == 0)
             painter.setFont(font)
-            fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) - 4)
+            fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()) - 4)
             row = QRectF(area.left(), area.top() + (number + 0.2) * line, area.width(), line)
             painter.drawText(row, Qt.AlignmentFlag.AlignCenter, fitted)
         painter.setFont(self.font())

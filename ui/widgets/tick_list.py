@@ -25,6 +25,7 @@ class TickList(QListWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._most_rows = rows
         self._keys: list[str] = []
+        self.horizontalScrollBar().rangeChanged.connect(self._fit)
 
     def offer(self, options: Iterable[tuple[str, str]], ticked: Collection[str] = ()) -> None:
         """Replace the options, each given as (key, text), and tick those whose keys are in `ticked`."""
@@ -34,8 +35,7 @@ class TickList(QListWidget):
             self._keys.append(key)
             QListWidgetItem(text, self)
         self.put(ticked)
-        rows = min(max(self.count(), 2), self._most_rows)
-        self.setFixedHeight(rows * (max(self.sizeHintForRow(0), self.fontMetrics().height()) + 2 * _SPACING) + 6)
+        self._fit()
 
     def put(self, ticked: Collection[str]) -> None:
         """Tick just the options with these keys."""
@@ -45,3 +45,9 @@ class TickList(QListWidget):
     def value(self) -> list[str]:
         """List the keys of the ticked options."""
         return [key for row, key in enumerate(self._keys) if self.item(row).checkState() == Qt.CheckState.Checked]
+
+    def _fit(self) -> None:
+        """Be as high as the rows, and as the scroll bar that a long text brings, which would otherwise cover one."""
+        rows, bar = min(max(self.count(), 2), self._most_rows), self.horizontalScrollBar()
+        height = rows * (max(self.sizeHintForRow(0), self.fontMetrics().height()) + 2 * _SPACING) + 6
+        self.setFixedHeight(height + (bar.sizeHint().height() if bar.maximum() else 0))

@@ -9,7 +9,7 @@ from matplotlib.transforms import Transform
 
 from engine.blocks.content import LINE_STYLES
 from engine.blocks.diagram import Diagram
-from engine.report.writers.fonts import printable, wrap
+from engine.report.writers.fonts import printable, width
 from engine.report.writers.panels import INK
 
 _SIZE, _LINE = 8.5, 12
@@ -33,13 +33,18 @@ def draw_diagram(drawing: Drawing, points: Transform, diagram: Diagram, across: 
             look: dict[str, Any] = {"facecolor": _FILL, "edgecolor": INK, "linewidth": 0.6, "transform": points}
             drawing.add_artist(FancyBboxPatch((left, top), wide, tall, "round,pad=0,rounding_size=4", **look))
             for number, text in enumerate((box.name, *box.lines)):
-                start, *rest = wrap(printable(text), wide - 4, _SIZE, number == 0) or [""]
-                fitted = f"{start[:-1]}…" if rest else start
+                fitted = _elided(printable(text), wide - 4, bold=number == 0)
                 write(left + wide / 2, top + (number + 0.7) * _LINE, fitted, weight="normal" if number else "bold")
     for arrow, tail, neck, head, label_at in diagram.placed_arrows(frames, _LINE):
         x, y = zip(tail, neck, strict=True)
-        width = 0.6 * arrow.thickness
-        drawing.add_artist(Line2D(x, y, color=_ARROW, linewidth=width, solid_capstyle="butt", transform=points))
+        thickness = 0.6 * arrow.thickness
+        drawing.add_artist(Line2D(x, y, color=_ARROW, linewidth=thickness, solid_capstyle="butt", transform=points))
         drawing.add_artist(Polygon(head, color=_ARROW, linewidth=0, transform=points))
         if arrow.label:
             write(*label_at, arrow.label, bbox={"facecolor": "white", "linewidth": 0, "pad": 1})
+
+
+def _elided(text: str, room: float, *, bold: bool) -> str:
+    """Shorten a text to one line by leaving out its middle, since names such as "Stage 2 Easy" differ at the end."""
+    shorter = (f"{text[:kept]}…{text[-kept:]}" for kept in range(len(text) // 2, 0, -1))
+    return next((each for each in (text, *shorter) if width(each, _SIZE, bold) <= room), "…")

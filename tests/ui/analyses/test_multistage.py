@@ -2,12 +2,16 @@
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure as Drawing
 from PySide6.QtCore import QPoint, QRectF, Qt
 
+from engine.analyses.results import Results
 from engine.blocks.diagram import Diagram
 from engine.progress import Progress
 from engine.project.files.sharing import shareable
+from engine.project.model import Project
 from engine.project.run import bring_up_to_date
+from engine.report.writers.diagram import draw_diagram
 from tests.panels import FOLDER, expected, write_recipe
 
 PAGE = "Multistage test"
@@ -160,3 +164,28 @@ def test_a_copy_for_sharing_shows_the_panel_without_its_students(user):
     page = user.tab(PAGE)
     assert accuracy(user, page) == before
     assert page.handles.track is None
+
+
+def test_long_names_hide_no_route_and_stay_apart_in_print(user, page, qtbot):
+    for name, level in (("2E", "easy"), ("2H", "hard")):
+        page.editor.select(name)
+        user.type(page.module.name, f"The second stage of the spring panel, {level}")
+    page.editor.select("1R")
+    routes = page.module.routes
+    qtbot.waitUntil(routes.horizontalScrollBar().isVisible)
+    qtbot.waitUntil(lambda: routes.visualItemRect(routes.item(2)).bottom() < routes.viewport().height())
+    drawing = Drawing()
+    draw_diagram(drawing, drawing.dpi_scale_trans, page.editor.diagram, 468)
+    assert [text.get_text()[-4:] for text in drawing.texts if "…" in text.get_text()] == ["hard", "easy"]
+
+
+@pytest.mark.parametrize("example", ["three-designs", "maryland"])
+@pytest.mark.parametrize("title", [PAGE, "Assemble forms", "What if, across tests?"])
+def test_work_that_ends_after_its_project_was_closed_does_no_harm(user, example, title):
+    user.open_example(example)
+    user.window.workspace.show_tab(title)
+    user.document.replace(Project(), Results(), None, "")
+    user.settle()
+    user.open_example(example)
+    page = user.tab(title)
+    assert page.output.blocks or page.output.hint.text()
