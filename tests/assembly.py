@@ -58,7 +58,7 @@ def parallel(bank, blueprint, count, length, target=None, theta=THETA, **limits)
     items = ItemSet(bank.usable())
     compiled = compile_blueprint(blueprint, items, bank.attribute_names, length, length)
     target = typical_information(bank, length, theta) if target is None else target
-    return Request([FormRequest(compiled, CurveGoal.of_information(items, theta, target))] * count, **limits)
+    return Request([FormRequest(compiled, CurveGoal(items.information(theta), target))] * count, **limits)
 
 
 def by_integer_programme(compiled, table, target, count, seconds, *, maximin=False):

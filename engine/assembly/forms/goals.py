@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Ints
-from engine.irt.items import ItemSet
 
 
 class SwapModel(NamedTuple):
@@ -47,11 +46,6 @@ class CurveGoal:
 
     def __init__(self, table: Floats, target: ArrayLike) -> None:
         self.table, self.target = table, np.asarray(target, float)
-
-    @classmethod
-    def of_information(cls, items: ItemSet, theta: ArrayLike, target: ArrayLike) -> "CurveGoal":
-        """Make the goal of having the `target` information at each theta."""
-        return cls(items.information(theta), target)
 
     def curve(self, form: Ints) -> Floats:
         """Compute the form's values at the target's points."""

@@ -134,7 +134,7 @@ def test_modules_have_their_own_lengths_and_targets_and_each_route_meets_a_bluep
         return compile_blueprint(blueprint, items, BANK.attribute_names, length, length)
 
     wanted = [(6, 0.0, 3.0), (10, -1.0, 4.0), (10, 1.0, 5.0)]
-    forms = [FormRequest(compiled(Blueprint(), n), CurveGoal.of_information(items, [t], [i])) for n, t, i in wanted]
+    forms = [FormRequest(compiled(Blueprint(), n), CurveGoal(items.information([t]), [i])) for n, t, i in wanted]
     routes = [Route((0, second), compiled(whole, 16)) for second in (1, 2)]
     found = assemble_forms(Request(forms, routes=routes), rounds=40)
     assert [len(form) for form in found.forms] == [6, 10, 10]
