@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from engine.assembly.settings import Condition
 from engine.cat.structure import ItemFilter, OffGrade
 from engine.importing.attributes import passage_attribute
 from engine.importing.layout import key
@@ -41,6 +42,14 @@ def marked_off_grade(bank: Bank) -> OffGrade | None:
         return OffGrade(above=where(off, mark), below=where(off, mark))
     above = [pair for pair, number in zip(off, grades, strict=True) if number is not None and number > own]
     return OffGrade(above=where(above, mark, grade), below=where([p for p in off if p not in above], mark, grade))
+
+
+def off_grade_condition(bank: Bank) -> Condition | None:
+    """Give a blueprint's condition for the items of `marked_off_grade`, from both sides, or None if there are none."""
+    if not ((marked := marked_off_grade(bank)) and (mark := _named(bank, _OFF_GRADE))):
+        return None
+    values = {value for side in (marked.above, marked.below) if side for value in side[mark]}
+    return Condition(attribute=mark, values=tuple(sorted(values)))
 
 
 def marking_unscored(bank: Bank) -> ItemFilter:

@@ -11,6 +11,7 @@ from engine.blocks.content import Block, NumberStyle, Paragraph
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError
 from engine.irt.population import StudentPopulation
+from engine.model.marks import off_grade_condition
 from engine.model.parts import main_form
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -42,15 +43,15 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
         """Start from the test's own form and its first blueprint, where it has them."""
         from engine.importing.attributes import passage_attribute
 
-        if not (active := sum(item.active for item in test.bank.items)):
+        if not (active := {item.id for item in test.bank.items if item.active}):
             raise InputError("Forms are assembled from the bank's items. Add them first.")
         study = next((each for each in SIMULATIONS.of(sources, test) if each.blueprint and each.stops), None)
         passages, like = passage_attribute(test.bank.attribute_names), main_form(test)
-        length = study.stops[0].longest if study else len(test.forms.get(like or "", ()))
+        length = study.stops[0].longest if study else len(active.intersection(test.forms.get(like or "", ())))
         return Assembly(
             test=test.id,
             name="New form",
-            items=min(length or min(_USUAL_LENGTH, (active + 1) // 2), MAX_ASSEMBLED_ITEMS),
+            items=min(length or min(_USUAL_LENGTH, (len(active) + 1) // 2), MAX_ASSEMBLED_ITEMS),
             blueprint=study.blueprint if study else Blueprint(passages=passages) if passages else None,
             goal="form" if like else "accuracy" if test.cuts.values else "curve",
             curve="both" if like else "information",
@@ -75,8 +76,10 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
         on_form = test.cuts.metric == "raw" or (students and (students.metric == "raw" or students.students.se is None))
         raw_form = main_form(test) if on_form else None
         attributes = [referent.name for referent in references_in(settings, {ATTRIBUTE})]
+        if off_grade := None if settings.off_grade else off_grade_condition(test.bank):
+            attributes.append(off_grade.attribute)
         used = used_parts(test, [None, settings.like, raw_form], attributes=attributes)
-        return AssemblyInputs(test=used, settings=settings, raw_form=raw_form)
+        return AssemblyInputs(test=used, settings=settings, raw_form=raw_form, off_grade=off_grade)
 
     def version(self, inputs: AssemblyInputs) -> int:
         return 1

@@ -37,7 +37,8 @@ class Plan:
             raise InputError(f"The bank has {counted(len(items), 'item')} in use, too few for {settings.items}.")
         self.like = None if settings.like is None else items_of(test, settings.like)
         self.locked = self.positions(settings.locked, "locked")
-        self.blueprint = _with_own_rules(settings, self.like)
+        self.chosen = [self.positions(ids, "chosen") for ids in settings.chosen]
+        self.blueprint = _with_own_rules(settings, self.like, inputs.off_grade)
         self.compiled = CompiledBlueprint(
             self.blueprint, items, test.bank.attribute_names, settings.items, settings.items
         )
@@ -101,8 +102,8 @@ def curves_of(form: ItemSet, theta: Floats) -> dict[str, Floats]:
     return {"information": form.test_information(theta), "score": form.true_score(theta)}
 
 
-def _with_own_rules(settings: Assembly, like: ItemSet | None) -> Blueprint:
-    """Add to the blueprint a rule for the locked items, and one that leaves out the other items of the form to match.
+def _with_own_rules(settings: Assembly, like: ItemSet | None, off_grade: Condition | None) -> Blueprint:
+    """Add rules that require the locked items, and leave out any others that are off-grade or in the form to match.
 
     As rules, they are named in any conflict, and are recounted with the rest.
     """
@@ -117,4 +118,9 @@ def _with_own_rules(settings: Assembly, like: ItemSet | None) -> Blueprint:
         for kind, label, ids in own
         if ids
     ]
+    if off_grade:
+        unlocked = (
+            [Condition(attribute=ITEM_ID, comparison="not in", values=settings.locked)] if settings.locked else []
+        )
+        rules.append(ItemGroup(kind="excluded", label="On grade", where=((off_grade, *unlocked),)))
     return blueprint.model_copy(update={"rules": (*blueprint.rules, *rules)})

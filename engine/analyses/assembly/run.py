@@ -39,8 +39,8 @@ def run_assembly(
     """
     settings, deadline = inputs.settings, Deadline(progress, inputs.settings.seconds)
     plan = Plan(inputs)
-    if settings.chosen:
-        return _result(plan, [plan.positions(ids, "chosen") for ids in settings.chosen], 0, "chosen")
+    if plan.chosen:
+        return _result(plan, plan.chosen, 0, "chosen")
     # This names the fewest rules that conflict, if not even one form can meet them.
     compile_blueprint(
         plan.blueprint, plan.items, plan.test.bank.attribute_names, settings.items, settings.items, deadline

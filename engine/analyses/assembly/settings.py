@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from engine.assembly.settings import Blueprint
+from engine.assembly.settings import Blueprint, Condition
 from engine.irt.estimation import Estimator
 from engine.irt.population import NormalPopulation
 from engine.model.analysis import Analysis
@@ -34,7 +34,8 @@ class Assembly(Analysis):
     The `goal` is a "curve", typed in `target` as rows of (theta, value); a "form", the one named in `like`, whose own
     items are left out unless they are locked or `reuse` is set; or the highest "accuracy" at the test's cuts. `curve`
     says which curves the first two are about. Any two forms share at most `overlap` items and `passage_overlap`
-    passages, where None is no limit.
+    passages, where None is no limit. Items that the bank marks as `off_grade` are left out unless that is set, or they
+    are locked.
 
     The search takes so many `rounds`, by default ROUNDS_PER_FORM for each form, unless the `seconds` run out first.
     Once an item has been swapped by hand, `chosen` holds the forms, and a run measures those and does not search.
@@ -52,6 +53,7 @@ class Assembly(Analysis):
     like: FormRef | None = None
     reuse: bool = False
     locked: _Items = ()
+    off_grade: bool = False
     overlap: _Shared | None = 0
     passage_overlap: _Shared | None = None
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
@@ -76,11 +78,15 @@ class Assembly(Analysis):
 
 
 class AssemblyInputs(Settings):
-    """The used parts of the test, and the assembly. Raw scores, of cuts or of students, are those of `raw_form`."""
+    """The used parts of the test, and the assembly. Raw scores, of cuts or of students, are those of `raw_form`.
+
+    `off_grade` picks out the items that are left out as off-grade.
+    """
 
     test: TestData
     settings: Assembly
     raw_form: FormRef | None = None
+    off_grade: Condition | None = None
 
 
 class AssemblyDetails(Settings):

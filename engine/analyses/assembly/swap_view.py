@@ -1,10 +1,9 @@
 """The tables and the sentence that an analyst swaps items by."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from engine.analyses.assembly.view import MEASURES
 from engine.blocks.content import Column, NumberStyle, Table, Value
 from engine.blocks.phrases import joined
 from engine.irt.bank import Bank
@@ -29,20 +28,22 @@ def items_table(bank: Bank, ids: Sequence[str], attributes: Sequence[str]) -> Ta
     )
 
 
-def replacements_table(bank: Bank, ranked: pd.DataFrame, attributes: Sequence[str]) -> Table:
+def replacements_table(
+    bank: Bank, ranked: pd.DataFrame, attributes: Sequence[str], measures: Mapping[str, Column]
+) -> Table:
     """List the items that `replacements` has ranked, each with the figures that the form would then have."""
     items, names = items_table(bank, list(ranked["id"][1:]), attributes), _measured(ranked)
     rows = [
         [*cells, *figures] for cells, figures in zip(items.rows, ranked[names][1:].to_numpy().tolist(), strict=True)
     ]
-    return Table("Replacements", [*items.columns, *(MEASURES[name] for name in names)], rows)
+    return Table("Replacements", [*items.columns, *(measures[name] for name in names)], rows)
 
 
-def swap_effect(ranked: pd.DataFrame, place: int, style: NumberStyle) -> str:
+def swap_effect(ranked: pd.DataFrame, place: int, measures: Mapping[str, Column], style: NumberStyle) -> str:
     """Say how the form's figures would change with the replacement in this row of `replacements`."""
     now, then = ranked.iloc[0], ranked.iloc[place]
     changes = [
-        f"{_WORDS[name]} goes from {MEASURES[name].text(now[name], style)} to {MEASURES[name].text(then[name], style)}"
+        f"{_WORDS[name]} goes from {measures[name].text(now[name], style)} to {measures[name].text(then[name], style)}"
         for name in _measured(ranked)
     ]
     return f"With {then['id']} in place of {now['id']}, {joined(changes)}."

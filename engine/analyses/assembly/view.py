@@ -16,12 +16,6 @@ from engine.model.test import Test
 
 Forms = tuple[tuple[str, ...], ...]
 
-MEASURES = {
-    "information_miss": Column("Information", group="Largest miss"),
-    "score_miss": Column("Raw score", group="Largest miss"),
-    "accuracy": Column("Accuracy", "proportion"),
-    "consistency": Column("Consistency", "proportion"),
-}
 _CURVES = {"information": "Information", "score": "Expected raw score"}
 _FORMS_ACROSS = 5  # in one table of blueprint counts
 
@@ -45,12 +39,28 @@ def form_names(test: Test, result: Result[AssemblyDetails]) -> list[str]:
     return [kept.pop(ids, name) for ids, name in zip(forms_in(result), names, strict=True)]
 
 
+def measure_columns(result: Result[AssemblyDetails], style: NumberStyle) -> dict[str, Column]:
+    """Give the column of each of a form's measures.
+
+    Information is tiny in a metric with a large SD, such as 500 and 35, and a miss then needs more decimal places.
+    """
+    highest = result.tables["curves"]["information"].max()
+    places = style.decimals - math.floor(math.log10(highest)) if 0 < highest < 1 else None
+    return {
+        "information_miss": Column("Information", decimals=places, group="Largest miss"),
+        "score_miss": Column("Raw score", group="Largest miss"),
+        "accuracy": Column("Accuracy", "proportion"),
+        "consistency": Column("Consistency", "proportion"),
+    }
+
+
 class AssemblyView:
     """The blocks that show one result, which may be that of a search that is still running."""
 
     def __init__(self, test: Test, result: Result[AssemblyDetails], style: NumberStyle) -> None:
         self._tables, self._details, self._style = result.tables, result.details, style
         self._settings, self._running = result.details.settings, result.details.ending == "running"
+        self._measures = measure_columns(result, style)
         self._names = dict(enumerate(form_names(test, result), 1))
         self._labels = {0: f"Target: {self._settings.like}" if self._settings.like else "Target", **self._names}
         forms = self._tables["forms"]
@@ -62,7 +72,7 @@ class AssemblyView:
         forms = f"{counted(settings.forms, 'form')} of {counted(settings.items, 'item')}"
         parts = [f"Searching for {forms}." if self._running else f"{forms} {self._rules_kept()}."]
         misses = [
-            f"{MEASURES[name].text(self._new[name].max(), self._style)} in {words}"
+            f"{self._measures[name].text(self._new[name].max(), self._style)} in {words}"
             for name, words in (("information_miss", "information"), ("score_miss", "expected raw score"))
             if self._new[name].notna().any()
         ]
@@ -84,7 +94,7 @@ class AssemblyView:
     def summary(self) -> Table:
         """Make the table of each form's size, misses and accuracy."""
         forms = self._tables["forms"]
-        shown = {name: column for name, column in MEASURES.items() if self._new[name].notna().any()}
+        shown = {name: column for name, column in self._measures.items() if self._new[name].notna().any()}
         columns = [Column("Form", "text"), Column("Items", "count"), Column("Points", "count"), *shown.values()]
         rows: list[list[Value]] = []
         for row in forms.to_dict("records"):
@@ -127,7 +137,7 @@ class AssemblyView:
         return self._settings.goal != "accuracy"
 
     def _share(self, value: float) -> str:
-        return MEASURES["accuracy"].text(value, self._style)
+        return self._measures["accuracy"].text(value, self._style)
 
     def _rules_kept(self) -> str:
         """Say what the recount found. Forms that were chosen by hand can break rules once the bank has changed."""

@@ -12,8 +12,9 @@ from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.forms.goals import SwapModel
 from engine.assembly.forms.request import FormRequest, Request, Route
 from engine.assembly.forms.search import assemble_forms
-from engine.assembly.settings import Blueprint, Order
+from engine.assembly.settings import AnyRule, Blueprint, ItemGroup, Order
 from engine.errors import InputError
+from engine.model.marks import off_grade_condition
 from engine.model.parts import items_of
 from engine.model.population import population_of
 from engine.model.test import TestData
@@ -53,8 +54,10 @@ def assembled(test: TestData, plan: PanelAssembly, progress: Progress) -> tuple[
     population, blueprint = population_of(test, items), plan.blueprint or Blueprint()
     if (needed := sum(plan.lengths[module.stage - 1] for module in panel.modules)) > len(items):
         raise InputError(f"These modules need {needed:,} items, but the bank has {len(items):,} in use.")
-    own = blueprint.edited(rules=[rule for rule in blueprint.rules if isinstance(rule, Order)])
-    modules = []
+    rules: list[AnyRule] = [rule for rule in blueprint.rules if isinstance(rule, Order)]
+    if not plan.off_grade and (off_grade := off_grade_condition(test.bank)):
+        rules.append(ItemGroup(kind="excluded", label="On grade", where=((off_grade,),)))
+    own, modules = blueprint.edited(rules=rules), []
     for stage, length in zip(panel.stages, plan.lengths, strict=True):
         compiled = compile_blueprint(own, items, names, length, length, progress)
         for place in range(len(stage)):

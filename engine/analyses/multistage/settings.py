@@ -84,12 +84,13 @@ def stage_sizes(shape: str) -> list[int]:
 class PanelAssembly(Settings):
     """How modules are assembled: the panel's `shape`, and the `items` in a module of each stage or of every stage.
 
-    Every whole path meets the `blueprint`.
+    Every whole path meets the `blueprint`. Items that the bank marks as `off_grade` are left out unless that is set.
     """
 
     shape: Annotated[str, Field(max_length=50)]
     items: tuple[Annotated[int, Field(ge=1, le=MAX_FORM_ITEMS)], ...]
     blueprint: Blueprint | None = None
+    off_grade: bool = False
 
     @model_validator(mode="after")
     def _sound(self) -> Self:

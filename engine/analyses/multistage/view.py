@@ -102,8 +102,14 @@ class PanelView:
         return Table("Multistage test overall", [*columns, *(AGREEMENT[stat] for stat in stats)], [row])
 
     def item_table(self) -> Table:
-        """List each module's items."""
-        rows = [(each.stage, each.name, id_) for each in self.panel.modules for id_ in each.ids_in(self.test)]
+        """List each module's active items."""
+        active = {item.id for item in self.test.bank.items if item.active}
+        rows = [
+            (each.stage, each.name, id_)
+            for each in self.panel.modules
+            for id_ in each.ids_in(self.test)
+            if id_ in active
+        ]
         return Table(
             "Items of each module", [Column("Stage", "count"), Column("Module", "text"), Column("Item", "text")], rows
         )

@@ -100,7 +100,9 @@ def test_a_new_request_gives_up_swaps_and_outdated_forms_cannot_be_kept(user, pa
     dialog = QApplication.activeModalWidget()
     user.click(dialog.swap_button)
     dialog.close()
-    assert current(user).details.ending == "chosen"
+    swapped = forms_in(current(user))
+    user.type(page.search.seconds, "30")
+    assert (current(user).details.ending, forms_in(current(user))) == ("chosen", swapped)
     user.type(page.forms.items, "13")
     assert "out of date" in page.output.notice.text()
     assert (page.problem, page.swap_button.isEnabled(), page.keep_button.isEnabled()) == ("", False, False)

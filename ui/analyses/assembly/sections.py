@@ -5,6 +5,7 @@ from typing import Any
 from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.assembly.settings import ROUNDS_PER_FORM, Assembly
 from engine.errors import counted
+from engine.model.marks import marked_off_grade
 from engine.model.test import Test
 from engine.project.model import Project
 from ui.analyses.page import AnalysisSection, Subject
@@ -29,6 +30,11 @@ SUBJECT = Subject(
     "The forms' curves will close on the target here. The test is not changed until you keep the forms.",
     _lacking,
 )
+
+
+def off_grade_check() -> Check:
+    """Make the box that lets forms or modules have off-grade items."""
+    return Check("Off-grade items may be used", "Those that a column of the bank, such as ExtPool, marks")
 
 
 class _Section(AnalysisSection):
@@ -61,6 +67,7 @@ class FormsSection(_Section):
         tip = "The most that any two forms may have in common, besides what is locked in or required"
         self.overlap = self.add_field("Shared items", CountField("The most shared items", tip, "No limit"))
         self.passages = self.add_field("Shared passages", CountField("The most shared passages", tip, "No limit"))
+        self.off_grade = self.add_field("", off_grade_check())
 
     def show_analysis(self, assembly: Assembly, test: Test) -> None:
         self.forms.put(assembly.forms)
@@ -70,6 +77,8 @@ class FormsSection(_Section):
         self._remove.setVisible(blueprint is not None)
         self.overlap.put(assembly.overlap)
         self.passages.put(assembly.passage_overlap)
+        self.off_grade.put(assembly.off_grade)
+        self.show_rows(marked_off_grade(test.bank) is not None, self.off_grade)
 
     def arrange(self) -> None:
         blueprint, several = SUBJECT.chosen(self.document).blueprint, self.forms.text().strip() != "1"
@@ -78,7 +87,7 @@ class FormsSection(_Section):
 
     def changes(self) -> dict[str, Any]:
         fields = {"forms": self.forms, "items": self.items, "overlap": self.overlap, "passage_overlap": self.passages}
-        return {name: field.value() for name, field in fields.items()}
+        return {name: field.value() for name, field in fields.items()} | {"off_grade": self.off_grade.value()}
 
     def edit_blueprint(self) -> None:
         """Open the blueprint editor, and keep the blueprint if the analyst accepts it."""
@@ -163,8 +172,8 @@ class LockedSection(_Section):
         return self.changed(locked=tuple(dict.fromkeys(locked))) if form else None
 
 
-class SearchSection(_Section):
-    """Edits the seed and the length of the search."""
+class SearchSection(AnalysisSection):
+    """Edits the seed and the length of the next search. Forms that were chosen by hand stay until it runs."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT, "Search", folded=True)

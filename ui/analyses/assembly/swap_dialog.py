@@ -10,7 +10,7 @@ from engine.analyses.assembly.by_hand import replacements, with_swap
 from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.assembly.settings import Assembly, AssemblyDetails
 from engine.analyses.assembly.swap_view import SWAP_STYLE, items_table, replacements_table, swap_effect
-from engine.analyses.assembly.view import form_names, forms_in
+from engine.analyses.assembly.view import form_names, forms_in, measure_columns
 from engine.analyses.kind import Result
 from engine.blocks.content import Table
 from ui.document import Document
@@ -35,7 +35,7 @@ class SwapDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         offer_manual(self, "assembling-forms.md")
         self._document, self._assembly, self._forms = document, assembly, forms_in(result)
-        self._attributes = result.details.attributes
+        self._attributes, self._measures = result.details.attributes, measure_columns(result, SWAP_STYLE)
         self._locked = set(result.tables["items"].query("locked == 1")["id"])
         self._ranked: pd.DataFrame | None = None
         self._latest = Latest(self)
@@ -115,14 +115,15 @@ class SwapDialog(QDialog):
         if len(ranked) == 1:
             self.effect.setText(f"No other item can take the place of {ranked['id'][0]} and keep every rule.")
             return
-        self.candidates.put(replacements_table(self._document.test.bank, ranked, self._attributes), SWAP_STYLE)
+        table = replacements_table(self._document.test.bank, ranked, self._attributes, self._measures)
+        self.candidates.put(table, SWAP_STYLE)
         self.candidates.selectRow(0)
 
     def _show_effect(self) -> None:
         place = _chosen_row(self.candidates)
         self.swap_button.setEnabled(place is not None)
         if self._ranked is not None and place is not None:
-            self.effect.setText(swap_effect(self._ranked, place + 1, screen_numbers(SWAP_STYLE)))
+            self.effect.setText(swap_effect(self._ranked, place + 1, self._measures, screen_numbers(SWAP_STYLE)))
 
 
 def _row_list() -> TableGrid:

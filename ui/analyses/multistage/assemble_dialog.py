@@ -8,6 +8,8 @@ from engine.analyses.multistage.settings import MultistagePanel, PanelAssembly
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.assembly.settings import Blueprint
 from engine.errors import InputError, counted
+from engine.model.marks import marked_off_grade
+from ui.analyses.assembly.sections import off_grade_check
 from ui.analyses.multistage.subject import SUBJECT
 from ui.document import Document
 from ui.widgets.basics import button, label, row, show_text
@@ -40,6 +42,10 @@ class AssembleDialog(EditDialog):
         self.form.addRow("Modules in each stage", self.shape)
         self.form.addRow("Items in a module", self.items)
         self.form.addRow("Blueprint of each path", row(self.blueprint, edit))
+        self.off_grade = off_grade_check()
+        self.off_grade.put(bool(plan and plan.off_grade))
+        self.form.addRow(self.off_grade)
+        self.form.setRowVisible(self.off_grade, marked_off_grade(document.test.bank) is not None)
         note = (
             "Each module gets the most informative items for its share of the population, and no item is in two. "
             "They replace the panel's modules and routes."
@@ -51,7 +57,9 @@ class AssembleDialog(EditDialog):
         if not re.fullmatch(r"\d{1,4}([-,; ]+\d{1,4})*", self.items.value(), re.ASCII):
             raise InputError("Give the number of items in a module, such as 12, or one for each stage.")
         items = [int(text) for text in re.findall(r"\d+", self.items.value())]
-        return PanelAssembly.checked(shape=self.shape.value(), items=items, blueprint=self.blueprint.value())
+        return PanelAssembly.checked(
+            shape=self.shape.value(), items=items, blueprint=self.blueprint.value(), off_grade=self.off_grade.value()
+        )
 
     def edit_blueprint(self) -> None:
         """Open the chosen blueprint for editing, for tests as long as a path."""

@@ -13,6 +13,8 @@ from engine.analyses.assembly.by_hand import replacements, with_forms_kept, with
 from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.assembly.settings import Assembly
 from engine.analyses.assembly.view import forms_in
+from engine.analyses.multistage.assembling import assembled
+from engine.analyses.multistage.settings import PanelAssembly
 from engine.analyses.results import Results, compute
 from engine.assembly.settings import Amount, Blueprint, PassageSize
 from engine.classification.settings import Cuts
@@ -205,3 +207,32 @@ def test_any_goal_on_a_tiny_bank_gives_forms_that_keep_the_rules_or_a_refusal(se
     *context, result = finished(test, **settings)
     assert not any(Referee(bank, blueprint).broken([int(id_[1:]) for id_ in ids]) for ids in forms_in(result))
     assert "the blueprint" in shown(*context, result)[0]
+
+
+def test_a_miss_in_a_wide_metric_is_not_rounded_to_nothing():
+    items = [item._replace(b=500 + 40 * item.b, a=item.a / 40) for item in BANK.items]
+    test = Test(name="Scaled", bank=Bank(tuple(items), BANK.attribute_names))
+    reached = students.information(test.bank.usable(OLD), np.array([500.0]))[0]
+    finding, _ = shown(*finished(test, target=((500, reached + 0.0004),), chosen=(OLD,)))
+    assert "by at most 0.000400 in information" in finding
+
+
+def test_switched_off_items_do_not_count_in_the_first_length_and_are_named_if_they_were_chosen():
+    items = [item._replace(active=item.id != OLD[0]) for item in BANK.items]
+    test = Test(name="Test", bank=Bank(tuple(items), BANK.attribute_names), forms={"old": OLD})
+    project, assembly = project_of(test, target=TARGET, chosen=(OLD,))
+    assert ASSEMBLIES.default(project, test).items == 11
+    with pytest.raises(InputError, match=f"chosen items are switched off or not in the bank: {OLD[0]}"):
+        ASSEMBLIES.check(ASSEMBLIES.inputs(assembly, project))
+
+
+def test_off_grade_items_stay_out_of_forms_and_modules_unless_they_are_locked_or_allowed():
+    above = {item.id for item in BANK.items if item.b > 0.8}
+    items = [item._replace(attributes=("1" if item.id in above else "0",)) for item in BANK.items]
+    test, anchor = Test(name="Test", bank=Bank(tuple(items), ("ExtPool",))), min(above)
+    hard = {"target": ((1.5, 6),), "locked": (anchor,)}
+    assert above & set(forms_in(finished(test, **hard)[-1])[0]) == {anchor}
+    assert above & set(forms_in(finished(test, **hard, off_grade=True)[-1])[0]) > {anchor}
+    for allowed in (False, True):
+        modules = assembled(test, PanelAssembly(shape="1-2", items=(6,), off_grade=allowed), Progress())
+        assert any(id_ in above for module in modules for id_ in module.items) == allowed
