@@ -83,8 +83,8 @@ def _rows(place: int, pair: Pair) -> Iterator[_Row]:
     stats = ["n", "mean", "reliability", "accuracy"]
     if levels == len(pair.before.cuts.level_names):
         stats += [*(f"level{k + 1}" for k in range(levels)), f"cut{pair.cut}"]
-        for k, (old, new) in enumerate(zip(pair.before.raw_cuts, pair.after.raw_cuts, strict=False), 1):
-            yield _Row(place, ALL, f"raw_cut{k}", old, new, new - old)
+        for k, (was, now) in enumerate(zip(pair.before.raw_cuts, pair.after.raw_cuts, strict=False), 1):
+            yield _Row(place, ALL, f"raw_cut{k}", was, now, now - was)
     for group, (before, after) in common_groups(pair).items():
         for stat in (each for each in stats if each in before and each in after):
             old, new, subject = before[stat], after[stat], subject_of(stat)

@@ -13,6 +13,7 @@ from engine.analyses.results import Results
 from engine.analyses.year.changes import changes_table, subject_of
 from engine.analyses.year.figures import bounds_of, private_groups
 from engine.analyses.year.settings import Bounds, GroupFigures, YearComparison, YearDetails, YearFigures
+from engine.classification.groups import ALL
 from engine.classification.ranges import FEW, RangeRules, blurred
 from engine.model.sources import Sources
 
@@ -53,7 +54,7 @@ def protected(year: YearFigures, rules: RangeRules, smallest: int) -> YearFigure
     """Round or widen a year's figures, and take out those that its own report withholds or that are of too few."""
     if year.protected or year.metric is None:
         return year
-    few = [name for name, own in year.groups.items() if "n" in own and own["n"].middle < smallest]
+    few = [name for name, own in year.groups.items() if name != ALL and "n" in own and own["n"].middle < smallest]
     groups = {
         name: _protected(own, rules, name in year.private) for name, own in year.groups.items() if name not in few
     }

@@ -10,6 +10,7 @@ from engine.analyses.year.changes import are_same_students, changes_table
 from engine.analyses.year.figures import figures_of
 from engine.analyses.year.settings import LinkingError, Pair, PairInputs, Subject, YearDetails, YearFigures, YearInputs
 from engine.blocks.phrases import SCORES_IN
+from engine.classification.groups import ALL
 from engine.classification.settings import Cuts
 from engine.errors import InputError, listed, located
 from engine.model.people import people_in
@@ -37,6 +38,8 @@ def _compared(inputs: PairInputs, progress: Progress) -> Pair:
             after = figures_of(own, classify(own.test, own.settings), inputs.cuts)
         except InputError as error:
             after = YearFigures(problem=str(error))
+        if (size := before.groups.get(ALL, {}).get("n")) and size.middle < own.test.smallest_group:
+            before = YearFigures(name=before.name, problem="It had fewer students than this year's smallest group.")
     pair = Pair(test=inputs.test, before=before, after=after, cut=inputs.cut)
     if before.problem or after.problem:
         year = "This year" if after.problem else "Last year"
@@ -123,7 +126,9 @@ def _moves_abilities(link: LinkDetails) -> bool:
 def _linking_error(result: Result[LinkDetails]) -> LinkingError | None:
     """Turn the jackknife errors of a link's constants into those of the mean and the SD of ability."""
     link, constants = result.details, result.tables["constants"].set_index("method")
-    slope_error, intercept_error = constants.loc[[link.settings.method], ["slope_error", "intercept_error"]].iloc[0]
+    slope_error, intercept_error = (
+        float(constants[name][link.settings.method]) for name in ("slope_error", "intercept_error")
+    )
     if not math.isfinite(slope_error + intercept_error):
         return None
     (mean, sd), stretch = link.ability, slope_error / link.slope

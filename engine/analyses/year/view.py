@@ -216,11 +216,10 @@ class YearView:
         names = {tuple(cut_names(self.pairs[place].after.cuts.level_names)) for place in years}
         headings = names.pop() if len(names) == 1 else [f"Cut {k + 1}" for k in range(count)]
         columns = [Column(name, "count", group=each) for each in headings for name in ("Last year", "This year")]
-        rows: list[list[Value]] = [
-            [self.name(place), *(cut for both in zip(old, new, strict=True) for cut in both)]
-            + [None] * 2 * (count - len(new))
-            for place, (old, new) in years.items()
-        ]
+        rows: list[list[Value]] = []
+        for place, (old, new) in years.items():
+            cuts = [cut for both in zip(old, new, strict=True) for cut in both]
+            rows.append([self.name(place), *cuts, *[None] * (len(columns) - len(cuts))])
         note = "A raw cut follows the difficulty of each year's form, so a change in it is never flagged."
         return [Table("Raw cuts in both years", [Column("Test", "text"), *columns], rows, note)] if rows else []
 

@@ -113,3 +113,11 @@ def test_last_years_groups_are_held_to_this_years_smallest_group():
     last, project = year(settings(*drawn(rng, 1000))), year(settings(*drawn(rng, 4000), smallest_group=50))
     exact, public = outcome(beside(project, last))
     assert "Group=D" in set(exact.tables["changes"]["group"]) - set(public.tables["changes"]["group"])
+
+
+def test_a_whole_year_under_this_years_smallest_group_has_no_figures():
+    rng = np.random.default_rng(8)
+    last, project = year(settings(*drawn(rng, 40))), year(settings(*drawn(rng), smallest_group=50))
+    for result in outcome(beside(project, last)):
+        assert result.tables["changes"].empty
+        assert "smallest group" in result.details.pairs[0].notes[0]
