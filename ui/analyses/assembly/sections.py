@@ -73,7 +73,8 @@ class FormsSection(_Section):
         self.forms.put(assembly.forms)
         self.items.put(assembly.items)
         blueprint = assembly.blueprint
-        self.blueprint.setText(f"Edit {counted(len(blueprint.rules), 'Rule')}…" if blueprint else "Add…")
+        rules, ruleless = (len(blueprint.rules), "Edit…") if blueprint else (0, "Add…")
+        self.blueprint.setText(f"Edit {counted(rules, 'Rule')}…" if rules else ruleless)
         self._remove.setVisible(blueprint is not None)
         self.overlap.put(assembly.overlap)
         self.passages.put(assembly.passage_overlap)
