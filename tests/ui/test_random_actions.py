@@ -32,6 +32,7 @@ from PySide6.QtWidgets import (
 
 import resources
 from engine.project.files.archive import load_project, save_project
+from engine.project.files.migrations import current_format
 from tests import projects
 from ui import dialogs, recovery, worker
 from ui.widgets.fields import finish_typing
@@ -246,7 +247,7 @@ def _leads_on(button):
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
 def test_nothing_breaks_and_the_project_can_be_saved_and_undone(user, seed, tmp_path, monkeypatch):
-    start = shutil.copy(projects.saved_in(1), tmp_path / "start.cutline")
+    start = shutil.copy(projects.saved_in(current_format() if seed % 5 else 1), tmp_path / "start.cutline")
     if seed % 5 > 2:
         start = resources.ROOT / "examples" / ("groups", "reading")[seed % 5 - 3] / "recipe.json"
     document, beginnings = user.document, {}

@@ -162,7 +162,12 @@ class YearView:
         for place in self.places:
             if (name := self.pairs[place].before.name) != self.name(place):
                 notes.setdefault(f"Last year it was “{name}”.", []).append(self.name(place))
-        rows = [(joined(names), note) for note, names in notes.items() if names]
+        every = [test.name for test in self.sources.tests]
+        rows = [
+            ("All" if names == every and len(names) > 2 else joined(names), note)
+            for note, names in notes.items()
+            if names
+        ]
         columns = [Column("Tests", "text"), Column("Note", "text")]
         return [Table("Settings that differ from last year's, and data that do not", columns, rows)] if rows else []
 
