@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent, QPainter, QPalette, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QScrollArea, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from engine.blocks.content import Figure, Series
 from engine.blocks.excerpt import Excerpt
@@ -219,7 +220,8 @@ class EnlargedFigure(QWidget):
             command.setEnabled(any(plot.zoomed for plot in self.plots.values()))
 
     def _export(self, export: Callable[[QWidget, Figure, Excerpt], str]) -> None:
-        if message := export(self, self.figure, self.excerpt()):
+        # New results can replace the figure while it is being drawn for export.
+        if (message := export(self, self.figure, self.excerpt())) and isValid(self):
             self.saved.emit(message)
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from engine.blocks.content import Figure, NumberStyle, Series
 from engine.blocks.excerpt import Excerpt
@@ -155,7 +156,8 @@ class FigureBlock(QWidget):
         self.canvas.setFixedHeight(self._height())
 
     def _export(self, export: Callable[[QWidget, Figure, Excerpt], str]) -> None:
-        if message := export(self, self.figure, Excerpt()):
+        # New results can replace the figure while it is being drawn for export.
+        if (message := export(self, self.figure, Excerpt())) and isValid(self):
             self.saved.emit(message)
 
     def _return_from_enlarged(self) -> None:
