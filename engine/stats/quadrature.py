@@ -18,7 +18,8 @@ def panels(limits: tuple[float, float], sd: float, cuts: ArrayLike, corners: Arr
     low, high = limits
     offsets = sd * 0.5 ** np.arange(3, 14)
     near_cuts = np.add.outer(np.asarray(cuts, dtype=float), np.concatenate([-offsets, [0], offsets]))
-    even = np.linspace(low, high, int(np.ceil(5 * (high - low) / sd)) + 1)
+    # The limits are often a whole number of panels apart, and rounding must not add one on some machines.
+    even = np.linspace(low, high, int(np.ceil(5 * (high - low) / sd * (1 - 1e-12))) + 1)
     edges = np.unique(np.concatenate([even, near_cuts.ravel(), np.asarray(corners, dtype=float)]).clip(low, high))
     return gauss_legendre(edges)
 
