@@ -12,6 +12,7 @@ from engine.errors import InputError
 from ui import theme
 from ui.blueprint.values import Index
 from ui.widgets.basics import plain_tip
+from ui.widgets.cell_delegate import CellDelegate
 from ui.widgets.fields import number_text, typed_number
 
 _Role = Qt.ItemDataRole
@@ -158,6 +159,7 @@ class RuleList(QTableView):
         self.setAccessibleName("Rules")
         self.rules = RuleModel(self)
         self.setModel(self.rules)
+        self.setItemDelegate(CellDelegate(self))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)

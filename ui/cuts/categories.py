@@ -15,6 +15,7 @@ from engine.model.test import Test
 from engine.ordering import in_natural_order
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal, label, row
+from ui.widgets.cell_delegate import CellDelegate
 from ui.widgets.edit_dialog import EditDialog
 from ui.widgets.fields import Choice, NumberField, finish_typing, form_options
 from ui.widgets.section import FormSection
@@ -115,6 +116,7 @@ class CombineDialog(EditDialog):
         self.grid.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.grid.verticalHeader().hide()
         self.grid.setTabKeyNavigation(False)
+        self.grid.setItemDelegate(CellDelegate(self.grid))
         self.grid.setEditTriggers(self.grid.editTriggers() | QTableWidget.EditTrigger.SelectedClicked)
         for r, (value, name) in enumerate(zip(values, test.category_rules.categories_of(values), strict=True)):
             for c, text in enumerate((value, f"{counts[value]:,}")):

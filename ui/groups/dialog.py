@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
-    QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
     QTreeWidgetItem,
@@ -20,6 +19,7 @@ from engine.settings import MAX_NAME_LENGTH
 from ui import dialogs
 from ui.document import Document
 from ui.widgets.basics import button, label, plain_tip, row, size_to_fit
+from ui.widgets.cell_delegate import CellDelegate
 from ui.widgets.edit_dialog import EditDialog
 from ui.widgets.fields import finish_typing
 
@@ -44,7 +44,7 @@ def edit_groups(parent: QWidget, document: Document) -> None:
         dialogs.inform(parent, "The project has no student groups yet.", advice)
 
 
-class _LabelDelegate(QStyledItemDelegate):
+class _LabelDelegate(CellDelegate):
     """Keeps a typed label within its limit."""
 
     def createEditor(

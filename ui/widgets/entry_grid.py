@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
     QSizePolicy,
-    QStyledItemDelegate,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -23,24 +22,10 @@ from engine.importing.layout import MAX_TITLE_ROWS
 from engine.importing.pasted import without_headings
 from engine.numbers import parse_number
 from ui.widgets.basics import add_action, plain_tip
+from ui.widgets.cell_delegate import ENTER, CellDelegate
 
 _MOST_VISIBLE_ROWS = 9
 _MOST_PASTED_ROWS = 10_001  # one past the longest table allowed, so that a longer one is refused and not cut short
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-
-
-class _Delegate(QStyledItemDelegate):
-    """A delegate that commits a cell on Enter at once, so that the grid can move on.
-
-    Qt's would do so a moment later.
-    """
-
-    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
-            self.commitData.emit(editor)
-            self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.NoHint)
-            return False  # it goes on to the grid
-        return super().eventFilter(editor, event)
 
 
 class EntryGrid(QTableWidget):
@@ -64,7 +49,7 @@ class EntryGrid(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setEditTriggers(self.editTriggers() | QTableWidget.EditTrigger.SelectedClicked)
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(CellDelegate(self, pass_on=True))
         self.itemChanged.connect(self._changed)
 
         menu = QMenu(self)
@@ -135,7 +120,7 @@ class EntryGrid(QTableWidget):
             self.paste()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._clear([(index.row(), index.column()) for index in self.selectedIndexes()])
-        elif event.key() in _ENTER:  # on to the next row, as in a spreadsheet
+        elif event.key() in ENTER:  # on to the next row, as in a spreadsheet
             self.setCurrentCell(min(self.currentRow() + 1, self.rowCount() - 1), self.currentColumn())
         else:
             row, column = self.currentRow(), self.currentColumn()
