@@ -49,6 +49,11 @@ class Cohort:
         self.weights = self.groups.shares(self.index, len(self.scores))
 
     @cached_property
+    def everyone(self) -> Floats:
+        """All students' share at each score, which is the first column of `weights`."""
+        return self.weights @ np.eye(self.weights.shape[1])[0]
+
+    @cached_property
     def counts(self) -> Floats:
         """The number of students at each score, ignoring their sampling weights."""
         return np.bincount(self.index, self.students.freq).astype(float)

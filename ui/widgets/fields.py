@@ -212,12 +212,17 @@ class Check(QCheckBox):
         self.setChecked(value)
 
 
+def number_pair(first: NumberField, second: NumberField, advice: str) -> tuple[float, float] | None:
+    """Read two numbers that go together, or None if both are blank. Raises InputError with `advice` if only one is."""
+    values = first.value(), second.value()
+    if values.count(None) == 1:
+        raise InputError(advice)
+    return None if values[0] is None else values
+
+
 def interval(low: NumberField, high: NumberField, name: str) -> tuple[float, float] | None:
     """Read the two ends of the range called `name`, or None if both are blank. Raises InputError if only one is."""
-    ends = low.value(), high.value()
-    if ends.count(None) == 1:
-        raise InputError(f"Give both ends of {name}, or neither.")
-    return None if ends[0] is None else ends
+    return number_pair(low, high, f"Give both ends of {name}, or neither.")
 
 
 def form_options(forms: Iterable[str], default: str = "All items") -> list[tuple[str | None, str]]:

@@ -82,7 +82,7 @@ def _irt(method: OnNormal | OnStudents, true_cuts: Floats) -> Marginal:
     mixture = [(1.0, 1.0)]
     if isinstance(method, OnStudents) and not method.latent:
         scores = method.theta_scores.theta
-        own = method.cohort.weights @ np.eye(method.cohort.weights.shape[1])[0]
+        own = method.cohort.everyone
         cell = np.searchsorted(_edges(method.theta_scores.limits, cuts.theta), scores, side="right")
         filled = np.unique(cell, return_inverse=True)[1]
         shares = np.bincount(filled, own).astype(float)

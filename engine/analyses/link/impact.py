@@ -75,7 +75,7 @@ class NewScores:
         if isinstance(test.population, StudentPopulation):
             scored = theta_scores_of(test, test.population, side.form)
             cohort, metric = scored.cohort, scored.score_metric
-            shares = cohort.weights @ np.eye(cohort.weights.shape[1])[0]  # everyone
+            shares = cohort.everyone
             count = test.population.students.count if test.population.are_people else 0
             if not metric.summed:
                 return cls(None, scored.theta, shares, count)

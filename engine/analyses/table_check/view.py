@@ -16,7 +16,7 @@ from engine.analyses.table_check.settings import (
     TableRules,
 )
 from engine.blocks.content import Block, Column, Figure, Panel, Paragraph, Series, Table, Value
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import cut_names, joined
 from engine.errors import counted
 
 _CSEM_RULES = {
@@ -186,7 +186,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
 
     def _cuts_table(self) -> Table:
         cuts, test = self.tables["cuts"], self.sources.test(self.settings.test)
-        levels = test.cuts.level_names if len(test.cuts.values) == len(cuts) else ()
+        names = cut_names(test.cuts.level_names) if len(test.cuts.values) == len(cuts) else []
         columns = [Column("Cut", "text"), Column("Scale score", "exact")]
         columns += [Column(name, "exact", group="Raw cut") for name in ("Vendor", "Computed")]
         counting = cuts["moved"].any() and self.details.students != "unknown"
@@ -194,7 +194,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
             columns += [Column(name, "exact", group="Students placed") for name in ("Too high", "Too low")]
         rows = []
         for k, cut in enumerate(cuts.to_dict("records")):
-            name = f"{levels[k]}/{levels[k + 1]}" if levels else f"Cut {k + 1}"
+            name = names[k] if names else f"Cut {k + 1}"
             students = [self._students(cut[side]) if cut["moved"] else None for side in ("too_high", "too_low")]
             rows.append([name, cut["cut"], cut["published"], cut["computed"], *students][: len(columns)])
         return Table("Raw cuts", columns, rows, emphasis=frozenset((int(k), 2) for k in np.flatnonzero(cuts["moved"])))

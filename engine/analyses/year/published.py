@@ -8,6 +8,7 @@ from those figures alone.
 import math
 from dataclasses import replace
 
+from engine.analyses.checks.view import COUNT_STEP
 from engine.analyses.kind import Result
 from engine.analyses.results import Results
 from engine.analyses.year.changes import changes_table, subject_of
@@ -17,7 +18,6 @@ from engine.classification.groups import ALL
 from engine.classification.ranges import FEW, RangeRules, blurred
 from engine.model.sources import Sources
 
-_COUNT_STEP = 10
 _OF_SCORES = ("mean", "sd", "reliability")
 
 
@@ -65,7 +65,7 @@ def _protected(figures: GroupFigures, rules: RangeRules, private: bool) -> Group
     if "n" not in figures:
         return {}
     size = figures["n"].middle
-    found = {"n": _rounded(max(size, _COUNT_STEP), _COUNT_STEP)}
+    found = {"n": _rounded(max(size, COUNT_STEP), COUNT_STEP)}
     for stat, figure in figures.items():
         if stat == "n" or (private and stat in _OF_SCORES):
             continue

@@ -3,6 +3,7 @@
 from itertools import combinations
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.analyses.decision.kind import DECISIONS, classified_tests, usual_cut
@@ -51,15 +52,13 @@ class ChoiceOfTests(_DecisionSection):
         self.tests = self.add_row(
             "", TickList("Tests in the decision", "Each one's first classification gives its errors", rows=6)
         )
-        self._filling = False
-        self.tests.itemChanged.connect(lambda _: None if self._filling else self.commit())
+        self.tests.itemChanged.connect(lambda _: self.commit())
 
     def show_analysis(self, decision: Decision, test: Test) -> None:
         project, chosen = self.document.project, [each.test for each in decision.tests]
         ready = {each.id for each in classified_tests(project)}.union(chosen)
-        self._filling = True
-        self.tests.offer(((each.id, each.name) for each in project.tests if each.id in ready), chosen)
-        self._filling = False
+        with QSignalBlocker(self.tests):
+            self.tests.offer(((each.id, each.name) for each in project.tests if each.id in ready), chosen)
 
     def changes(self) -> dict[str, Any]:
         if not 0 < len(ticked := self.tests.value()) <= MAX_DECISION_TESTS:

@@ -3,11 +3,13 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
+
 from engine.analyses.link.anchor_ids import paired_ids
 from engine.analyses.link.kind import LINKS, anchor_ids, partner_of
 from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, DriftLimits, Link, LinkedForm
 from engine.blocks.content import Block
-from engine.errors import InputError, counted
+from engine.errors import counted
 from engine.model.analysis import UNSAVED
 from engine.model.test import Test
 from engine.project.model import Project
@@ -15,7 +17,7 @@ from ui.analyses.checks import CheckPage
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal, label, row
-from ui.widgets.fields import Choice, NumberField, finish_typing, form_options
+from ui.widgets.fields import Choice, NumberField, finish_typing, form_options, number_pair
 from ui.widgets.tick_list import TickList
 from ui.worker import wait_for
 
@@ -102,21 +104,20 @@ class AnchorsSection(_LinkSection):
         self.count = self.add_to_heading(label(look="muted", wrap=False), stretch=False)
         tip = "Untick an anchor to leave it out of the link. It still counts in scores. Select one to see its curves."
         self.anchors = self.add_row("", TickList("Anchors in the link", tip))
-        self.anchors.itemChanged.connect(lambda _: self._ticked())
+        self.anchors.itemChanged.connect(lambda _: self.commit())
         self._ids: list[str] = []
-        self._filling = False
 
     def show_analysis(self, link: Link, test: Test) -> None:
         project = self.document.project
         ids = list(anchor_ids(project.test(link.old.test), project.test(link.new.test)))[:MAX_ANCHORS]
         dropped = paired_ids(ids, link.drop)
-        ticked, self._filling = {id_ for id_ in ids if id_ not in dropped}, True
-        if ids != self._ids:
-            self._ids = ids
-            self.anchors.offer(((id_, id_) for id_ in ids), ticked)
-        else:
-            self.anchors.put(ticked)
-        self._filling = False
+        ticked = {id_ for id_ in ids if id_ not in dropped}
+        with QSignalBlocker(self.anchors):
+            if ids != self._ids:
+                self._ids = ids
+                self.anchors.offer(((id_, id_) for id_ in ids), ticked)
+            else:
+                self.anchors.put(ticked)
 
     def arrange(self) -> None:
         self.count.setText(f"{len(self.anchors.value()):,} of {counted(len(self._ids), 'anchor')} used")
@@ -127,19 +128,14 @@ class AnchorsSection(_LinkSection):
 
     def mark(self, flagged: set[str]) -> None:
         """Say in the list which anchors are flagged."""
-        self._filling = True
-        for place, id_ in enumerate(self._ids):
-            self.anchors.item(place).setText(f"{id_}  (flagged)" if id_ in flagged else id_)
-        self._filling = False
+        with QSignalBlocker(self.anchors):
+            for place, id_ in enumerate(self._ids):
+                self.anchors.item(place).setText(f"{id_}  (flagged)" if id_ in flagged else id_)
 
     @property
     def selected(self) -> str:
         """The id of the anchor that is selected in the list, if one is."""
         return self._ids[self.anchors.currentRow()] if self.anchors.selectedItems() else ""
-
-    def _ticked(self) -> None:
-        if not self._filling:
-            self.commit()
 
 
 class ClaimedSection(_LinkSection):
@@ -156,7 +152,9 @@ class ClaimedSection(_LinkSection):
         _put_pair(self.slope, self.intercept, link.claimed)
 
     def changes(self) -> dict[str, Any]:
-        return {"claimed": _pair(self.slope, self.intercept, "the slope and the intercept")}
+        return {
+            "claimed": number_pair(self.slope, self.intercept, "Enter both the slope and the intercept, or neither.")
+        }
 
 
 class OptionsSection(_LinkSection):
@@ -186,7 +184,10 @@ class OptionsSection(_LinkSection):
 
     def changes(self) -> dict[str, Any]:
         typed = {key: field.value() for key, field in self.limits.items() if field.value() is not None}
-        return {"limits": DriftLimits.checked(**typed), "ability": _pair(self.mean, self.sd, "the mean and the SD")}
+        return {
+            "limits": DriftLimits.checked(**typed),
+            "ability": number_pair(self.mean, self.sd, "Enter both the mean and the SD, or neither."),
+        }
 
 
 class LinkPage(CheckPage):
@@ -239,12 +240,6 @@ class LinkPage(CheckPage):
             self.document.edit("add the linked test", test)
             self.document.select(test)
             self.document.announced.emit(f"Added the test {test.name}")
-
-
-def _pair(first: NumberField, second: NumberField, names: str) -> tuple[float, float] | None:
-    if (first.value() is None) != (second.value() is None):
-        raise InputError(f"Enter both {names}, or neither.")
-    return None if first.value() is None else (first.value(), second.value())
 
 
 def _put_pair(first: NumberField, second: NumberField, values: tuple[float, float] | None) -> None:

@@ -8,7 +8,7 @@ from engine.analyses.checks.settings import OMITTED
 from engine.analyses.score_check.kind import NEEDS_ITEMS, SCORE_CHECKS
 from engine.analyses.score_check.settings import SCORINGS, ScoreCheck
 from engine.analyses.table_check.settings import ROUNDINGS
-from engine.errors import InputError, counted
+from engine.errors import counted
 from engine.importing.document import MAX_BYTES
 from engine.irt.responses import Responses
 from engine.irt.scales import TableScale
@@ -21,7 +21,7 @@ from ui.analyses.score_check.importing import ScoresDialog
 from ui.document import Document
 from ui.table_files import ask_table
 from ui.widgets.basics import button, explaining_refusal, label, row, show_text
-from ui.widgets.fields import Choice, NumberField, TextField, finish_typing, form_options
+from ui.widgets.fields import Choice, NumberField, TextField, finish_typing, form_options, number_pair
 
 _FITS = (None, "Whichever fits")
 
@@ -145,18 +145,13 @@ class RulesSection(AnalysisSection):
     def changes(self) -> dict[str, Any]:
         return {
             "rounding": self.rounding.value(),
-            "prior": _pair(self.prior, "the prior's mean and its SD"),
-            "bounds": _pair(self.bounds, "the lowest and the highest θ"),
+            "prior": number_pair(self.prior[0], self.prior[1], "Enter both the prior's mean and its SD, or neither."),
+            "bounds": number_pair(
+                self.bounds[0], self.bounds[1], "Enter both the lowest and the highest θ, or neither."
+            ),
             "tolerance": self.tolerance.value(),
             "levels": [code for code in self.levels.value().split(",") if code.strip()],
         }
-
-
-def _pair(fields: list[NumberField], what: str) -> list[float] | None:
-    values = [field.value() for field in fields]
-    if values.count(None) == 1:
-        raise InputError(f"Enter both {what}, or neither.")
-    return None if None in values else values
 
 
 class ScoreCheckPage(CheckPage):
