@@ -106,8 +106,9 @@ def test_a_project_of_each_format_opens_whole(format_):
     compose(project, results, workbook=True)
 
 
-def test_a_copy_for_sharing_of_format_2_keeps_the_results_that_cannot_be_computed_again():
-    project, results = load_project(projects.FOLDER / "format-2-shared.cutline")
+@pytest.mark.parametrize("format_", [2, 3])
+def test_an_earlier_copy_for_sharing_keeps_the_results_that_cannot_be_computed_again(format_):
+    project, results = load_project(projects.FOLDER / f"format-{format_}-shared.cutline")
     irreplaceable = [each for each in cases(project) if withheld(project, each)]
     assert len(irreplaceable) >= 7
     assert all(results.current(project, each) for each in irreplaceable)
