@@ -132,8 +132,8 @@ def example(name: str) -> Path:
 
     Parameters
     ----------
-    name : {"maryland", "groups", "act-like", "reading"}
-        The example's folder.
+    name : str
+        The example's folder, such as "maryland", "state" or "state/checks".
 
     Returns
     -------
@@ -143,7 +143,7 @@ def example(name: str) -> Path:
     Raises
     ------
     InputError
-        If there is no such example.
+        If there is no such example. The message lists those that there are.
 
     Examples
     --------

@@ -3,7 +3,7 @@
 import uuid
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from engine.errors import InputError
@@ -21,11 +21,18 @@ def _named(text: str) -> str:
     return name
 
 
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
 def _ascending(limits: tuple[float, float]) -> tuple[float, float]:
     if limits[0] >= limits[1]:
         raise ValueError(f"The low end ({limits[0]:g}) must be below the high end ({limits[1]:g}).")
     return limits
 
+
+# A recipe naturally has a code such as 1 without quotes.
+NUMBER_AS_TEXT = BeforeValidator(_as_text)
 
 Name = Annotated[str, AfterValidator(_named)]
 Number = Annotated[float, Field(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
@@ -64,9 +71,7 @@ class Named(Settings):
 
 
 def require_unique(names: list[str], kind: str) -> None:
-    """Raise ValueError, as a validator does, if a name is used twice. `kind` is what the message calls the named
-    things.
-    """
+    """Raise ValueError, as a validator does, if a name is used twice. `kind` is a plural, such as "tests"."""
     seen: set[str] = set()
     for name in names:
         if name in seen:

@@ -14,10 +14,9 @@ from engine.cat.settings import (
     Stop,
     StudySettings,
 )
-from engine.classification.settings import Metric
 from engine.errors import counted
 from engine.irt.population import NormalPopulation
-from engine.irt.scales import LinearScale, Scale
+from engine.irt.scales import LinearScale, Metric, Scale
 
 SCALE_NAMES: dict[Metric, str] = {"theta": "Ability (θ)", "raw": "Raw score", "scale": "Scale score"}
 # As in "Cut scores are scale scores."

@@ -126,9 +126,7 @@ def fit_beta(
 
 
 def _true_moments(score: Floats, share: Floats, n: float, k: float) -> list[float]:
-    """Compute the raw moments of the true proportions from the factorial moments of the scores (Lord, 1965, equation
-    37).
-    """
+    """Compute the true proportions' raw moments from the scores' factorial moments (Lord, 1965, equation 37)."""
     moments = [float(share @ score) / n]
     falling, divisor = score, 1.0
     for r in range(2, min(_MOMENTS, int(n)) + 1):

@@ -6,12 +6,12 @@ from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from engine.arrays import Ints
 from engine.classification.settings import MAX_CUTS, Cuts
 from engine.errors import InputError, counted
-from engine.settings import Name, Settings, require_unique
+from engine.settings import NUMBER_AS_TEXT, Name, Settings, require_unique
 
 MAX_CATEGORIES = 40
 MAX_COMBINED_VALUES = 1000
@@ -22,8 +22,7 @@ BELOW, NEAR, ABOVE = range(3)
 _PROFICIENT = re.compile(r"\b(proficien\w+|meets?|meeting|met|pass(ed|ing)?|on track|on grade|at target)\b")
 _NOT_YET = re.compile(r"\b(not|non|no|below|under|near\w*|almost|approach\w*|partial\w*|minimal\w*|limited|somewhat)\b")
 
-# A value such as a claim's number is naturally written without quotes.
-_Value = Annotated[Name, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+_Value = Annotated[Name, NUMBER_AS_TEXT]
 
 
 class Combination(Settings):

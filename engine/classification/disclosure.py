@@ -16,9 +16,9 @@ _TOLERANCE = 1e-6
 def level_ranges(
     shares: Floats, sizes: Floats, column: Ints, within: Bools | None, rules: RangeRules
 ) -> dict[int, list[Range]]:
-    """Choose the ranges to publish for `shares`, which is shaped (groups, levels). A group that is left out stays
-    exact.
+    """Choose the ranges to publish for `shares`, which is shaped (groups, levels).
 
+    A group that is left out of the result stays exact.
     Group 0 is everyone. `sizes` are the groups' numbers of students, and `column` numbers the grouping that each
     belongs to. `within[g, h]` says whether group g is part of group h, if that is known.
     """
@@ -86,9 +86,7 @@ def _alternatives(counts: Floats, sizes: Floats, column: Ints, rules: RangeRules
 
 
 def _filling(counts: Floats, level: int, size: float, rules: RangeRules) -> Floats:
-    """Find the change to a group's counts that brings one level up to FEW, from the levels with most room in their
-    bands.
-    """
+    """Find the change to a group's counts that fills one level to FEW, from those with most room in their bands."""
     floor = np.zeros(len(counts))
     if rules.width(size):
         floor = size * np.nan_to_num([rules.covering(share, share, size).low for share in (counts / size).tolist()])

@@ -25,10 +25,7 @@ def score_limits(population: NormalPopulation, scale: ReportingScale | None) -> 
     Otherwise they stop at the ends of the population's range, or five SDs from its mean.
     """
     ends = np.clip(population.within(_BOUNDS_SDS), *(population.range or (-np.inf, np.inf)))
-    if scale:
-        stated = scale.theta_reaching(np.array([scale.lowest, scale.highest]))
-        ends = np.where(np.isfinite(stated), stated, ends)
-    low, high = ends.tolist()
+    low, high = (scale.theta_limits(ends) if scale else ends).tolist()
     return (low, high) if low < high else population.within(_BOUNDS_SDS)
 
 

@@ -53,9 +53,7 @@ def joint_tables(
 
 
 def level_chances(reached: Floats) -> Floats:
-    """Turn the chance of reaching each cut, shaped (cuts, nodes), into the chance of each level, shaped (nodes,
-    levels).
-    """
+    """Turn the chances of reaching the cuts, shaped (cuts, nodes), into those of the levels, (nodes, levels)."""
     return -np.diff(reached, axis=0, prepend=1, append=0).T
 
 

@@ -119,11 +119,7 @@ class MeasurementModel:
     def marginal_reliability(self) -> Floats:
         """Each group's reliability as vendors publish it, from the variance of its scores and their mean squared SE."""
         theta_scores, cohort, errors = self.theta_scores, self.theta_scores.cohort, self.errors
-        scores = (
-            cohort.scores
-            if errors.score_metric == theta_scores.score_metric
-            else errors.score_metric.score(theta_scores.theta)
-        )
+        scores = theta_scores.scores_in(errors.score_metric)
         centred = scores - scores[len(scores) // 2]
         count = cohort.groups.counts
         variance = (cohort.weights.T @ centred**2 - (cohort.weights.T @ centred) ** 2) * count / (count - 1).clip(1)

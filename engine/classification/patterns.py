@@ -64,9 +64,7 @@ class Patterns:
 
     @cached_property
     def least_se(self) -> float:
-        """A lower bound on every student's SE. In an adaptive test's pool, each student has answered only a few of the
-        items.
-        """
+        """A lower bound on every student's SE, given the most items that any student answered."""
         most = (self.scores != MISSING).sum(axis=1).max()
         return float(np.sort(self.form.information(self.grid.points), axis=0)[-most:].sum(axis=0).max() ** -0.5)
 

@@ -101,8 +101,9 @@ class RangeRules(Settings):
         return self.covering(low - slack, high + slack, students)
 
     def covering(self, low: float, high: float, students: float) -> Range:
-        """Give the run of a group's bands that holds the shares from `low` to `high`. For a large group it is one end
-        of the scale.
+        """Give the run of a group's bands that holds the shares from `low` to `high`.
+
+        For a large group it is one end of the scale.
         """
         if width := self.width(students):
             return _outward(low, high, width)

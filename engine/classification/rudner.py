@@ -20,9 +20,7 @@ from engine.stats.reliability import moments_from_chances, score_nodes
 
 
 def level_probabilities(true_score: Floats, se: Floats, cuts: Floats) -> Floats:
-    """Compute P(observed level), shaped (people, levels). All three arguments are in one metric, and the end levels are
-    open.
-    """
+    """Compute P(observed level), shaped (people, levels), from arguments in one metric. The end levels are open."""
     return level_chances(ndtr((true_score - cuts[:, None]) / se))
 
 

@@ -5,12 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from engine.irt import scales
+from engine.irt.scales import Metric
 from engine.settings import Name, Named, Number, Settings, require_unique
 
 MAX_CUTS = 50
-
-Metric = scales.Metric
 
 
 class Cuts(Settings):

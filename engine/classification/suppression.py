@@ -18,8 +18,9 @@ LEAST_SPREAD = 0.1
 
 
 class TooFewStudents(InputError):
-    """Raised when a whole file is a small group. That is no mistake in it, so an analysis ends in a result that says
-    so.
+    """Raised when a whole file is a small group.
+
+    That is no mistake in the file, so an analysis ends in a result that says so.
     """
 
 
@@ -85,9 +86,9 @@ def pools(counts: Floats | Ints, least: float) -> Ints:
 def suppressed(
     members: "scipy.sparse.csr_array", counts: Floats, column: Ints, smallest: int, secret: Bools, published: Bools
 ) -> Bools:
-    """Choose which groups to hide. `members` is shaped (cells, groups), and marks the groups of each cell of `counts`
-    students.
+    """Choose which groups to hide.
 
+    `members` is shaped (cells, groups), and marks the groups of each cell of `counts` students.
     Group 0 is everyone, and `column` numbers the grouping that each belongs to. `secret` groups are hidden whatever
     their size. Those that are `published` elsewhere are the last to be chosen, since hiding them protects nobody.
     """
@@ -116,9 +117,7 @@ def suppressed(
 
 
 def _basis(overlap: Floats, hidden: Bools) -> Floats:
-    """Find combinations of the shown groups, shaped (groups, rank), that are orthonormal over students and span them
-    all.
-    """
+    """Find a basis of the shown groups' combinations, shaped (groups, rank), that is orthonormal over students."""
     values, vectors = np.linalg.eigh(overlap[np.ix_(~hidden, ~hidden)])
     kept = values > 1e-12 * values[-1]
     basis = np.zeros((len(hidden), kept.sum()))

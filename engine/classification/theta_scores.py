@@ -67,19 +67,18 @@ class ThetaScores:
         """The thetas at which scores stop: the scale's lowest and highest score, or else the file's."""
         ends = np.array(self.span)
         if scale := self.score_metric.scale:
-            stated = scale.theta_reaching(np.array([scale.lowest, scale.highest]))
-            ends = np.where(np.isfinite(stated), stated, ends)
+            ends = scale.theta_limits(ends)
         low, high = ends.clip(*self.limits).tolist()
         return low, high
+
+    def scores_in(self, score_metric: ScoreMetric) -> Floats:
+        """Give each distinct score in a metric. In their own, they do not pass through theta."""
+        return self.cohort.scores if score_metric == self.score_metric else score_metric.score(self.theta)
 
     def with_errors(self, errors: NormalErrors) -> tuple[Floats, Floats]:
         """Give each distinct score in the metric of `errors`, and its SE there. The last few answers are kept."""
         if (found := self._errors.get(errors)) is None:
-            scores = (
-                self.cohort.scores
-                if errors.score_metric == self.score_metric
-                else errors.score_metric.score(self.theta)
-            )
+            scores = self.scores_in(errors.score_metric)
             if len(self._errors) >= _KEPT_ERRORS:
                 self._errors.clear()
             self._errors[errors] = found = scores, errors.se_at(scores)

@@ -127,8 +127,10 @@ class Anchors:
         return np.column_stack([slope, middle - slope * best[:, 0]])
 
     def _sums(self, method: LinkMethod, used: Bools, theta: Floats) -> tuple[Floats, Floats, Floats]:
-        """Sum, over the curves that the method compares, the squared miss, the miss times the new curve's derivative,
-        and that derivative squared. `theta` is on the new metric. It and each sum are shaped (sets, points).
+        """Sum the terms of a Gauss-Newton step over the curves that the method compares.
+
+        They are the squared miss, the miss times the new curve's derivative, and that derivative squared. `theta` is on
+        the new metric. It and each sum are shaped (sets, points).
         """
         shape = (len(self.new), self.new.categories, *theta.shape)
         probability = self.new.probability(theta.ravel()).reshape(shape)

@@ -152,6 +152,11 @@ class ReportingScale(ABC):
         """Give the scale score at each theta, neither rounded nor limited."""
         return self._unrounded(self.form.true_score(theta) if self.form else theta)
 
+    def theta_limits(self, otherwise: Floats) -> Floats:
+        """Give the thetas of the lowest and highest score. For an end that has none, take that of `otherwise`."""
+        stated = self.theta_reaching(np.array([self.lowest, self.highest]))
+        return np.where(np.isfinite(stated), stated, otherwise)
+
     def theta_at(self, cuts: Floats) -> Floats:
         """Give the lowest theta that is reported at or above each cut. It is -inf if all are, and +inf if none is."""
         theta = self.theta_reaching(np.ceil(cuts) - 0.5)

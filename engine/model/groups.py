@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from engine.settings import MAX_NAME_LENGTH, Settings
+from engine.settings import MAX_NAME_LENGTH, NUMBER_AS_TEXT, Settings
 
 MAX_LABELLED_COLUMNS = 200
 MAX_LABELLED_VALUES = 2000  # in one column, over all of a project's tests
@@ -21,11 +21,6 @@ def value_key(value: str) -> str:
     return " ".join(value.casefold().split())
 
 
-def _as_text(value: object) -> object:
-    """Take a whole number as text, since a recipe naturally has a code such as 1 without quotes."""
-    return str(value) if type(value) is int else value
-
-
 def _require_distinct(keys: Iterable[tuple[str, str]], noun: str) -> None:
     seen: set[str] = set()
     for key, spelling in keys:
@@ -34,7 +29,7 @@ def _require_distinct(keys: Iterable[tuple[str, str]], noun: str) -> None:
         seen.add(key)
 
 
-Code = Annotated[str, BeforeValidator(_as_text)]  # a heading or a value, as a file has it
+Code = Annotated[str, NUMBER_AS_TEXT]  # a heading or a value, as a file has it
 _Label = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(lambda text: " ".join(text.split()))]
 
 

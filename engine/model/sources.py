@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
@@ -16,8 +16,6 @@ from engine.settings import Settings, new_id, require_unique
 
 MAX_TESTS = 500
 MAX_ANALYSES = 100  # of one kind, in one test
-
-A = TypeVar("A", bound=Analysis)
 
 
 class Sources(Settings):

@@ -39,9 +39,7 @@ def rough_reported_sd(test: Test) -> float:
 
 
 def _of_students(test: Test, population: StudentPopulation) -> tuple[float, float] | None:
-    """Estimate the mean and SD from a sample of the students, or give None if their scores need the items to reach
-    theta.
-    """
+    """Estimate the mean and SD from a sample of the students. It is None if only the items tie them to theta."""
     students, slope, intercept = population.students, 1.0, 0.0
     if population.metric == "scale" and isinstance(test.scale, LinearScale):
         slope, intercept = test.scale.slope, test.scale.intercept

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QTabBar, QWidget
 from engine.analyses.simulation.view.conditional import MEASURES, Measure, name_of
 from engine.analyses.simulation.view.rows import SimulationTables
 from engine.blocks.phrases import SCALE_NAMES
-from engine.classification.settings import Metric
+from engine.irt.scales import Metric
 from ui.widgets.basics import label
 from ui.widgets.fields import Check, Choice
 

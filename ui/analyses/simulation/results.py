@@ -18,8 +18,8 @@ from engine.blocks.phrases import stop_title
 from engine.cat.settings import ExposureCeiling
 from engine.cat.trace import trace
 from engine.classification.ranges import RangeRules
-from engine.classification.settings import Metric
 from engine.errors import InputError
+from engine.irt.scales import Metric
 from engine.model.test import Test
 from engine.progress import Progress
 from engine.project.model import Project

@@ -10,7 +10,7 @@ from engine.analyses.simulation.view.rows import SimulationTables, error_note
 from engine.blocks.content import Column, Figure, Panel, Table
 from engine.blocks.phrases import joined, stop_text, stop_title
 from engine.cat.settings import Stop
-from engine.classification.settings import Metric
+from engine.irt.scales import Metric
 
 Measure = Literal["bias", "se", "rmse"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)

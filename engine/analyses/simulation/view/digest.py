@@ -12,8 +12,8 @@ from engine.analyses.simulation.view.rows import error_note, sentences
 from engine.blocks.content import LINE_STYLES, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.blocks.phrases import stop_title
 from engine.cat.settings import Stop
-from engine.classification.settings import Metric
 from engine.irt.estimation import Estimator
+from engine.irt.scales import Metric
 
 _SHARE = Column("", "proportion")
 _PARTS = {

@@ -12,8 +12,8 @@ from engine.analyses.simulation.view.terms import KNOWN_TRUTH, POST_HOC
 from engine.blocks.content import Column, Series, Value
 from engine.blocks.phrases import form_text, stop_title
 from engine.cat.settings import GridSimulees, Stop
-from engine.classification.settings import Metric
 from engine.irt.estimation import ESTIMATORS, Estimator
+from engine.irt.scales import Metric
 from engine.model.parts import has_table
 from engine.model.test import Test
 
