@@ -1,3 +1,3 @@
 """Cutline's calculations, files and reports. Nothing here imports Qt."""
 
-__version__ = "0.2.2"
+__version__ = "0.3.0"
