@@ -68,3 +68,8 @@ EXAMPLES = (
         "Adaptive tests with segments, a performance task, and field-test and off-grade items, on synthetic pools.",
     ),
 )
+
+
+def example(folder: str) -> Example:
+    """Give the example that is in `folder`."""
+    return next(each for each in EXAMPLES if each.folder == folder)

@@ -100,7 +100,7 @@ class _Browser(QTextBrowser):
             h2, h3 {{ margin-top: 22px; }}
             p {{ margin: 8px 0; }}
             li {{ margin-bottom: 4px; }}
-            a {{ color: {"#7fc0f0" if theme.is_dark() else theme.ACCENT}; }}
+            a {{ color: {theme.colour("link").name()}; }}
             code, pre {{ font-family: Consolas, "{fixed}"; }}
             pre {{ white-space: pre-wrap; margin-left: 16px; }}
             pre.notice {{ margin-left: 0; }}

@@ -16,10 +16,11 @@ from ui.document import Document
 from ui.examples import copy_examples
 from ui.help import FRONT_PAGE, show_licences, show_manual
 from ui.importing.drop import FileDrop
+from ui.jobs import JobStarter
 from ui.project_files import ProjectFiles, recent_projects
 from ui.start_screen import StartScreen
 from ui.test_list import TestList
-from ui.widgets.basics import add_action, menu_text, size_to_fit
+from ui.widgets.basics import add_action, menu_text, plain_tip, size_to_fit
 from ui.widgets.fields import finish_typing
 from ui.widgets.progress_strip import ProgressStrip
 from ui.widgets.tab_order import go_round
@@ -45,8 +46,12 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self._need_project: list[QAction] = []
         self._ended = False
+        self._starter = JobStarter(self, self.document, self.files)
+        self._starter.run_wanted.connect(lambda: self.workspace.run_page() if self.workspace else None)
+        self._examples = self._examples_menu()
+        self.start_screen = StartScreen(self.files, self._starter, self.drop.choose_delivery, self._examples)
         self._pages = QStackedWidget()
-        self._pages.addWidget(StartScreen(self.files, self.drop.choose_delivery))
+        self._pages.addWidget(self.start_screen)
         self.setCentralWidget(self._pages)
         self.progress = ProgressStrip()
         self.statusBar().addPermanentWidget(self.progress)
@@ -115,6 +120,15 @@ class MainWindow(QMainWindow):
         self.files.end(keep_copy=keep_copy)
         QSettings().setValue("geometry", self.saveGeometry())
 
+    def _examples_menu(self) -> QMenu:
+        menu = QMenu("Open &Example", self, toolTipsVisible=True)
+        for example in EXAMPLES:
+            action = add_action(menu, example.title, partial(self.files.open, example.recipe, example.title))
+            action.setToolTip(plain_tip(example.summary))
+        menu.addSeparator()
+        add_action(menu, "Copy the Examples' Files…", partial(copy_examples, self))
+        return menu
+
     def _build_menus(self) -> None:
         files, bar = self.files, self.menuBar()
         menu = bar.addMenu("&File")
@@ -123,11 +137,7 @@ class MainWindow(QMainWindow):
         add_action(menu, "&Open…", files.choose_and_open, _Key.Open)
         recent = menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        examples = menu.addMenu("Open &Example")
-        for example in EXAMPLES:
-            add_action(examples, example.title, partial(files.open, example.recipe, example.title))
-        examples.addSeparator()
-        add_action(examples, "Copy the Examples' Files…", partial(copy_examples, self))
+        menu.addMenu(self._examples)
         add_action(menu, "Recover &Unsaved Changes…", files.recover)
         add_action(menu, "&Import Items…", self.drop.choose_and_import, "Ctrl+I")
         add_action(menu, "Import a &Vendor's Files…", self.drop.choose_delivery, "Ctrl+Shift+I")
@@ -168,7 +178,7 @@ class MainWindow(QMainWindow):
 
     def _show_manual(self) -> None:
         is_open = bool(self.document.project.tests)
-        show_manual(self, self.workspace.manual_page() if is_open and self.workspace else FRONT_PAGE)
+        show_manual(self, self.workspace.tabs.current.manual_page() if is_open and self.workspace else FRONT_PAGE)
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -182,7 +192,7 @@ class MainWindow(QMainWindow):
         if is_open and self.workspace is None:
             from ui.workspace import Workspace  # the plotting and analysis libraries load here, not at start-up
 
-            self.workspace = Workspace(self.document, self.tests, self._view_menu)
+            self.workspace = Workspace(self.document, self.tests, self._view_menu, lambda: self._starter.page)
             self.workspace.setSizes([min(170, self.width() // 8 + 10), 1100])
             self._pages.addWidget(self.workspace)
             self.workspace.refresh()  # only now, since Qt restyles all that a widget holds when it gets a parent

@@ -1,6 +1,6 @@
 """The commands that start, open, save and recover projects, and the list of recent ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -301,6 +301,11 @@ class ProjectFiles:
         except Cancelled:
             pass
         return None
+
+
+def is_project(paths: Sequence[Path]) -> bool:
+    """Whether some chosen files are one project or recipe, and not files to import."""
+    return len(paths) == 1 and paths[0].suffix.lower() in (*KINDS, ".json")
 
 
 def recent_projects() -> list[Path]:

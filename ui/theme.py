@@ -15,7 +15,9 @@ def is_dark() -> bool:
 
 
 def colour(name: str) -> QColor:
-    """Give a colour that suits the palette: text, muted, paper, rule, error, error_fill, notice_fill or emphasis."""
+    """Give a colour that suits the palette: text, muted, paper, rule, error, error_fill, notice_fill, emphasis or
+    link.
+    """
     palette, dark = QApplication.palette(), is_dark()
     named = {
         "text": palette.color(QPalette.ColorRole.Text).name(),
@@ -25,6 +27,7 @@ def colour(name: str) -> QColor:
         "error": "#ff9a8f" if dark else "#b3261e",
         "error_fill": "#55272a" if dark else "#fdecea",
         "notice_fill": "#4d4120" if dark else "#fff4d1",
+        "link": "#7fc0f0" if dark else ACCENT,
         "emphasis": "#24435e" if dark else "#e1eef9",
     }
     return QColor(named[name])
@@ -43,7 +46,7 @@ def _restyle(application: QApplication) -> None:
     """Set the style sheet for the present palette. A widget chooses its style with its `look` property."""
     c = {
         name: colour(name).name()
-        for name in ("muted", "paper", "rule", "error", "error_fill", "notice_fill", "emphasis")
+        for name in ("muted", "paper", "rule", "error", "error_fill", "notice_fill", "emphasis", "link")
     }
     size = application.font().pointSizeF()
     # Fusion outlines an empty box in a darker shade of the window, which in the dark cannot be seen.
@@ -58,6 +61,7 @@ def _restyle(application: QApplication) -> None:
         QLabel[look="title"] {{ font-size: {size * 2.6}pt; font-weight: 600; }}
         QLabel[look="lead"] {{ font-size: {size * 1.2}pt; }}
         QLabel[look="heading"] {{ font-size: {size * 1.1}pt; font-weight: 600; }}
+        QLabel[look="job"] {{ font-size: {size * 1.25}pt; font-weight: 600; }}
         QLabel[look="caption"] {{ font-weight: 600; }}
         QLabel[look="muted"] {{ color: {c["muted"]}; }}
         QLabel[look="hint"] {{ color: {c["muted"]}; font-size: {size * 1.15}pt; padding: 48px; }}
@@ -66,6 +70,7 @@ def _restyle(application: QApplication) -> None:
         QLabel[look="busy"] {{ background: #d8{c["paper"][1:]}; font-size: {size * 1.2}pt; }}
         QMenu::item:disabled {{ color: {c["muted"]}; }}
         QFrame[look="card"] {{ border: 1px solid {c["rule"]}; border-radius: 5px; }}
+        QFrame[look="job_card"] {{ background: {c["paper"]}; border: 1px solid {c["rule"]}; border-radius: 7px; }}
         QLineEdit[look="name"] {{
             border: 1px solid transparent; background: transparent; font-weight: 600;
             placeholder-text-color: palette(text);
@@ -93,10 +98,9 @@ def _restyle(application: QApplication) -> None:
         QPushButton[look="page"]:hover {{ border-color: {ACCENT}; }}
         QPushButton[look="page"]:checked {{ border-color: {ACCENT}; background: {c["emphasis"]}; }}
         QPushButton[look="page"]:focus {{ text-decoration: underline; }}
-        QPushButton[look="tile"] {{ background: {c["paper"]}; border: 1px solid {c["rule"]}; border-radius: 6px; }}
-        QPushButton[look="tile"]:hover, QPushButton[look="tile"]:focus {{
-            background: {c["emphasis"]}; border-color: {ACCENT};
-        }}
+        QPushButton[look="link"] {{ color: {c["link"]}; border: none; border-radius: 3px; padding: 3px 0; }}
+        QPushButton[look="link"]:hover {{ text-decoration: underline; }}
+        QPushButton[look="link"]:focus {{ text-decoration: underline; background: {c["emphasis"]}; }}
         QToolButton[look="fold"] {{ border: none; font-size: {size * 1.1}pt; font-weight: 600; padding: 2px 0; }}
         QToolButton[look="fold"]:focus {{ text-decoration: underline; }}
         QToolButton[look="more"]::menu-indicator {{ image: none; }}

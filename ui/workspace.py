@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMenu, QSplitter
 from engine.analyses.results import Results
 from engine.analyses.simulation.kind import SIMULATIONS
 from ui.analyses import PANELS
-from ui.analyses.classification.page import CATEGORIES, RELIABILITY, SUMMARY, ClassificationPage
+from ui.analyses.classification.page import SUMMARY, ClassificationPage
+from ui.analyses.page import AnalysisPage
 from ui.bank.tab import BankTab
 from ui.document import Document
 from ui.report.tab import ReportTab
@@ -41,21 +42,17 @@ TABS: dict[str, Callable[[Document], Tab]] = {
     "Checks": _of_kinds("Checks"),
     "Report": ReportTab,
 }
-# The file of the manual for each tab, or for each page of a tab that has several, by its title.
-MANUAL_PAGES = {
-    "Item Bank": "item-bank.md",
-    "Results": "results.md",
-    "Report": "reports.md",
-    **{panel.title or panel.tab: panel.manual for panel in _PANELS},
-}
 
 
 class Workspace(QSplitter):
-    """The list of tests beside the tabs. It adds its commands to `view_menu`."""
+    """The list of tests beside the tabs. It adds its commands to `view_menu`.
 
-    def __init__(self, document: Document, tests: TestList, view_menu: QMenu) -> None:
+    A project starts on the page whose title `first_page` gives or, if that is empty, on the tab with most to show.
+    """
+
+    def __init__(self, document: Document, tests: TestList, view_menu: QMenu, first_page: Callable[[], str]) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._first_page = document, first_page
         self._results: Results | None = None
         self.tabs = Tabs(document, TABS, "main")
         self.tabs.tab_wanted.connect(self.show_tab)
@@ -78,12 +75,11 @@ class Workspace(QSplitter):
         assert isinstance(tab, PagedTab)
         return tab.pages.show_tab(title)
 
-    def manual_page(self) -> str:
-        """Name the file of the manual that explains what is showing."""
-        tab = self.show_tab(self.tabs.title)
-        if isinstance(tab, ClassificationPage) and tab.page in (RELIABILITY, CATEGORIES):
-            return "reliability.md"
-        return MANUAL_PAGES[tab.pages.title if isinstance(tab, PagedTab) else self.tabs.title]
+    def run_page(self) -> None:
+        """Press Run on the page that is showing, which must be one of a tab's pages of analyses."""
+        tab = self.tabs.current
+        assert isinstance(tab, PagedTab) and isinstance(tab.pages.current, AnalysisPage)
+        tab.pages.current.run()
 
     def show_summary(self) -> None:
         """Show the classification results of all tests together."""
@@ -96,19 +92,16 @@ class Workspace(QSplitter):
         focus_first(self.show_tab(title))
 
     def refresh(self) -> None:
-        """Bring the tab that is showing up to date. A project that has just been opened starts on the tab with most to
-        show.
-        """
+        """Bring the tab that is showing up to date, and choose the tab on which a newly opened project starts."""
         document = self._document
         if not document.project.tests:
             return
         if document.results is not self._results:  # another project has been opened
-            self._results, test = document.results, document.test
-            self.show_tab(
-                "CAT Simulation"
-                if document.analyses(SIMULATIONS)
-                else "Cut Scores"
-                if test.cuts.values
-                else "Item Bank"
-            )
+            self._results = document.results
+            self.show_tab(self._first_page() or self._fullest_tab())
         self.tabs.refresh()
+
+    def _fullest_tab(self) -> str:
+        if self._document.analyses(SIMULATIONS):
+            return "CAT Simulation"
+        return "Cut Scores" if self._document.test.cuts.values else "Item Bank"

@@ -28,7 +28,7 @@ STUDENTS, DESIGN = "Cuts and students", "Test design"
 
 
 class KindPanel(NamedTuple):
-    """One `page` of a kind, on the `tab` of that title. `manual` is the file under docs/ that F1 opens there.
+    """One `page` of a kind, on the `tab` of that title.
 
     On a tab that has several pages, `title` names this one, in the row of its `subject`. Five titles fit in a row.
     `results` shows the kind's analyses on the Results tab.
@@ -36,7 +36,6 @@ class KindPanel(NamedTuple):
 
     tab: str
     page: type[Tab]
-    manual: str
     title: str = ""
     subject: str = STUDENTS
     results: type[ResultView] = ResultView
@@ -45,23 +44,23 @@ class KindPanel(NamedTuple):
 # By the kind's key. A kind's first panel holds its settings, and gives the view of its results.
 PANELS: Mapping[str, Sequence[KindPanel]] = {
     "classifications": [
-        KindPanel("Cut Scores", ClassificationPage, "classification.md"),
-        KindPanel("Explore", WhatIfPage, "exploring-cuts.md", "What if the cut were here?"),
-        KindPanel("Explore", OneScorePage, "one-score.md", "One student's score"),
+        KindPanel("Cut Scores", ClassificationPage),
+        KindPanel("Explore", WhatIfPage, "What if the cut were here?"),
+        KindPanel("Explore", OneScorePage, "One student's score"),
     ],
-    "reliabilities": [KindPanel("Cut Scores", ClassificationPage, "classification.md")],
-    "scenarios": [KindPanel("Explore", ScenarioPage, "what-if-across-tests.md", "What if, across tests?")],
-    "simulations": [KindPanel("CAT Simulation", SimulationPage, "simulations.md", results=SimulationResults)],
-    "panels": [KindPanel("Explore", MultistagePage, "multistage.md", "Multistage test", DESIGN)],
-    "comparisons": [KindPanel("Explore", ComparisonPage, "comparing-designs.md", "Which design is better?", DESIGN)],
-    "searches": [KindPanel("Explore", SearchPage, "shortest-test.md", "How short can it be?", DESIGN)],
-    "writing_plans": [KindPanel("Explore", WritingPage, "items-to-write.md", "Which items to write?", DESIGN)],
-    "assemblies": [KindPanel("Explore", AssemblyPage, "assembling-forms.md", "Assemble forms", DESIGN)],
-    "decisions": [KindPanel("Explore", DecisionPage, "decisions.md", "Who would graduate?")],
-    "years": [KindPanel("Explore", YearPage, "year-on-year.md", "Year on year")],
-    "table_checks": [KindPanel("Checks", TableCheckPage, "checking-tables.md", "Conversion table")],
-    "score_checks": [KindPanel("Checks", ScoreCheckPage, "checking-scores.md", "Students' scores")],
-    "audits": [KindPanel("Checks", AuditPage, "auditing-adaptive-tests.md", "Adaptive records")],
-    "links": [KindPanel("Checks", LinkPage, "equating.md", "Equating")],
-    "item_analyses": [KindPanel("Checks", ItemAnalysisPage, "item-analysis.md", "Items")],
+    "reliabilities": [KindPanel("Cut Scores", ClassificationPage)],
+    "scenarios": [KindPanel("Explore", ScenarioPage, "What if, across tests?")],
+    "simulations": [KindPanel("CAT Simulation", SimulationPage, results=SimulationResults)],
+    "panels": [KindPanel("Explore", MultistagePage, "Multistage test", DESIGN)],
+    "comparisons": [KindPanel("Explore", ComparisonPage, "Which design is better?", DESIGN)],
+    "searches": [KindPanel("Explore", SearchPage, "How short can it be?", DESIGN)],
+    "writing_plans": [KindPanel("Explore", WritingPage, "Which items to write?", DESIGN)],
+    "assemblies": [KindPanel("Explore", AssemblyPage, "Assemble forms", DESIGN)],
+    "decisions": [KindPanel("Explore", DecisionPage, "Who would graduate?")],
+    "years": [KindPanel("Explore", YearPage, "Year on year")],
+    "table_checks": [KindPanel("Checks", TableCheckPage, "Conversion table")],
+    "score_checks": [KindPanel("Checks", ScoreCheckPage, "Students' scores")],
+    "audits": [KindPanel("Checks", AuditPage, "Adaptive records")],
+    "links": [KindPanel("Checks", LinkPage, "Equating")],
+    "item_analyses": [KindPanel("Checks", ItemAnalysisPage, "Items")],
 }

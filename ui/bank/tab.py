@@ -43,6 +43,8 @@ _VIEWS_WIDTH = 34  # in line heights: enough for the table of items by model
 class BankTab(Tab):
     """The tab with the table of items on the left, and their curves, the forms and the pool on the right."""
 
+    manual = "item-bank.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._checker, self._latest = BankChecker(), Latest(self)

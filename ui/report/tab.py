@@ -31,6 +31,8 @@ _REFUSAL = "The report was not made."
 class ReportTab(FormTab):
     """The tab on which the report is set up, previewed and exported."""
 
+    manual = "reports.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.content = self.add_section(ContentSection(document))

@@ -24,6 +24,7 @@ _RUNNING = "This analysis is running. Its results will appear here."
 class ResultsTab(FormTab):
     """Lists the selected test's analyses, and then those that span tests. `view` shows the chosen one's result."""
 
+    manual = "results.md"
     input_width = 18
 
     def __init__(self, document: Document) -> None:

@@ -24,6 +24,7 @@ class Tab(QSplitter):
     """
 
     tab_wanted = Signal(str)
+    manual: str  # the file under docs/ that explains it
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -33,6 +34,10 @@ class Tab(QSplitter):
     def refresh(self) -> None:
         """Redraw from the document. This is called when the tab is shown, and after each change while it is showing."""
         raise NotImplementedError
+
+    def manual_page(self) -> str:
+        """Name the file of the manual that explains what is showing, which F1 opens."""
+        return self.manual
 
 
 class Tabs(QTabWidget):
@@ -58,9 +63,14 @@ class Tabs(QTabWidget):
     def show_tab(self, title: str) -> Tab:
         """Show the tab that has this title, and return it."""
         self.setCurrentIndex(list(self._kinds).index(title))
-        if title not in self._built:
+        return self.current
+
+    @property
+    def current(self) -> Tab:
+        """The tab that is showing."""
+        if self.title not in self._built:
             self.refresh()
-        return self._built[title]
+        return self._built[self.title]
 
     @property
     def title(self) -> str:
@@ -102,6 +112,9 @@ class PagedTab(Tab):
 
     def refresh(self) -> None:
         self.pages.refresh()
+
+    def manual_page(self) -> str:
+        return self.pages.current.manual_page()
 
 
 class FormTab(Tab):

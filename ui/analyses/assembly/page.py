@@ -38,6 +38,8 @@ class _Watched:
 class AssemblyPage(AnalysisPage):
     """The settings and the forms of the selected assembly."""
 
+    manual = "assembling-forms.md"
+
     def __init__(self, document: Document) -> None:
         stop = button("Stop", self.stop, "End the search now, and keep the best forms so far")
         super().__init__(document, SUBJECT, stop)

@@ -167,6 +167,8 @@ class ScoringSection(AnalysisSection):
 class AuditPage(CheckPage):
     """The settings and the result of the selected audit."""
 
+    manual = "auditing-adaptive-tests.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.files = self.add_section(FilesSection(document))

@@ -18,6 +18,8 @@ class OneScorePage(FormTab):
     The score is a real student's, so it is never put in the project or in a report.
     """
 
+    manual = "one-score.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.add_input(label("The student's score", "heading"))

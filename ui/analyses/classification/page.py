@@ -39,6 +39,14 @@ from ui.widgets.tab import FormTab
 PAGES = ("Classification", "By group", "Reliability", "Categories", "Score table", "All tests")
 CLASSIFICATION, GROUPS, RELIABILITY, CATEGORIES, SCORES, SUMMARY = PAGES
 _OF_RELIABILITY = {RELIABILITY: scores_page, CATEGORIES: categories_page}
+_MANUAL_PAGES = {
+    CLASSIFICATION: "classification.md",
+    GROUPS: "student-files.md",
+    RELIABILITY: "reliability.md",
+    CATEGORIES: "reliability.md",
+    SCORES: "score-tables.md",
+    SUMMARY: "many-tests.md",
+}
 
 
 class ClassificationPage(FormTab):
@@ -115,6 +123,9 @@ class ClassificationPage(FormTab):
     def page(self) -> str:
         """The one of PAGES that is showing."""
         return PAGES[self.pages.currentIndex()]
+
+    def manual_page(self) -> str:
+        return _MANUAL_PAGES[self.page]
 
     def show_page(self, title: str) -> None:
         """Show one of the PAGES of results."""

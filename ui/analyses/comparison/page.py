@@ -122,6 +122,8 @@ def missing_text(entry: ComparedDesign) -> str:
 class ComparisonPage(AnalysisPage):
     """The settings and the result of the selected comparison."""
 
+    manual = "comparing-designs.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.designs = self.add_section(DesignsSection(document))

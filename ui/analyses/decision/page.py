@@ -190,6 +190,8 @@ class CorrelationSection(_DecisionSection):
 class DecisionPage(AnalysisPage):
     """The settings and the result of the selected decision."""
 
+    manual = "decisions.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.tests = self.add_section(ChoiceOfTests(document))

@@ -29,6 +29,8 @@ class ItemAnalysisPage(CheckPage):
     The `verdict` and the table of items stand above the output's other blocks, which follow the table's selection.
     """
 
+    manual = "item-analysis.md"
+
     def __init__(self, document: Document) -> None:
         tip = "Switch the unticked items off in Item Bank, so that they enter no analysis"
         switch = button("Switch Off in Bank…", self.switch_off, tip)

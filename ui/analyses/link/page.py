@@ -193,6 +193,8 @@ class OptionsSection(_LinkSection):
 class LinkPage(CheckPage):
     """The settings and the result of the selected link."""
 
+    manual = "equating.md"
+
     def __init__(self, document: Document) -> None:
         tip = "Add a test that has the new items on the old metric, with the old test's cuts"
         add = button("Add the Linked Test", self.add_linked_test, tip)

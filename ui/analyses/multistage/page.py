@@ -24,6 +24,7 @@ from ui.widgets.fields import number_text, screen_numbers
 class MultistagePage(AnalysisPage):
     """Has a panel's fields on the left. On the right, its diagram and routing cuts stay in view above its figures."""
 
+    manual = "multistage.md"
     input_width = 22
 
     def __init__(self, document: Document) -> None:

@@ -20,6 +20,7 @@ from ui.document import Document
 class ScenarioPage(AnalysisPage):
     """The settings and the result of the selected scenario. While the slider is held, only the chart shows."""
 
+    manual = "what-if-across-tests.md"
     input_width = 24
 
     def __init__(self, document: Document) -> None:

@@ -157,6 +157,8 @@ class RulesSection(AnalysisSection):
 class ScoreCheckPage(CheckPage):
     """The settings and the result of the selected check of students' scores."""
 
+    manual = "checking-scores.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.files = self.add_section(FilesSection(document))

@@ -141,6 +141,8 @@ class DesignSection(AnalysisSection):
 class SearchPage(AnalysisPage):
     """The settings and the result of the selected search."""
 
+    manual = "shortest-test.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.goal = self.add_section(GoalSection(document))

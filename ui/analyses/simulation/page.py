@@ -24,6 +24,7 @@ from ui.widgets.fields import Check
 class SimulationPage(AnalysisPage):
     """A page with a study's design and Run on the left, and its main curves on the right."""
 
+    manual = "simulations.md"
     input_width = 24
 
     def __init__(self, document: Document) -> None:

@@ -150,6 +150,8 @@ class RulesSection(AnalysisSection):
 class TableCheckPage(CheckPage):
     """The settings and the result of the selected check of a conversion table."""
 
+    manual = "checking-tables.md"
+
     def __init__(self, document: Document) -> None:
         tip = "Add a check of every conversion table in the project that has none. The report lists the verdicts."
         every = button("Check Every Test", self.check_every_test, tip)

@@ -92,6 +92,8 @@ class ItemsSection(AnalysisSection):
 class WritingPage(AnalysisPage):
     """The settings and the result of the selected writing plan."""
 
+    manual = "items-to-write.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.items = self.add_section(ItemsSection(document))

@@ -106,6 +106,8 @@ class MatchSection(AnalysisSection):
 class YearPage(AnalysisPage):
     """The settings and the result of the selected comparison, with the groups of the selected test."""
 
+    manual = "year-on-year.md"
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
         self.run_button.hide()  # the result follows every change

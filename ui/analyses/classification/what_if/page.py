@@ -29,6 +29,7 @@ class WhatIfPage(FormTab):
     On the right it shows either the cuts to drag, above the figures that follow from them, or the sets compared.
     """
 
+    manual = "exploring-cuts.md"
     input_width = 17
 
     def __init__(self, document: Document) -> None:
