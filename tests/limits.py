@@ -17,7 +17,7 @@ ROWS = {
     "A file of students": "importing.document.MAX_BYTES",
     "Any other table": "importing.document.MAX_SMALL_BYTES",
     "Rows of a table,": "importing.table.MAX_ROWS",
-    "Rows of a file with": "importing.responses.MAX_LONG_ROWS",
+    "Rows of a file with": "importing.table.MAX_LONG_ROWS",
     "Responses in one": "importing.records.MAX_RECORD_LENGTH",
     "Columns": "importing.table.MAX_COLUMNS",
     "Cells in": "importing.table.MAX_CELLS",

@@ -10,6 +10,7 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from engine.errors import InputError
+from engine.importing.coded import CodedColumn
 from engine.numbers import parse_number
 
 # How each kind of file starts, its program, and the function of pyreadstat that reads it.
@@ -24,10 +25,15 @@ _ZERO_FILLED = re.compile(r"(?:N|Z|%0)(\d\d?)(?:\.0?[fg]?)?")  # SPSS's N4, SAS'
 
 
 class Variable(NamedTuple):
-    """One variable's values as text, shaped (rows,), and the labels of those values that have one."""
+    """One variable's values as text, and the labels of those values that have one."""
 
-    texts: NDArray[Any]
+    column: CodedColumn
     labels: dict[str, str]
+
+    @property
+    def texts(self) -> NDArray[Any]:
+        """Each row's text, shaped (rows,)."""
+        return np.array(self.column.texts, StringDType())[self.column.codes]
 
 
 class DataFile:
@@ -61,7 +67,9 @@ class DataFile:
             # Stata's encode and R's factors store the scores 0, 1, 2 as the labels of the codes 1, 2, 3.
             if labels and all(parse_number(label) is not None for label in labels.values()):
                 texts, labels = [labels.get(text, text) for text in texts], {}
-            found.append(Variable(np.array([*texts, ""], dtype=StringDType())[codes], labels))  # missing is code -1
+            if (codes < 0).any():  # a missing value has the code -1
+                texts.append("")
+            found.append(Variable(CodedColumn.merged(codes, texts), labels))
         return found
 
     def _read(self, **options: Any) -> tuple[Any, Any]:

@@ -82,6 +82,10 @@ class InputFile:
         """Give the sheet of this name or, without a name, the first. Returns None if there is no such sheet."""
         return self._sheets.get(name or next(iter(self._sheets), ""))
 
+    def label(self, sheet: str) -> str:
+        """Name the file for the start of a message, with the sheet if there are several."""
+        return f'{self.name}, sheet "{sheet}"' if len(self._sheets) > 1 else self.name
+
     def with_only(self, sheet: str) -> Self:
         """Make a copy that has no other sheet."""
         narrowed = copy.copy(self)

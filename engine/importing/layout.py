@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from statistics import median_high
 from typing import Literal
 
@@ -25,6 +25,12 @@ _ONE_COLUMN = "\x1f"
 def key(heading: str) -> str:
     """Strip a heading of case, spaces and punctuation, so that "Item ID" and "item_id" are the same column."""
     return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def headed(headings: Iterable[str], synonyms: Iterable[str]) -> str | None:
+    """Find the heading that matches the earliest of `synonyms`, whatever its case, spaces and punctuation."""
+    by_key = {key(heading): heading for heading in headings if heading}
+    return next((by_key[key(name)] for name in synonyms if key(name) in by_key), None)
 
 
 def words(heading: str) -> list[str]:

@@ -14,14 +14,12 @@ from numpy.typing import NDArray
 from engine.arrays import Floats, Ints
 from engine.classification.categories import MAX_CATEGORIES
 from engine.errors import InputError, counted, listed
-from engine.importing.coded import CodedTable, read_coded
 from engine.importing.document import InputFile
 from engine.importing.joining import joined_by_id
-from engine.importing.layout import key
+from engine.importing.layout import headed, key
 from engine.importing.people import numbers, refuse, refuse_summary
 from engine.importing.response_layout import ITEM_HEADINGS, SCORE_HEADINGS, STUDENT_HEADINGS, ItemFinder
-from engine.importing.responses import MAX_LONG_ROWS
-from engine.importing.table import MAX_ROWS, FileTable, read_table
+from engine.importing.table import MAX_ROWS, FileTable, chosen_sheet, read_long_table, read_table, read_top
 from engine.irt.bank import MAX_ITEMS, MAX_STEPS, Bank, Source
 from engine.irt.records import AdaptiveRecords
 from engine.irt.responses import MISSING
@@ -35,6 +33,7 @@ MAX_RECORD_LENGTH = 500
 _STUDENT = ("SID", *STUDENT_HEADINGS, "simulee id", "simulee", "test id")
 _ITEM = ("ItemID", *ITEM_HEADINGS)
 _RESPONSE = ("Resp", *SCORE_HEADINGS)
+_RECORD = (_STUDENT, _ITEM, _RESPONSE)
 _OVERALL = ("Overall", "overall score", "overall theta", "theta", "theta hat", "scale score", "score", "estimate")
 _TRUE = ("true theta", "true ability", "true score", "true", "theta", "ability")
 _SE = re.compile(r"(c?sem?|standarderror)(?P<after>.*)|(?P<before>.+?)(c?sem?|standarderror)")
@@ -64,39 +63,45 @@ def read_audit_files(
 
 def _read_records(file: InputFile, bank: Bank) -> tuple[AdaptiveRecords, list[str]]:
     """Read a file with a row for each response, in which students may be interleaved. Also gives each test's id."""
-    table = read_coded(file, (_STUDENT, _ITEM, _RESPONSE), most_rows=MAX_LONG_ROWS)
-    students, items, _ = table.columns
-    if not len(table.lines):
+    table = read_long_table(file, _record_headings(file))
+    student, item, response = (table.require(*synonyms) for synonyms in _RECORD)
+    students, items = table.coded(student), table.coded(item)
+    if not len(table):
         raise InputError(f"{table.source}: There are no responses under the headings.")
-    for column in (students, items):
-        table.refuse(column, [text in BLANKS for text in column.texts], f'"{column.name}" is empty.')
-    if len(students.texts) > MAX_ROWS or len(items.texts) > MAX_ITEMS:
+    for name, column in ((student, students), (item, items)):
+        refuse(table, column.marked([text in BLANKS for text in column.texts]), f'"{name}" is empty.')
+    ids, names = table.labelled(student, students.texts), table.labelled(item, items.texts)
+    if len(ids) > MAX_ROWS or len(names) > MAX_ITEMS:
         raise InputError(f"{table.source}: Records can have at most {MAX_ROWS:,} students and {MAX_ITEMS:,} items.")
-    found = list(map(ItemFinder(bank), items.texts))
+    found = list(map(ItemFinder(bank), names))
     if not any(found):
-        example = listed([item.id for item in bank.items], 3)
-        raise InputError(f'{table.source}: No row has the id of an item in the bank ({example}) under "{items.name}".')
+        example = listed([each.id for each in bank.items], 3)
+        raise InputError(f'{table.source}: No row has the id of an item in the bank ({example}) under "{item}".')
     lengths = np.bincount(students.codes)
     if lengths.max() == 1 < len(lengths):
-        raise InputError(
-            f'{table.source}: No two rows have the same "{students.name}", so it cannot name the students.'
-        )
+        raise InputError(f'{table.source}: No two rows have the same "{student}", so it cannot name the students.')
     cause = f"This student has over {MAX_RECORD_LENGTH} responses, which is the most that one test can have."
-    table.refuse(students, lengths > MAX_RECORD_LENGTH, cause)
+    refuse(table, students.marked(lengths > MAX_RECORD_LENGTH), cause)
     order, starts = np.argsort(students.codes, kind="stable"), lengths.cumsum() - lengths
     line = np.zeros(len(order), np.int32)
     line[starts] = table.lines[order[starts]]
-    item_ids = tuple(item.id if item else text for item, text in zip(found, items.texts, strict=True))
-    records = AdaptiveRecords(item_ids, line, items.codes[order], _responses(table)[order], source=_source(file))
-    return records, students.texts
+    item_ids = tuple(each.id if each else text for each, text in zip(found, names, strict=True))
+    given, scores = items.codes[order].astype(np.int32), _responses(table, response)[order]
+    return AdaptiveRecords(item_ids, line, given, scores, source=_source(file)), ids
 
 
-def _responses(table: CodedTable) -> NDArray[np.int32]:
+def _record_headings(file: InputFile) -> list[str]:
+    """Choose the headings of the student, the item and the response, so that no other column is read."""
+    top = read_top(file, chosen_sheet(file, None), [heading for synonyms in _RECORD for heading in synonyms])
+    return [headed(top.headings if top else (), synonyms) or synonyms[0] for synonyms in _RECORD]
+
+
+def _responses(table: FileTable, name: str) -> NDArray[np.int32]:
     """Read the item scores. A blank or a negative code is no response, and one above any item's points stays so."""
-    column = table.columns[2]
+    column = table.coded(name)
     values = np.array([MISSING if text in BLANKS else parse_number(text) for text in column.texts], float)
-    cause = f'"{column.name}" must be the item\'s score in whole points, or be empty where there is none.'
-    table.refuse(column, values != values.round(), cause)
+    cause = f'"{name}" must be the item\'s score in whole points, or be empty where there is none.'
+    refuse(table, column.marked(values != values.round()), cause)
     return values.clip(MISSING, MAX_STEPS + 1).astype(np.int32)[column.codes]
 
 

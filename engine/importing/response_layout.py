@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
 from engine.importing.headings import Top
-from engine.importing.layout import SAMPLE_ROWS, key
+from engine.importing.layout import SAMPLE_ROWS, headed, key
 from engine.importing.people import names_people
 from engine.importing.table import MAX_COLUMNS, read_top
 from engine.irt.bank import Bank, Item
@@ -112,8 +112,8 @@ def outline_responses(
     item = stated.item or _item_column(cells, find_item)
     if item or stated_long:
         others = [name for name in headings if name != item]
-        student = stated.student or _headed(others, STUDENT_HEADINGS) or _only(list(filter(names_people, others)))
-        score = stated.score or _headed(others, SCORE_HEADINGS)
+        student = stated.student or headed(others, STUDENT_HEADINGS) or _only(list(filter(names_people, others)))
+        score = stated.score or headed(others, SCORE_HEADINGS)
         return ResponseOutline("long", stated.edited(student=student, item=item, score=score), headings)
     count = len(items_in_order(bank, form))
     length = count * stated.width
@@ -147,10 +147,10 @@ def require_whole(found: ResponseOutline, name: str, item_count: int) -> None:
 def _item_column(cells: dict[str, list[str]], find_item: ItemFinder) -> str | None:
     """Find the column of a long file that names items. Numeric ids count only under a heading such as "item"."""
     naming = {name: [text for text in texts if find_item(text)] for name, texts in cells.items()}
-    if headed := _headed([name for name in naming if naming[name]], ITEM_HEADINGS):
-        return headed
+    if found := headed([name for name in naming if naming[name]], ITEM_HEADINGS):
+        return found
     worded = [name for name, ids in naming.items() if ids and parse_number(ids[0]) is None]
-    return _only([name for name in worded if 2 * len(naming[name]) > len(cells[name])]) or _headed(
+    return _only([name for name in worded if 2 * len(naming[name]) > len(cells[name])]) or headed(
         list(cells), ITEM_HEADINGS
     )
 
@@ -175,11 +175,6 @@ def _starts(lines: Sequence[str], length: int) -> list[int]:
     used = "".join("x" if any(line[k : k + 1].strip() for line in lines) else " " for k in range(width))
     fields = [found.span() for found in re.finditer("x+", used) if len(found[0]) == length]
     return [first + 1 for first, end in fields if all(_RUN.fullmatch(line[first:end]) for line in lines)]
-
-
-def _headed(headings: Sequence[str], synonyms: Sequence[str]) -> str | None:
-    by_key = {key(heading): heading for heading in headings}
-    return next((by_key[key(name)] for name in synonyms if key(name) in by_key), None)
 
 
 def _only(found: Sequence[T]) -> T | None:

@@ -16,7 +16,7 @@ from engine.errors import InputError, listed
 from engine.importing.category_columns import CategoryColumns, usual_categories
 from engine.importing.document import InputFile
 from engine.importing.estimators import POSTERIOR_SD, EstimatorHint, estimator_hint, split_estimator
-from engine.importing.layout import NO_HEADINGS, key
+from engine.importing.layout import NO_HEADINGS, headed, key
 from engine.importing.naming import named_test
 from engine.importing.people import groupings, names_people, numbers, refuse, refuse_summary
 from engine.importing.table import FileTable, chosen_sheet, read_table, read_top
@@ -75,8 +75,7 @@ class Outline(NamedTuple):
 
     def find(self, *synonyms: str) -> str | None:
         """Find the heading that matches the earliest of `synonyms`, whatever its case, spaces and punctuation."""
-        by_key = {key(heading): heading for heading in self.headings}
-        return next((by_key[key(name)] for name in synonyms if key(name) in by_key), None)
+        return headed(self.headings, synonyms)
 
     @property
     def estimated_scores(self) -> list[str]:

@@ -6,7 +6,7 @@
 Messages raised here already name the file.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -19,6 +19,7 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from engine.errors import InputError, listed
+from engine.importing.coded import CodedColumn, Coder
 from engine.importing.datafile import DataFile
 from engine.importing.document import MAX_SMALL_BYTES, Chunk, InputFile
 from engine.importing.headings import Top, find_top
@@ -28,10 +29,12 @@ from engine.importing.workbook import NO_SAVED_VALUE, Sheet
 from engine.numbers import MAYBE_THOUSANDS, MISSING, parse_number
 
 MAX_ROWS = 2_000_000
+MAX_LONG_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 30_000_000
 
 _ALL = slice(None)
+_CHUNK_ROWS = 50_000  # few enough that the GUI thread never waits long for the interpreter's lock
 
 Texts = NDArray[Any]  # of StringDType, which takes a fraction of the memory of Python strings
 
@@ -43,17 +46,19 @@ class FileTable:
     `headings` are as in the file. `names` are the same made unique, with "Column 3" where there is none, and are what
     the methods take. `lines` (rows,) holds each row's line in the file, or its row in the sheet. `summary_line` is that
     of a closing row that looks like the total or mean of the others. `labels` has a data file's value labels, by column
-    and then by the text of the value.
+    and then by the text of the value. A column that was read as coded has its texts in `distinct`, and its entry in
+    `columns` holds indices into those.
     """
 
     source: str
     titles: tuple[str, ...]
     headings: tuple[str, ...]
     columns: dict[str, Texts]
-    lines: NDArray[np.int64]
+    lines: NDArray[np.int32]
     separator: str  # empty unless the file is a text
     summary_line: int | None = None
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    distinct: dict[str, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -85,7 +90,13 @@ class FileTable:
 
     def with_columns(self, columns: dict[str, Texts]) -> "FileTable":
         """Make a table of the same rows with other columns, by their headings."""
-        return replace(self, headings=tuple(columns), columns=columns)
+        return replace(self, headings=tuple(columns), columns=columns, distinct={})
+
+    def without(self, names: Collection[str]) -> "FileTable":
+        """Make a table of the other columns, none of which is coded."""
+        kept = {name: heading for name, heading in zip(self.names, self.headings, strict=True) if name not in names}
+        columns = {name: self._texts(name) for name in kept}
+        return replace(self, headings=tuple(kept.values()), columns=columns, distinct={})
 
     def find(self, *synonyms: str) -> str | None:
         """Find the column headed by the earliest of `synonyms`, whatever its case, spaces and punctuation.
@@ -111,9 +122,16 @@ class FileTable:
 
         A value with a label becomes that label.
         """
-        texts: list[str] = self.columns[name][rows].tolist()
+        return self.labelled(name, self._texts(name, rows).tolist())
+
+    def labelled(self, name: str, texts: list[str]) -> list[str]:
+        """Replace each of a column's `texts` that has a value label with that label."""
         labels = self.labels.get(name)
         return [labels.get(text, text) for text in texts] if labels else texts
+
+    def coded(self, name: str) -> CodedColumn:
+        """Give a column that was read as coded, without value labels."""
+        return CodedColumn(self.columns[name], self.distinct[name])
 
     def numbers(self, name: str, *, allow_empty: bool = False) -> NDArray[np.float64]:
         """Read a column as finite numbers, shaped (rows,). With `allow_empty`, empty and NA cells are NaN.
@@ -121,8 +139,8 @@ class FileTable:
         Raises InputError at the first cell that is anything else.
         """
         values = self._values(name)
-        for row in np.flatnonzero(np.isnan(values)).tolist():
-            text = self.columns[name][row]
+        rows = np.flatnonzero(np.isnan(values))
+        for row, text in zip(rows.tolist(), self._texts(name, rows).tolist(), strict=True):
             if text not in MISSING:
                 raise InputError(f'{self.place(row)}: "{name}" must be a number, not "{text}".')
             if not allow_empty:
@@ -141,11 +159,15 @@ class FileTable:
 
     @cached_property
     def _marks(self) -> set[str]:
-        return _decimal_marks(text for column in self.columns.values() for text in column[:SAMPLE_ROWS].tolist())
+        return _decimal_marks(text for name in self.names for text in self._texts(name, slice(SAMPLE_ROWS)).tolist())
+
+    def _texts(self, name: str, rows: slice | NDArray[Any] = _ALL) -> Texts:
+        cells: Texts = self.columns[name][rows]
+        return np.array(self.distinct[name], StringDType())[cells] if name in self.distinct else cells
 
     def _values(self, name: str) -> NDArray[np.float64]:
         """Read a column as numbers, with NaN wherever a cell is not a finite number."""
-        texts = self.columns[name]
+        texts = self._texts(name)
         commas = bool((np.strings.find(texts, ",") >= 0).any())
         if commas or self.separator == ";" or (self.separator and self.decimal_mark == ","):
             self._refuse_ambiguous(name)
@@ -153,7 +175,7 @@ class FileTable:
         plain = (texts != "") & (texts != "NA") & (np.strings.find(texts, "_") < 0)  # Python reads 1_2 as 12
         try:
             chosen = texts if plain.all() else texts[plain]
-            parts = np.array_split(chosen, len(chosen) // 50_000 + 1)  # so that the window can run between them
+            parts = np.array_split(chosen, len(chosen) // _CHUNK_ROWS + 1)
             with np.errstate(over="ignore"):
                 values[plain] = np.concatenate(
                     [(np.strings.replace(part, ",", ".") if commas else part).astype(np.float64) for part in parts]
@@ -165,7 +187,7 @@ class FileTable:
 
     def _refuse_ambiguous(self, name: str) -> None:
         """Raise InputError for a number such as 1,234, unless its column or else its table shows the decimal mark."""
-        texts = self.columns[name]
+        texts = self._texts(name)
         marks = _decimal_marks(texts[:SAMPLE_ROWS].tolist()) or self._marks
         if not marks and self.separator != ";":
             marks = {"."}
@@ -201,17 +223,19 @@ def read_table(
     expected: Collection[str] = (),
     always_headed: bool = False,
     most_rows: int = MAX_ROWS,
+    coded: Callable[[str], object] = lambda _: False,
 ) -> FileTable:
     """Read the table in a file. Raises InputError.
 
     A path is opened with the limit MAX_SMALL_BYTES, so pass a file of students as an InputFile. `sheet` is needed if
     there are several. `columns` keeps only the columns with these headings, which need not all be there. `expected` are
     headings that help to tell the heading row from titles. `always_headed` is for tables whose headings may be numbers,
-    such as item ids; otherwise a table that opens with numbers has no headings.
+    such as item ids; otherwise a table that opens with numbers has no headings. The columns whose headings are `coded`
+    are kept too, and take far less time and memory if their texts repeat.
     """
     document = source if isinstance(source, InputFile) else InputFile.open(source, MAX_SMALL_BYTES)
     sheet = chosen_sheet(document, sheet)
-    label = f'{document.name}, sheet "{sheet}"' if len(document.sheets) > 1 else document.name
+    label = document.label(sheet)
     top = read_top(document, sheet, (*expected, *(columns or ())), always_headed=always_headed)
     if top is None:
         raise InputError(f"{label} is empty.")
@@ -223,31 +247,46 @@ def read_table(
     if NO_SAVED_VALUE in headings:
         raise _unsaved(label, top.first_line - 1, headings.index(NO_SAVED_VALUE))
     wanted = None if columns is None else {key(name) for name in columns}
-    kept = [j for j, heading in enumerate(headings) if wanted is None or key(heading) in wanted]
+    kept = [j for j, heading in enumerate(headings) if wanted is None or key(heading) in wanted or coded(heading)]
     if not kept:
         given = [heading for heading in headings if heading]
         found = f"Its headings are {listed(given, 12)}" if given else f"It has {NO_HEADINGS}"
         raise InputError(f"{label}: There is no column headed {listed(list(columns or ()))}. {found}.")
-    most_rows = min(most_rows, MAX_CELLS // len(kept))
+    if most_rows != MAX_LONG_ROWS:  # there, the limit is on students times items
+        most_rows = min(most_rows, MAX_CELLS // len(kept))
     if document.has_more_lines_than(most_rows + top.rows_above, sheet):
-        raise too_long(label, most_rows, len(kept))
+        raise _too_long(label, most_rows, len(kept))
     if document.data_file:
-        return _read_variables(document.data_file, label, [headings[j] for j in kept], most_rows)
-    cells, lines, last_rows = _read_body(document, sheet, label, top.first_line, len(headings), kept, most_rows)
-    if read := document.sheet(sheet):
-        _check_sheet(read, label, headings, dict(zip(kept, cells, strict=True)), lines)
+        return _read_variables(document.data_file, label, [headings[j] for j in kept], most_rows, coded)
+    chunks = _body_chunks(document, sheet, label, top.first_line, len(headings), kept, most_rows)
+    cells, lines, last_rows = _read_body(chunks, {j: Coder() if coded(headings[j]) else _Collector() for j in kept})
     named: dict[str, Texts] = {}
-    shown = []
-    for j, column in zip(kept, cells, strict=True):
-        if headings[j] or (column != "").any():
+    distinct, names = {}, {}
+    for j, column in cells.items():
+        if headings[j] or (any(column.texts) if isinstance(column, CodedColumn) else (column != "").any()):
             name = headings[j] or f"Column {j + 1}"
             while name in named:
                 name = f"{name} (column {j + 1})"
-            named[name] = column
-            shown.append(headings[j])
+            names[j] = name
+            if isinstance(column, CodedColumn):
+                named[name], distinct[name] = column
+            else:
+                named[name] = column
     summary = find_summary(last_rows)
     summary_line = None if summary is None else int(lines[summary - len(last_rows)])
-    return FileTable(label, top.titles, tuple(shown), named, lines, document.separator, summary_line)
+    shown = tuple(headings[j] for j in names)
+    table = FileTable(label, top.titles, shown, named, lines, document.separator, summary_line, distinct=distinct)
+    if read := document.sheet(sheet):
+        _check_sheet(read, table, headings, names)
+    return table
+
+
+def read_long_table(document: InputFile, columns: Collection[str], sheet: str | None = None) -> FileTable:
+    """Read these `columns` of a table that has a row for each response, all of them coded. Raises InputError."""
+    wanted = set(map(key, columns))
+    return read_table(
+        document, sheet=sheet, columns=columns, most_rows=MAX_LONG_ROWS, coded=lambda heading: key(heading) in wanted
+    )
 
 
 def read_top(
@@ -283,30 +322,36 @@ def chosen_sheet(document: InputFile, sheet: str | None) -> str:
     return sheet or (sheets[0] if sheets else "")
 
 
-def _read_variables(file: DataFile, label: str, names: Sequence[str], most_rows: int) -> FileTable:
+def _read_variables(
+    file: DataFile, label: str, names: Sequence[str], most_rows: int, coded: Callable[[str], object]
+) -> FileTable:
     variables = dict(zip(names, file.variables(names, most_rows + 1), strict=True))
-    count = len(variables[names[0]].texts)
+    count = len(variables[names[0]].column.codes)
     if count > most_rows:
-        raise too_long(label, most_rows, len(names))
-    columns = {name: variable.texts for name, variable in variables.items()}
-    labels = {name: variable.labels for name, variable in variables.items() if variable.labels}
-    return FileTable(label, (), tuple(names), columns, np.arange(1, count + 1), "", labels=labels)
+        raise _too_long(label, most_rows, len(names))
+    columns = {name: each.column.codes if coded(name) else each.texts for name, each in variables.items()}
+    distinct = {name: each.column.texts for name, each in variables.items() if coded(name)}
+    labels = {name: each.labels for name, each in variables.items() if each.labels}
+    lines = np.arange(1, count + 1, dtype=np.int32)
+    return FileTable(label, (), tuple(names), columns, lines, "", labels=labels, distinct=distinct)
 
 
-def _check_sheet(
-    sheet: Sheet, label: str, headings: Sequence[str], columns: dict[int, Texts], lines: NDArray[np.int64]
-) -> None:
-    """Raise InputError for a formula with no saved value, or a number merged across columns. `columns` go by index."""
-    for j, column in columns.items() if sheet.has_unsaved else ():
-        if (unsaved := column == NO_SAVED_VALUE).any():
-            raise _unsaved(label, int(lines[unsaved.argmax()]), j)
+def _check_sheet(sheet: Sheet, table: FileTable, headings: Sequence[str], names: dict[int, str]) -> None:
+    """Raise InputError for a formula with no saved value, or a number merged across columns.
+
+    `headings` and the table's `names` go by the index of the sheet's column.
+    """
+    lines = table.lines
+    for j, name in names.items() if sheet.has_unsaved else ():
+        if NO_SAVED_VALUE in (texts := table.text(name)):
+            raise _unsaved(table.source, int(lines[texts.index(NO_SAVED_VALUE)]), j)
     for top, left, _, right in sheet.merges:
-        if right > left and (under := [j for j in columns if left <= j <= right and headings[j]])[1:]:
-            row = int(np.searchsorted(lines, top + 1))
-            if lines[row : row + 1].tolist() == [top + 1] and parse_number(columns[under[0]][row]) is not None:
+        if right > left and (under := [j for j in names if left <= j <= right and headings[j]])[1:]:
+            row = slice(*np.searchsorted(lines, [top + 1, top + 2]))
+            if parse_number("".join(table.text(names[under[0]], row))) is not None:
                 raise InputError(
-                    f'{label}, cell {cell_name(top, left)}: One number is merged across "{headings[under[0]]}" and '
-                    f'"{headings[under[1]]}". Unmerge the cells, and put each column\'s own value in it.'
+                    f'{table.source}, cell {cell_name(top, left)}: One number is merged across "{headings[under[0]]}" '
+                    f'and "{headings[under[1]]}". Unmerge the cells, and put each column\'s own value in it.'
                 )
 
 
@@ -317,29 +362,41 @@ def _unsaved(label: str, line: int, column: int) -> InputError:
     )
 
 
-def too_long(label: str, most_rows: int, columns: int) -> InputError:
+def _too_long(label: str, most_rows: int, columns: int) -> InputError:
     """Make the error for a table that has more rows than it may."""
     why = f" of {columns:,} columns, which is {MAX_CELLS:,} cells" if most_rows == MAX_CELLS // columns else ""
     return InputError(f"{label}: This table can have at most {most_rows:,} rows{why}.")
 
 
+class _Collector:
+    """Gathers a column's texts piece by piece, without outer spaces."""
+
+    def __init__(self) -> None:
+        self._parts = [np.array([], StringDType())]
+
+    def add(self, texts: Sequence[str]) -> None:
+        self._parts.append(np.array(list(map(str.strip, texts)), StringDType()))
+
+    def column(self) -> Texts:
+        return np.concatenate(self._parts)
+
+
 def _read_body(
-    document: InputFile, sheet: str, label: str, first_line: int, width: int, kept: Sequence[int], most_rows: int
-) -> tuple[list[Texts], NDArray[np.int64], list[list[str]]]:
-    """Read the rows below the headings. Returns the `kept` columns, each row's line, and the last rows in full."""
+    chunks: Iterable[Chunk], gatherers: dict[int, Coder | _Collector]
+) -> tuple[dict[int, CodedColumn | Texts], NDArray[np.int32], list[list[str]]]:
+    """Gather columns by their indices. Also returns each row's line, and the last rows in full."""
     last_rows: list[list[str]] = []
-    parts: list[list[Texts]] = [[np.array([], dtype=StringDType())] for _ in kept]
-    all_lines = [np.array([], dtype=np.int64)]
-    for rows, lines in body_chunks(document, sheet, label, first_line, width, kept, most_rows):
+    all_lines = [np.array([], np.int32)]
+    for rows, lines in chunks:
         last_rows = (last_rows + rows)[-SAMPLE_ROWS:]
-        all_lines.append(np.fromiter(lines, np.int64))
-        for j, part in zip(kept, parts, strict=True):
-            part.append(np.array([row[j].strip() for row in rows], dtype=StringDType()))
+        all_lines.append(np.fromiter(lines, np.int32))
+        for j, gatherer in gatherers.items():
+            gatherer.add(list(map(itemgetter(j), rows)))
     # Each column's pieces are let go as it is joined, which halves the peak memory.
-    return [np.concatenate(parts.pop(0)) for _ in kept], np.concatenate(all_lines), last_rows
+    return {j: gatherers.pop(j).column() for j in list(gatherers)}, np.concatenate(all_lines), last_rows
 
 
-def body_chunks(
+def _body_chunks(
     document: InputFile, sheet: str, label: str, first_line: int, width: int, kept: Sequence[int], most_rows: int
 ) -> Iterator[Chunk]:
     """Yield the rows from `first_line` on that are not blank, each with at least `width` cells. Raises InputError."""
@@ -358,5 +415,5 @@ def body_chunks(
             lines, rows = [line for line, _ in pairs], [row for _, row in pairs]
         count += len(rows)
         if count > most_rows:
-            raise too_long(label, most_rows, len(kept))
+            raise _too_long(label, most_rows, len(kept))
         yield rows, lines

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.dtypes import StringDType
+from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
 from engine.importing.joining import joined_by_id
-from engine.importing.layout import key
+from engine.importing.layout import headed, key
 from engine.importing.people import grouping, numbers, refuse, refuse_summary
 from engine.importing.response_layout import (
     STUDENT_HEADINGS,
@@ -92,8 +93,7 @@ def usual_columns(stated: ScoreColumns, headings: Sequence[str], beside: Sequenc
     chosen = {part: name for part, name in stated if name is not None}
 
     def find(among: Sequence[str], synonyms: Sequence[str], taken: Sequence[str] = ()) -> str:
-        free = {key(name): name for name in among if key(name) not in map(key, taken)}
-        return next((free[key(name)] for name in synonyms if key(name) in free), "")
+        return headed((name for name in among if key(name) not in map(key, taken)), synonyms) or ""
 
     for part, synonyms in _HEADINGS.items():
         if part == "theta_se" and chosen["theta"]:  # a second SE beside that of the scale score
@@ -166,7 +166,9 @@ def _places(table: FileTable, student: str | None, rows: FileTable, id_column: s
     return np.arange(len(rows))
 
 
-def _in_order(table: FileTable, wanted: dict[str, str], place: Ints, answered: Bools, lines: Ints) -> VendorScores:
+def _in_order(
+    table: FileTable, wanted: dict[str, str], place: Ints, answered: Bools, lines: NDArray[np.int32]
+) -> VendorScores:
     """Order the vendor's rows like the students who `answered`, on their `lines`. Then add those with only a score."""
     figures = {part: _figures(table, table.require(wanted[part])) for part in FIGURES if part in wanted}
     present = [~np.isnan(column) for part, column in figures.items() if part in _SCORES]

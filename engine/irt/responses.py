@@ -48,18 +48,23 @@ class Responses(PersonTable):
         return ItemSet(kept)
 
     def scores_on(self, items: ItemSet) -> NDArray[np.int8]:
-        """Give the scores on `items`, in their order, shaped (people, items).
+        """Give the scores on `items`, in their order, shaped (people, items) and read-only.
 
         Raises InputError if the rows are withheld, if an item has no column, or if a score is above its item's maximum.
         """
         self.require_rows()
-        scores = self.scores[:, self._positions(items.ids)]
+        # The matrix can be large, so it is copied only if its columns differ.
+        same = tuple(items.ids) == self.item_ids
+        scores = self.scores.view() if same else self.scores[:, self._positions(items.ids)]
+        scores.flags.writeable = False
         if (over := np.flatnonzero(scores.max(axis=0) > items.max_score)).size:
             raise InputError(f'The responses have scores above the maximum of item "{items.ids[over[0]]}".')
         return scores
 
     def of_students(self, kept: Bools) -> Self:
         """Give the rows of only some of the students."""
+        if kept.all():
+            return self
         groups = tuple(each._replace(codes=each.codes[kept]) for each in self.groups)
         return replace(self, scores=self.scores[kept], groups=groups)
 
