@@ -110,12 +110,13 @@ class Design:
 
     `rules` are those stops as the loop applies them, and `trigger` opens any off-grade items. `field_test` places any
     unscored ones. `segments` select the adaptive items, and `placed` says where each stands in the whole test. A test
-    with no `layout` is one segment. `batch_size` is the most simulees that are tested together. Raises InputError if a
-    blueprint cannot be met.
+    with no `layout` is one segment. `batch_size` is the most simulees that are tested together. A `ranked` design
+    selects by maximum information from all items. Raises InputError if a blueprint cannot be met.
     """
 
     def __init__(self, study: Study, tables: ScoringTables, stops: Sequence[Stop], progress: Progress) -> None:
         self.tables, self.stops, self.layout = tables, tuple(stops), study.layout
+        self.ranked = _is_plain(study)
         self.rules = [stopping_rule(stop, study, tables) for stop in stops]
         longest = max(rule.longest for rule in self.rules)
         self.trigger = trigger_for(study, tables.items, study.settings.adaptive_items or longest, longest)
@@ -130,7 +131,7 @@ class Design:
                 )
                 items = np.array([position[id_] for id_ in own_tables.items.ids])
                 held = self.trigger.held[items] if self.trigger and self.trigger.held[items].any() else None
-                segments.append(Segment(own, own_tables, own_stops, width, progress, held, ranked=_is_plain(study)))
+                segments.append(Segment(own, own_tables, own_stops, width, progress, held, ranked=self.ranked))
             self.placed.append(PlacedSegment(numbers, name, items, segments[-1].selector))
         self.segments = tuple(segments)
         self.batch_size = min(segment.batch_size for segment in self.segments)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ from engine.cat.exposure import OPENING_WAVES, ExposureControl, OpeningCounts
 from engine.cat.loop import AdministeredTests, StudyCondition, administer
 from engine.cat.second_attempt import seen_in
 from engine.cat.settings import ExposureCeiling
-from engine.cat.simulees import SimuleeBatch, Simulees
+from engine.cat.simulees import SimuleeBatch, Simulees, joined
 from engine.cat.study import Study
 from engine.irt.estimation import Estimator
 from engine.progress import Progress
@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 _THREADS = min(os.cpu_count() or 1, 8)
 _SPLIT_FROM = 10_000  # a study of one condition that has more tests than this gets at least two batches
+_OVERFULL = 1.25  # joined batches may have this many times the design's `batch_size`
 
 
 class Batch(NamedTuple):
@@ -52,6 +53,13 @@ class Batch(NamedTuple):
     retested: Ints
     retests: AdministeredTests
     second_attempts: AdministeredTests | None = None
+
+
+class _Part(NamedTuple):
+    """The simulees of one batch, by their positions in a cohort."""
+
+    cohort: Simulees
+    positions: Ints
 
 
 class Schedule:
@@ -85,32 +93,47 @@ class Schedule:
                 yield from map(summarise, self._waves(estimator, design, cohorts, share, threads))
             return
 
-        def job(estimator: Estimator, design: Design, cohort: Simulees, positions: Ints) -> T:
-            return summarise(self._batch(estimator, design, cohort, positions, None, share / sum(map(len, cohorts))))
+        def job(estimator: Estimator, design: Design, parts: list[_Part]) -> list[T]:
+            batches = self._batches(estimator, design, parts, None, share / sum(map(len, cohorts)))
+            return [summarise(batch) for batch in batches]
 
         jobs = (
-            partial(job, estimator, design, cohort, part)
+            partial(job, estimator, design, parts)
             for estimator, design in conditions
-            for cohort in cohorts
-            for part in self._parts(design, cohort)
+            for parts in self._joined_parts(design, cohorts)
         )
-        yield from _in_order(jobs, threads)
+        yield from chain.from_iterable(_in_order(jobs, threads))
 
     def batch_of(self, estimator: Estimator, design: Design, cohort: Simulees, position: int) -> Batch:
         """Give the batch that holds one of a cohort's simulees, exactly as `run` does when `simulees` go first."""
         if isinstance(self.study.settings.exposure, ExposureCeiling):
             batches = self._waves(estimator, design, list(dict.fromkeys([self.simulees, cohort])), 1, _THREADS)
             return next(batch for batch in batches if batch.cohort is cohort and position in batch.positions)
-        positions = next(part for part in self._parts(design, cohort) if position <= part[-1])
-        return self._batch(estimator, design, cohort, positions, None, 1 / len(positions))
+        part = next(part for part in self._parts(design, cohort) if position <= part.positions[-1])
+        return self._batches(estimator, design, [part], None, 1 / len(part.positions))[0]
 
-    def _parts(self, design: Design, cohort: Simulees) -> Iterator[Ints]:
-        """Split a cohort's positions into even batches."""
+    def _joined_parts(self, design: Design, cohorts: Sequence[Simulees]) -> Iterator[list[_Part]]:
+        """Group the cohorts' batches into those that go through the loop together.
+
+        A step costs the interpreter as much for a small batch as for a large one, and holds up the other threads for
+        that time. So under plain maximum information, the first batch of a cohort joins the one before it if they fit.
+        """
+        group: list[_Part] = []
+        for part in chain.from_iterable(self._parts(design, cohort) for cohort in cohorts):
+            fits = sum(len(each.positions) for each in [*group, part]) <= _OVERFULL * design.batch_size
+            if group and not (design.ranked and fits and part.cohort is not group[-1].cohort):
+                yield group
+                group = []
+            group.append(part)
+        yield group
+
+    def _parts(self, design: Design, cohort: Simulees) -> Iterator[_Part]:
+        """Split a cohort into even batches."""
         count = len(cohort)
         tests = count + self.study.retest if cohort is self.simulees else count
         alone = len(self.study.settings.estimators) * len(self.designs) == 1
         batches = min(max(-(-tests // design.batch_size), 2 if alone and tests > _SPLIT_FROM else 1), count)
-        return (np.arange(count * k // batches, count * (k + 1) // batches) for k in range(batches))
+        return (_Part(cohort, np.arange(count * k // batches, count * (k + 1) // batches)) for k in range(batches))
 
     def _waves(
         self, estimator: Estimator, design: Design, cohorts: Sequence[Simulees], share: float, threads: int
@@ -149,37 +172,40 @@ class Schedule:
             order, size = cohort.arrival_order(), exposure_control.wave if learns else len(cohort)
             for start in range(0, len(order), size):
                 jobs = (
-                    partial(self._batch, estimator, design, cohort, part, exposure_control, share_per_test)
+                    partial(self._batches, estimator, design, [_Part(cohort, part)], exposure_control, share_per_test)
                     for part in batches_of(order[start : start + size])
                 )
                 learned = []
-                for batch in _in_order(jobs, threads):
+                for (batch,) in _in_order(jobs, threads):
                     if learns:
                         learned.append((batch.keys, batch.tests))
                     yield batch
                 if learned:
                     exposure_control.learn(learned)
 
-    def _batch(
+    def _batches(
         self,
         estimator: Estimator,
         design: Design,
-        cohort: Simulees,
-        positions: Ints,
+        parts: Sequence[_Part],
         exposure_control: ExposureControl | None,
         share_per_test: float,
-    ) -> Batch:
-        count = len(positions)
-        simulee_batch = cohort.batch(positions)
-        tests = self._administer(estimator, design, simulee_batch, exposure_control)
-        self._progress.advance(share_per_test * count)
-        first, second = tests.only(slice(count)), tests.only(slice(count, None))
-        people = positions, cohort.number[positions], simulee_batch.keys[:count], cohort.theta[positions]
-        again = None
-        if self.study.settings.second_attempt and cohort is self.simulees:
-            seen = seen_in(first, design.unit_of)
-            again = self._administer(estimator, design, cohort.second_attempt_batch(positions), exposure_control, seen)
-        return Batch(estimator, design, cohort, *people, first, cohort.retested(positions), second, again)
+    ) -> list[Batch]:
+        """Test the simulees of some `parts` in one pass through the loop, and give a batch for each part."""
+        simulee_batches = [cohort.batch(positions) for cohort, positions in parts]
+        all_tests = self._administer(estimator, design, joined(simulee_batches), exposure_control)
+        batches, end = [], 0
+        for (cohort, positions), simulee_batch in zip(parts, simulee_batches, strict=True):
+            count, start, end = len(positions), end, end + len(simulee_batch.keys)
+            self._progress.advance(share_per_test * count)
+            first, second = all_tests.only(slice(start, start + count)), all_tests.only(slice(start + count, end))
+            people = positions, cohort.number[positions], simulee_batch.keys[:count], cohort.theta[positions]
+            again = None
+            if self.study.settings.second_attempt and cohort is self.simulees:
+                seen, attempt = seen_in(first, design.unit_of), cohort.second_attempt_batch(positions)
+                again = self._administer(estimator, design, attempt, exposure_control, seen)
+            batches.append(Batch(estimator, design, cohort, *people, first, cohort.retested(positions), second, again))
+        return batches
 
     def _administer(
         self,

@@ -1,6 +1,6 @@
 """Simulees: their true abilities, the thetas at which their tests start, and their responses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,6 +37,22 @@ class SimuleeBatch(NamedTuple):
     start: Floats
     respond: Callable[[Ints, Ints], Ints]
     answerable: Bools | None = None
+
+
+def joined(batches: Sequence[SimuleeBatch]) -> SimuleeBatch:
+    """Make one batch of several whose simulees may be given any item. Its `respond` takes ascending positions."""
+    if len(batches) == 1:
+        return batches[0]
+    firsts = np.cumsum([0, *(len(batch.keys) for batch in batches)])
+
+    def respond(who: Ints, item: Ints) -> Ints:
+        ends = who.searchsorted(firsts)
+        pieces = zip(batches, firsts, ends, ends[1:], strict=False)
+        return np.concatenate([batch.respond(who[a:b] - first, item[a:b]) for batch, first, a, b in pieces if a < b])
+
+    start = np.concatenate([np.broadcast_to(batch.start, len(batch.keys)) for batch in batches])
+    keys = np.concatenate([batch.keys for batch in batches])
+    return SimuleeBatch(keys, start if np.ptp(start) else start[:1], respond)
 
 
 class Simulees:
