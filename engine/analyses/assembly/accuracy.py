@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.analyses.design.population import fitted_population, uses_raw_scores
 from engine.arrays import Floats, Ints
 from engine.assembly.forms.goals import SwapModel
 from engine.classification.converted import is_rasch
@@ -19,7 +20,6 @@ from engine.irt.population import StudentPopulation
 from engine.irt.scales import TableScale
 from engine.irt.summed import score_distribution
 from engine.model.parts import require_cuts_in
-from engine.model.population import population_of
 from engine.model.students import cuts_of
 from engine.model.test import TestData
 from engine.stats.quadrature import gauss_legendre
@@ -41,12 +41,11 @@ class AccuracyGoal:
     def __init__(self, test: TestData, items: ItemSet, raw_form: str | None) -> None:
         theta = cuts_of(test, raw_form).theta
         self.items, self.cuts = items, PlacedCuts(THETA, theta, theta, theta)
-        self.population = population = population_of(test, items)
+        self.population = population = fitted_population(test, items)
         require_cuts_in(population, theta)
         students = test.population if isinstance(test.population, StudentPopulation) else None
-        summed = test.cuts.metric == "raw" or isinstance(test.scale, TableScale) or is_rasch(items)
         self.scoring: Literal["summed"] | Estimator = "MLE"
-        if summed or (students and students.metric == "raw"):
+        if uses_raw_scores(test) or isinstance(test.scale, TableScale) or is_rasch(items):
             self.scoring = "summed"
         elif students and students.estimator != "true":
             self.scoring = students.estimator

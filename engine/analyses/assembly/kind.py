@@ -82,7 +82,7 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
         return AssemblyInputs(test=used, settings=settings, raw_form=raw_form, off_grade=off_grade)
 
     def version(self, inputs: AssemblyInputs) -> int:
-        return 1
+        return 2 if isinstance(inputs.test.population, StudentPopulation) else 1
 
     def check(self, inputs: AssemblyInputs) -> float:
         from engine.analyses.assembly.plan import Plan

@@ -10,6 +10,7 @@ import scipy.optimize  # noqa: F401 (loaded here, so that loading it does not co
 
 from engine.analyses.assembly.plan import Plan, curves_of
 from engine.analyses.assembly.settings import ROUNDS_PER_FORM, AssemblyDetails, AssemblyInputs, Ending
+from engine.analyses.design.population import as_normal
 from engine.analyses.kind import Result
 from engine.arrays import Floats, Ints
 from engine.assembly.feasibility import compile_blueprint
@@ -83,7 +84,7 @@ def _result(plan: Plan, forms: Sequence[Ints], rounds: int, ending: Ending) -> R
         settings=plan.settings,
         rounds=rounds,
         ending=ending,
-        population=plan.accuracy.population if plan.accuracy else None,
+        population=as_normal(plan.accuracy.population) if plan.accuracy else None,
         scoring=plan.accuracy.scoring if plan.accuracy else "summed",
         no_accuracy=plan.no_accuracy,
         attributes=tuple(names),

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from engine.analyses.assembly.settings import AssemblyDetails
+from engine.analyses.design.population import abilities_text
 from engine.analyses.kind import Result
 from engine.blocks.content import LINE_STYLES, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.blocks.phrases import form_text, joined
@@ -60,7 +61,7 @@ class AssemblyView:
     def __init__(self, test: Test, result: Result[AssemblyDetails], style: NumberStyle) -> None:
         self._tables, self._details, self._style = result.tables, result.details, style
         self._settings, self._running = result.details.settings, result.details.ending == "running"
-        self._measures = measure_columns(result, style)
+        self._test, self._measures = test, measure_columns(result, style)
         self._names = dict(enumerate(form_names(test, result), 1))
         self._labels = {0: f"Target: {self._settings.like}" if self._settings.like else "Target", **self._names}
         forms = self._tables["forms"]
@@ -159,8 +160,7 @@ class AssemblyView:
         if not (population := self._details.population):
             return f"Accuracy is not shown. {self._details.no_accuracy}"
         scoring = "raw score" if self._details.scoring == "summed" else f"pattern score ({self._details.scoring})"
-        spread = f"mean {round(population.mean, 3):zg} and SD {population.sd:.4g}"
-        return f"Accuracy is by {scoring}, for students whose θ is normal with {spread}."
+        return f"Accuracy is by {scoring}. Population (θ): {abilities_text(self._test, population)}."
 
     def _search_note(self) -> str:
         rounds = counted(self._details.rounds, "round")

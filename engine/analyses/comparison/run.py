@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analyses.comparison.settings import ComparedDescription, Comparison, ComparisonDetails
 from engine.analyses.design.compare import compared
+from engine.analyses.design.population import uses_raw_scores
 from engine.analyses.design.profile import adaptive_profile, form_profile
 from engine.analyses.design.settings import DesignInputs
 from engine.analyses.design.studies import (
@@ -66,7 +67,7 @@ def comparison_studies(inputs: DesignInputs[Comparison]) -> tuple[Study, list[Co
             studies.append(ComparedStudy(replace(truth, items=ready.scores.items), panel=(ready, routes)))
             continue
         if entry.simulation is None:
-            by_sum = has_table(test, entry.form) or (test.cuts.metric == "raw" and truth.cuts.size)
+            by_sum = has_table(test, entry.form) or uses_raw_scores(test)
             scoring = comparison.form_scoring or ("summed" if by_sum else usual)
             studies.append(_form_study(test, truth, entry.form, scoring))
             continue

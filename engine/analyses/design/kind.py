@@ -10,7 +10,7 @@ from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.multistage.settings import MultistagePanel
 from engine.analyses.simulation.kind import SIMULATIONS, pool_for
 from engine.analyses.simulation.settings import Simulation
-from engine.cat.settings import DrawnSimulees, ExposureCeiling, StudySettings
+from engine.cat.settings import AdaptiveDesign, DrawnSimulees, ExposureCeiling, StudySettings
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, listed
 from engine.irt.population import StudentPopulation
@@ -55,6 +55,10 @@ def _panel(sources: Sources, test: Test, name: str) -> MultistagePanel:
     return panels[name].anonymous().model_copy(update={"grid": None})
 
 
+def _is_constrained(design: AdaptiveDesign) -> bool:
+    return bool(design.blueprints) or isinstance(design.exposure, ExposureCeiling)
+
+
 def simulees_of(sources: Sources, settings: DesignStudy) -> int:
     """Give the number of simulees that a design study draws.
 
@@ -64,7 +68,7 @@ def simulees_of(sources: Sources, settings: DesignStudy) -> int:
         return settings.simulees
     test, names = sources.test(settings.test), references_in(settings, {SIMULATIONS.key})
     named = [simulation for each in names if (simulation := simulation_named(sources, test, each.name))]
-    slow = any(each.blueprints or isinstance(each.exposure, ExposureCeiling) for each in named)
+    slow = any(map(_is_constrained, named))
     drawn = [min(each.simulees.count, _MOST_INHERITED) for each in named if isinstance(each.simulees, DrawnSimulees)]
     return max([USUAL_CONSTRAINED if slow else USUAL_SIMULEES, *drawn])
 
@@ -110,9 +114,9 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
         )
 
     def version(self, inputs: DesignInputs[S]) -> int:
-        if any(each.blueprints or isinstance(each.exposure, ExposureCeiling) for each in inputs.simulations.values()):
-            return 4
-        return 3 if isinstance(inputs.test.population, StudentPopulation) else 2
+        if isinstance(inputs.test.population, StudentPopulation):
+            return 5
+        return 4 if any(map(_is_constrained, inputs.simulations.values())) else 2
 
     def view(
         self, settings: S, result: Result[D], sources: Sources, results: "Results", rules: RangeRules

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from engine.analyses.design.population import as_normal, fitted_population
 from engine.analyses.design.settings import DesignDescription, DesignInputs
 from engine.analyses.simulation.run import study_of
 from engine.cat.settings import DrawnSimulees, LengthStop, Stop, StudySettings
@@ -35,7 +36,8 @@ def adaptive_study(inputs: DesignInputs[Any], design: StudySettings, stop: Stop)
         subscores=None,
         retest=0,
     )
-    return study_of(inputs.test, narrowed)
+    study = study_of(inputs.test, narrowed)
+    return replace(study, population=fitted_population(inputs.test, study.items))
 
 
 def plain_study(inputs: DesignInputs[Any], estimator: Estimator, form: str | None) -> Study:
@@ -50,7 +52,7 @@ def shared_details(inputs: DesignInputs[Any], study: Study) -> dict[str, Any]:
     return {
         "settings": inputs.settings,
         "design": description_of(study),
-        "population": study.population,
+        "population": as_normal(study.population),
         "scaled": study.scale is not None,
         "marks": marks.tolist(),
     }

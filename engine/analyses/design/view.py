@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Generic
 
 from engine.analyses.design.kind import D
+from engine.analyses.design.population import abilities_text
 from engine.analyses.design.settings import DesignDescription, S
 from engine.analyses.kind import Result
 from engine.analyses.simulation.view.design import SELECTION_NAMES, exposure_text
 from engine.analyses.simulation.view.rows import level_names
 from engine.analyses.simulation.view.structure import structure_text
 from engine.blocks.content import Block, Column, NumberStyle, Table
-from engine.blocks.phrases import SCALE_NAMES, population_text, settings_table
+from engine.blocks.phrases import SCALE_NAMES, settings_table
 from engine.errors import counted
 from engine.model.test import Test
 
@@ -25,6 +26,7 @@ class DesignStudyView(ABC, Generic[S, D]):
 
     def __init__(self, test: Test, name: str, result: Result[D], style: NumberStyle) -> None:
         self.name, self.tables, self.details, self.style = name, result.tables, result.details, style
+        self.test = test
         self.settings: S = result.details.settings
         self.design = self.details.design.settings
         self.axis = SCALE_NAMES["scale" if self.details.scaled else "theta"]
@@ -54,7 +56,7 @@ class DesignStudyView(ABC, Generic[S, D]):
 
     def settings_table(self, title: str, rows: Sequence[tuple[str, str]]) -> Table:
         """Make the table of settings: `rows`, and then the population and any simulees and seed."""
-        lines = [*rows, ("Population (θ)", population_text(self.details.population))]
+        lines = [*rows, ("Population (θ)", abilities_text(self.test, self.details.population))]
         if self.simulated:
             lines += [("Simulees", f"{self.design.simulees.count:,} drawn from the population")]
             lines += [("Seed", str(self.design.seed))]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.analyses.design.population import fitted_population
 from engine.analyses.multistage.editing import empty_modules
 from engine.analyses.multistage.prepared import module_paths
 from engine.analyses.multistage.settings import Module, MultistagePanel, PanelAssembly
@@ -16,7 +17,6 @@ from engine.assembly.settings import AnyRule, Blueprint, ItemGroup, Order
 from engine.errors import InputError
 from engine.model.marks import off_grade_condition
 from engine.model.parts import items_of
-from engine.model.population import population_of
 from engine.model.test import TestData
 from engine.progress import Progress
 
@@ -51,7 +51,7 @@ def assembled(test: TestData, plan: PanelAssembly, progress: Progress) -> tuple[
     """
     panel = MultistagePanel(name="Panel", modules=tuple(empty_modules(plan.shape)))
     items, names = items_of(test), test.bank.attribute_names
-    population, blueprint = population_of(test, items), plan.blueprint or Blueprint()
+    population, blueprint = fitted_population(test, items), plan.blueprint or Blueprint()
     if (needed := sum(plan.lengths[module.stage - 1] for module in panel.modules)) > len(items):
         raise InputError(f"These modules need {needed:,} items, but the bank has {len(items):,} in use.")
     rules: list[AnyRule] = [rule for rule in blueprint.rules if isinstance(rule, Order)]

@@ -8,6 +8,7 @@ from engine.analyses.multistage.editing import empty_modules
 from engine.analyses.multistage.settings import Module, MultistagePanel, PanelAssembly, PanelDetails, PanelInputs
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, located
+from engine.irt.population import StudentPopulation
 from engine.model.parts import main_form
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -74,7 +75,7 @@ class PanelKind(Kind[MultistagePanel, PanelInputs, PanelDetails]):
         return PanelInputs(test=used_parts(test, forms), settings=settings.anonymous())
 
     def version(self, inputs: PanelInputs) -> int:
-        return 1
+        return 2 if isinstance(inputs.test.population, StudentPopulation) else 1
 
     def check(self, inputs: PanelInputs) -> float:
         from engine.analyses.multistage.prepared import module_items

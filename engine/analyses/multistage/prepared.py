@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.design.population import fitted_population
 from engine.analyses.multistage.recursion import ModuleScores
 from engine.analyses.multistage.settings import MAX_PATH_POINTS, MAX_PATHS, USUAL_GRID_POINTS, MultistagePanel
 from engine.arrays import Floats, Ints
@@ -17,8 +18,7 @@ from engine.irt.bank import Bank, Item
 from engine.irt.items import ItemSet
 from engine.irt.population import NormalPopulation
 from engine.irt.scales import ReportingScale
-from engine.model.parts import items_of, main_form, require_cuts_in, scale_of
-from engine.model.population import population_of
+from engine.model.parts import is_pool, items_of, main_form, require_cuts_in, scale_of
 from engine.model.test import TestData
 
 _GRID_SDS = 4
@@ -52,7 +52,7 @@ class PreparedPanel(NamedTuple):
 def prepared(test: TestData, panel: MultistagePanel) -> PreparedPanel:
     """Check a panel against its test, and tabulate its modules. Raises InputError."""
     modules = module_items(test, panel)
-    population = population_of(test, _together(modules))
+    population = fitted_population(test, _together(modules))
     bounds = panel.bounds or population.within(DEFAULT_BOUNDS_SDS)
     low, high, points = panel.grid or (*population.within(_GRID_SDS), USUAL_GRID_POINTS)
     if not bounds[0] <= population.mean <= bounds[1] or low > bounds[1] or high < bounds[0]:
@@ -61,6 +61,8 @@ def prepared(test: TestData, panel: MultistagePanel) -> PreparedPanel:
             f"of the grid, {low:g} to {high:g}. Give them in the bank's metric."
         )
     form = main_form(test)
+    if test.cuts.metric == "raw" and test.cuts.values:
+        _require_whole_form(test, form, panel)
     scale, cuts = scale_of(test, form), np.empty(0)
     raw_form = items_of(test, form) if form is not None or test.cuts.metric == "raw" else None
     if test.cuts.values:
@@ -71,6 +73,20 @@ def prepared(test: TestData, panel: MultistagePanel) -> PreparedPanel:
     edges = (*cuts.tolist(), *(score_limits(population, scale) if scale else ()))
     scores = _tabulated(modules, stages, population, bounds, edges, tuple(grid.tolist()))
     return PreparedPanel(scores, grid, cuts, scale, raw_form)
+
+
+def _require_whole_form(test: TestData, form: str | None, panel: MultistagePanel) -> None:
+    """Raise InputError if raw cuts would be read on a pool or on one module, since no standard is set on either."""
+    if is_pool(test, form):
+        what = "the whole bank, which is a pool"
+    elif len(panel.modules) > 1 and form is not None and any(module.form == form for module in panel.modules):
+        what = f'"{form}", which is only one module'
+    else:
+        return
+    raise InputError(
+        f"The cuts are raw scores on {what}. The same raw score means something else on each path, so give the cuts "
+        "on θ or on the reporting scale, or make the form on which they were set the test's first."
+    )
 
 
 def module_items(test: TestData, panel: MultistagePanel) -> _Modules:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.classification.run import index_table
+from engine.analyses.design.population import as_normal
 from engine.analyses.kind import Result
 from engine.analyses.multistage.prepared import PreparedPanel, prepared
 from engine.analyses.multistage.recursion import Path
@@ -48,7 +49,7 @@ def evaluate(test: TestData, panel: MultistagePanel) -> Result[PanelDetails]:
             new.name for old, new in zip(panel.modules, routes.panel.modules, strict=True) if new.cuts != old.cuts
         ),
         paths=tuple(path.modules for path in paths),
-        population=scores.population,
+        population=as_normal(scores.population),
         bounds=scores.bounds,
         true_cuts=tuple(ready.cuts.tolist()),
         marks=tuple((ready.scale.true_score(ready.cuts) if ready.scale and ready.cuts.size else ready.cuts).tolist()),

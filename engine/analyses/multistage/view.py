@@ -6,13 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS, SHARE
+from engine.analyses.design.population import abilities_text, theta_text
 from engine.analyses.kind import Result
 from engine.analyses.multistage.diagram import panel_diagram, route_labels
 from engine.analyses.multistage.settings import PROPOSALS, ROUTE_BY, SCORINGS, PanelDetails
 from engine.analyses.simulation.view.rows import level_names, sentences
 from engine.blocks.content import LINE_STYLES, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, cut_names, joined, population_text, settings_table
+from engine.blocks.phrases import SCALE_NAMES, cut_names, form_text, joined, settings_table
 from engine.errors import counted
+from engine.model.parts import main_form
 from engine.model.test import Test
 
 _PATHS_ACROSS = 7  # in one conversion table, so that it fits a page
@@ -47,7 +49,17 @@ class PanelView:
             f"“{self.name}”, a {self.panel.shape} panel, gives each student {items}. Its reliability is "
             f"{Column('').text(reliability, self.style)}, and its RMSE is {rmse_text}.",
             placed if self._index else "",
+            self.raw_cuts_note(),
             self.caution(),
+        )
+
+    def raw_cuts_note(self) -> str:
+        """Say on which form raw cuts were read, since a reader might take them for a path's own raw scores."""
+        if self.test.cuts.metric != "raw" or not self._index:
+            return ""
+        return (
+            f"The cuts are raw scores on {form_text(main_form(self.test))}, and each path is held to the same θs, "
+            "whatever raw score that takes."
         )
 
     def caution(self) -> str:
@@ -246,8 +258,8 @@ class PanelView:
             rows.append(("Proposed routing cuts", f"{PROPOSALS[panel.propose]}, after {joined(details.proposed)}"))
         rows.append(("Scoring", SCORINGS[panel.scoring]))
         if panel.scoring == "tcc":
-            rows.append(("Bounds (θ)", "{:g} to {:g}".format(*details.bounds)))
-        rows.append(("Population (θ)", population_text(details.population)))
+            rows.append(("Bounds (θ)", " to ".join(theta_text(end, details.population) for end in details.bounds)))
+        rows.append(("Population (θ)", abilities_text(self.test, details.population)))
         if details.true_cuts:
             rows.append(("True cuts (θ)", joined([Column("").text(cut, self.style) for cut in details.true_cuts])))
         return settings_table("Multistage settings", rows)

@@ -39,7 +39,7 @@ class SearchKind(DesignKind[Search, SearchDetails]):
         return Search(test=test.id, name="Shortest test", goal=goal, vary="form", form=main_form(test))
 
     def version(self, inputs: DesignInputs[Search]) -> int:
-        return 3 if inputs.settings.vary == "form" else super().version(inputs)
+        return max(super().version(inputs), 3 if inputs.settings.vary == "form" else 0)
 
     def check(self, inputs: DesignInputs[Search]) -> float:
         from engine.analyses.search.run import search_study

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from engine.analyses.design.population import uses_raw_scores
 from engine.analyses.design.settings import DesignInputs
 from engine.analyses.design.studies import ONE_ITEM, adaptive_study, plain_study, shared_details
 from engine.analyses.kind import Result
@@ -36,7 +37,7 @@ def run_search(inputs: DesignInputs[Search], progress: Progress) -> Result[Searc
     if search.simulation is None:
         from engine.analyses.search.lengthening import search_form  # which loads SciPy
 
-        summed = isinstance(test.scale, TableScale) or (test.cuts.metric == "raw" and bool(test.cuts.values))
+        summed = isinstance(test.scale, TableScale) or uses_raw_scores(test)
         outcome = search_form(study, search, summed=summed)
     else:
         outcome = search_design(study, search, inputs.simulations[search.simulation].stops, progress)

@@ -52,9 +52,9 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
         if self.settings.simulation is None:
             return (
                 "A form was lengthened or shortened as if with items like its own. Scores were taken to be MLEs, or to "
-                "come from the raw score where the cuts or the scale do, with the errors that such scores really have. "
-                "Reliability is the correlation between two administrations, on the reporting scale. The standard "
-                "error is one over the square root of the test information."
+                "come from the raw score where the cuts, the scale or the students' scores do, with the errors that "
+                "such scores really have. Reliability is the correlation between two administrations, on the "
+                "reporting scale. The standard error is one over the square root of the test information."
             )
         ceiling = (
             "A ceiling on the SE applies to the root mean squared error, so that bias counts, at nine even points."
@@ -118,7 +118,11 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
         lengths, rules = list(self.details.lengths), self.details.length_rules
         if not rules and lengths == [*range(lengths[0] if self.settings.vary == "se" else 1, lengths[-1] + 1)]:
             return ""
-        advice = " To try others, set aside its rule on the total length." if rules else ""
+        advice = ""
+        if rules:
+            advice = " To try others, set aside its rule on the total length."
+        elif self._reached and 1 < lengths[0] == self._answer["length_mean"]:
+            advice = " A shorter test may also reach the goal: lower the blueprint's minimums to find out."
         return f"Of the lengths searched, the blueprint allows only {_runs(lengths)} items.{advice}"
 
     def _figure(self) -> Figure:
@@ -170,7 +174,7 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
             columns["value_mcse"] = Column("Monte Carlo error", self._column().kind, self._column().decimals)
         rows: list[list[Value]] = curve.iloc[shown][list(columns)].to_numpy().tolist()
         emphasis = frozenset((shown.index(place), k) for k in range(len(columns)))
-        note = f"The {'answer' if self._reached else 'best'} is set off."
+        note = f"The {'answer' if self._reached else 'best'} is in bold."
         if len(shown) < len(curve):
             note += " The figure's numbers hold every row."
         return Table("What each length gives", list(columns.values()), rows, note, emphasis)

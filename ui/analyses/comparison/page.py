@@ -75,7 +75,7 @@ class DesignsSection(AnalysisSection):
         self.reference = self.add_field(
             "Against", Choice("The reference design", "Differences are taken from this one")
         )
-        tip = "By default, by raw score if there is a conversion table or raw cuts, or else like the adaptive tests"
+        tip = "By default, by raw score if there is a conversion table, raw cuts or raw scores, or else as the study"
         options = [(None, "As usual"), ("summed", "Raw score"), *((name, name) for name in ESTIMATORS)]
         self.scoring = self.add_field("Score forms", Choice("How forms are scored", tip, options))
 

@@ -1,5 +1,6 @@
 """The table of a simulation's settings, and the paragraphs on its methods."""
 
+from engine.analyses.design.population import abilities_text, theta_text
 from engine.analyses.simulation.view import structure, sub_pools, true_parameters
 from engine.analyses.simulation.view.rows import SimulationTables, sentences
 from engine.blocks import phrases
@@ -7,6 +8,7 @@ from engine.blocks.content import Table
 from engine.cat.settings import ExposureCeiling, FixedStart, Randomesque, ScoreStart, Selection, StudySettings
 from engine.cat.structure import filter_text
 from engine.errors import counted
+from engine.irt.population import StudentPopulation
 
 SELECTION_NAMES: dict[Selection, str] = {
     "information": "Maximum information",
@@ -70,8 +72,12 @@ _EXPOSURE = {
 def settings_table(rows: SimulationTables) -> Table:
     """Make a table of the settings that produced a result, leaving out those that do not apply."""
     settings, details = rows.settings, rows.details
-    population = phrases.population_text(details.population)
-    estimators = "{}, within {:g} to {:g}".format(phrases.joined(settings.estimators), *details.bounds)
+    population = abilities_text(rows.test, details.population)
+    low, high = (theta_text(end, details.population) for end in details.bounds)
+    estimators = f"{phrases.joined(settings.estimators)}, within {low} to {high}"
+    prior = "Normal with the same mean and SD" if isinstance(rows.test.population, StudentPopulation) else ""
+    if settings.prior:
+        prior = f"Normal with mean {settings.prior.mean:g} and SD {settings.prior.sd:g}"
     map_se = "Posterior SD" if settings.map_se == "posterior" else "1 / √(information + 1 / prior variance)"
     strata = f", in {settings.strata} strata" if settings.selection == "stratified" else ""
     misfit = true_parameters.misfit_text(rows)
@@ -79,8 +85,8 @@ def settings_table(rows: SimulationTables) -> Table:
         ("Bank", counted(details.items, "item")),
         ("Simulees", _simulees(rows)),
         ("Further simulees", _further_simulees(rows)),
-        ("Population (θ)" if settings.prior else "Population and prior (θ)", population),
-        ("Prior (θ)", settings.prior and f"Normal with mean {settings.prior.mean:g} and SD {settings.prior.sd:g}"),
+        ("Population (θ)" if prior else "Population and prior (θ)", population),
+        ("Prior (θ)", prior),
         ("Start", _start(settings)),
         ("Item selection", SELECTION_NAMES[settings.selection] + strata),
         ("Selection settings", _weights_text(settings)),

@@ -25,7 +25,7 @@ class SimulationTables:
     """
 
     def __init__(self, test: Test, result: Result[SimulationDetails]) -> None:
-        self.tables, self.details = result.tables, result.details
+        self.test, self.tables, self.details = test, result.tables, result.details
         self.settings = result.details.settings
         self.estimators: Sequence[Estimator] = self.settings.estimators
         self.stops: Sequence[Stop] = self.settings.stops
