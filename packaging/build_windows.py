@@ -23,7 +23,7 @@ def build(steps: list[str]) -> None:
         else:
             with fresh_wine(prefix_template(runtime)) as wine:
                 freeze(runtime, wine)
-        installers.remove_earlier()
+        installers.remove_packages()
     DIST.mkdir(exist_ok=True)
     with ThreadPoolExecutor() as pool:
         for made in [pool.submit(make, TREE) for step, make in MAKERS.items() if step in steps]:

@@ -6,8 +6,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from common import LOCK, ROOT, Failure, run
-from examples import PAPER_EXAMPLES, compare, run_examples, run_from_checkout
+from common import LOCK, ROOT, run
+from examples import PAPER_EXAMPLES, compare, run_examples
 from freeze import build_wheel
 
 _OPEN_THE_MANUAL = """
@@ -46,13 +46,3 @@ def _install_and_use(source: str, folder: Path, expected: Path) -> str:
     resources = Path(here(python, "-c", _OPEN_THE_MANUAL).splitlines()[-1])
     run_examples(partial(here, python.with_name("cutline")), resources, folder / "results", PAPER_EXAMPLES)
     return compare(folder / "results", expected, PAPER_EXAMPLES)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as results:
-        try:
-            run_from_checkout(Path(results), PAPER_EXAMPLES)
-            print("wheel:", check_wheel(Path(results)))
-            print("git URL:", check_git_url(Path(results)))
-        except Failure as failure:
-            sys.exit(str(failure))

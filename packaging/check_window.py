@@ -7,10 +7,10 @@ import sys
 import time
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PIL import ImageGrab
 
@@ -52,10 +52,23 @@ class Program:
         self.press_in(self.window(title), keys)
 
     def press_in(self, window: str, keys: str) -> None:
-        environment = {"DISPLAY": self._wine.display}
-        run("xdotool", "windowfocus", "--sync", window, environment=environment)
+        self._xdotool("windowfocus", "--sync", window)
         self.settle()
-        run("xdotool", "key", keys, environment=environment)
+        self._xdotool("key", keys)
+
+    def size(self, title: str) -> str:
+        """Give a window's width and height, as in "1200x700"."""
+        said = self._xdotool("getwindowgeometry", self.window(title))
+        return said.split("Geometry:")[1].strip()
+
+    def resize(self, title: str, size: str) -> None:
+        self._xdotool("windowsize", "--sync", self.window(title), *size.split("x"))
+
+    def quit(self, title: str) -> None:
+        """Quit by the keyboard. Raises Failure unless the program ends well, with nothing logged."""
+        self.press(title, "ctrl+q")
+        require(self.process.wait(_PATIENCE_S) == 0, f"Cutline exited with {self.process.returncode}.")
+        require(not logged(self._wine), f"Cutline logged:\n{logged(self._wine)}")
 
     def settle(self) -> None:
         """Wait until the program has stopped working. Time spent waiting for a core counts as work."""
@@ -81,6 +94,9 @@ class Program:
         require(not logged(self._wine), f"Cutline logged:\n{logged(self._wine)}")
         require(picture.getcolors(50) is None, f"The window is blank: see {path}")
         return picture.tobytes()
+
+    def _xdotool(self, *words: str) -> str:
+        return run("xdotool", *words, environment={"DISPLAY": self._wine.display})
 
     def _times(self) -> Iterator[tuple[float, float]]:
         """Give, for each thread, the seconds that it has run and the seconds that it has waited for a core."""
@@ -140,9 +156,7 @@ def use_window(wine: Wine, folder: Path, project: Path, screenshots: Path, *, to
                 program.window(name)
                 program.screenshot(Path(f"{screenshots}-{name.lower()}.png"))
                 program.press(name, "Escape")
-        program.press(title, "ctrl+q")
-        require(program.process.wait(_PATIENCE_S) == 0, f"Cutline exited with {program.process.returncode}.")
-    require(not logged(wine), f"Cutline logged:\n{logged(wine)}")
+        program.quit(title)
 
 
 def check_sign_out(wine: Wine, folder: Path, project: Path) -> None:
@@ -160,17 +174,22 @@ def check_sign_out(wine: Wine, folder: Path, project: Path) -> None:
         program.press_in(max(windows(wine, "^Cutline$"), key=int), "Return")  # the dialog is the later of the two
         program.press(title, "ctrl+s")
         wait_until(lambda: _test_count(project) == tests + 1, "the recovered test to be saved")
-        program.press(title, "ctrl+q")
-        program.process.wait(_PATIENCE_S)
-    require(not logged(wine), f"Cutline logged:\n{logged(wine)}")
+        program.quit(title)
+
+
+def manifest(project: Path) -> dict[str, Any]:
+    """Read a project's project.json. The file is absent for an instant while it is saved, so this waits for it."""
+
+    def read() -> bytes | None:
+        with suppress(FileNotFoundError), zipfile.ZipFile(project) as archive:
+            return archive.read("project.json")
+        return None
+
+    return json.loads(wait_until(read, project.name))
 
 
 def _test_count(project: Path) -> int:
-    try:
-        with zipfile.ZipFile(project) as archive:
-            return len(json.loads(archive.read("project.json"))["project"]["tests"])
-    except FileNotFoundError:  # it is being replaced
-        return 0
+    return len(manifest(project)["project"]["tests"])
 
 
 @cache
@@ -179,9 +198,7 @@ def _tab_count() -> int:
 
 
 def time_start(wine: Wine, folder: Path) -> str:
-    """Time the window's start by the clock. Processor time counts only if other programs kept the cores busy
-    throughout.
-    """
+    """Time the window's start by the clock or, if other programs keep the cores busy, by processor time."""
     tries = []
     for _ in range(_START_TRIES):
         server_before, began = _server_seconds(wine), time.monotonic()

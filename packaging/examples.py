@@ -1,10 +1,11 @@
-"""Running the examples to reports, and holding one copy of Cutline's results against another's."""
+"""Running the examples to reports, and comparing one copy of Cutline's results with another's."""
 
 import re
 import runpy
 import sys
 import zipfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -23,42 +24,59 @@ _CLASSIFICATION_KEYS = ["test", "analysis", "group", "stat", "key"]
 _CONDITIONAL_KEYS = ["test", "analysis", "estimator", "stop", "scale", "n"]
 
 
-def run_examples(cutline: Callable[..., str], resources: Path, out: Path, examples: list[str] = EXAMPLES) -> None:
+def run_examples(cutline: Callable[..., str], resources: Path, out: Path, examples: list[str]) -> None:
     """Run each example to its reports, in a folder of `out`. `cutline` runs the command with the arguments given."""
     for example in examples:
         folder = out / example
-        reports = [word for kind in ("pdf", "docx", "xlsx") for word in ("--report", folder / f"report.{kind}")]
         recipe = resources / "examples" / example / "recipe.json"
-        said = cutline("run", recipe, "--out", folder, "--save", folder / PROJECT, *reports)
+        said = cutline("run", recipe, "--out", folder, "--save", folder / PROJECT, *report_options(folder))
         require(re.search(f"Results are in .*{out.name}", said), f"`cutline run` on {example} printed: {said}")
 
 
-def run_from_checkout(out: Path, examples: list[str] = EXAMPLES) -> None:
+def report_options(folder: Path) -> list[str | Path]:
+    """Give the options of `cutline run` that write a PDF, a Word and an Excel report in `folder`."""
+    return [word for kind in ("pdf", "docx", "xlsx") for word in ("--report", folder / f"report.{kind}")]
+
+
+def checkout_cutline(*words: str | Path) -> str:
+    """Run the `cutline` command with the checkout's own code."""
+    return run(sys.executable, ROOT / "main.py", *words)
+
+
+def run_from_checkout(out: Path, examples: list[str]) -> None:
     """Run the examples with the checkout's own code, for another copy's results to be compared with."""
-    run_examples(lambda *words: run(sys.executable, ROOT / "main.py", *words), ROOT / "resources", out, examples)
+    run_examples(checkout_cutline, ROOT / "resources", out, examples)
 
 
-def compare(actual: Path, expected: Path, examples: list[str] = EXAMPLES) -> str:
+def compare(actual: Path, expected: Path, examples: list[str]) -> str:
     """Say how closely two runs of `run_examples` agree. Raises Failure unless they do."""
-    gaps = [number_gaps(actual / example, expected / example) for example in examples]
-    exact, simulated = np.max(gaps, axis=0)
+    agreement = compare_numbers([(actual / example, expected / example) for example in examples])
+    for example in examples:
+        ours, theirs = _report_contents(actual / example), _report_contents(expected / example)
+        require(ours == theirs, f"The reports of {example} have {ours}, and should have {theirs}.")
+    return f"{agreement}; {describe_reports([actual / example for example in examples])}"
+
+
+def compare_numbers(pairs: list[tuple[Path, Path]]) -> str:
+    """Say how closely each pair of folders of result files agrees. Raises Failure unless they do."""
+    exact, simulated = np.max([number_gaps(*pair) for pair in pairs], axis=0)
     require(exact <= CLASSIFICATION_TOLERANCE, f"Classification results differ by {exact:.1e}.")
     require(simulated <= 1, f"Simulation results differ by {simulated:.2f} Monte Carlo errors.")
-    contents = [_report_contents(actual / example) for example in examples]
-    for example, ours in zip(examples, contents, strict=True):
-        theirs = _report_contents(expected / example)
-        require(ours == theirs, f"The reports of {example} have {ours}, and should have {theirs}.")
+    return f"classification within {exact:.0e}, simulation within {simulated:.0e} Monte Carlo errors"
+
+
+def describe_reports(folders: list[Path]) -> str:
+    """Count the pages, figures and sheets of the reports in these folders. Raises Failure if a count is zero."""
+    contents = [_report_contents(folder) for folder in folders]
     totals = {name: sum(each[name] for each in contents) for name in contents[0]}
     require(all(totals.values()), f"The reports have {totals}.")
-    counts = ", ".join(f"{count} {name}" for name, count in totals.items())
-    return f"classification within {exact:.0e}, simulation within {simulated:.0e} Monte Carlo errors; {counts}"
+    return ", ".join(f"{count} {name}" for name, count in totals.items())
 
 
 def number_gaps(actual: Path, expected: Path) -> tuple[float, float]:
-    """Find the largest difference in classification, and the largest in simulation as a multiple of its Monte Carlo
-    error.
+    """Find the largest difference in classification, and the largest in simulation, in Monte Carlo errors.
 
-    Both runs have the same seed, so they part only where rounding tips a choice between items.
+    Both runs have the same seed, so they differ only where rounding changes a choice between items.
     """
     ours, theirs = _same_rows(actual, expected, "conditional.csv", _CONDITIONAL_KEYS)
     spreads = {"theta": "se", "bias": "se", "se": "se", "rmse": "se", "length_mean": "length_sd"}
@@ -85,8 +103,9 @@ def _gap(ours: "pd.Series[float]", theirs: "pd.Series[float]", unit: "pd.Series[
     return float(np.max(gaps[differ].fillna(np.inf).to_numpy(float), initial=0))
 
 
+@cache  # reading a long PDF takes seconds
 def _report_contents(folder: Path) -> dict[str, int]:
-    """typst sets the PDF. matplotlib draws the figures: as SVG for the PDF, and as PNG for Word."""
+    """Count what a folder's reports hold. Figures are counted in both PDF and Word, which draw them differently."""
     pdf = PdfReader(folder / "report.pdf")
     with zipfile.ZipFile(folder / "report.docx") as word, zipfile.ZipFile(folder / "report.xlsx") as excel:
         return {

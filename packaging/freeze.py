@@ -54,7 +54,7 @@ def freeze(runtime: Path, wine: "Wine | None") -> None:
     (stage / "dist" / "Cutline").rename(TREE)
     # cutline.exe would be the same file as Cutline.exe. Given `cutline`, a Windows shell tries .com first.
     (TREE / "console.exe").rename(TREE / "cutline.com")
-    (TREE / "console.pkg").unlink()  # by its new name it finds Cutline.pkg, which holds the same 19 MB of modules
+    (TREE / "console.pkg").unlink()  # by its new name it finds Cutline.pkg, which holds the same modules
     write_notices(TREE / "_internal" / "resources" / "licences", runtime, TREE)
 
 
@@ -78,8 +78,9 @@ def imported_modules(source: Path, runtime: Path) -> list[str]:
 
 
 def _modules_of_tools(runtime: Path) -> list[str]:
-    """List the modules to leave out. Libraries import pytest, setuptools and the like if they find them, and
-    PyInstaller would follow.
+    """List the modules of development tools, which the build leaves out.
+
+    Libraries import pytest, setuptools and the like if they find them, and PyInstaller would follow.
     """
     needed, tools = (
         {file.parts[0].partition(".")[0] for library in group for file in library.files or []}

@@ -97,7 +97,7 @@ def write_checksums() -> None:
     CHECKSUMS.write_text("".join(lines), encoding="ascii", newline="\n")
 
 
-def remove_earlier() -> None:
-    """Delete earlier packages, so that nothing in dist/ passes for a package of the newly frozen folder."""
+def remove_packages() -> None:
+    """Delete the last build's packages, so that none in dist/ is mistaken for one of the newly frozen folder."""
     for file in (SETUP, MSI, ZIP, CHECKSUMS):
         file.unlink(missing_ok=True)

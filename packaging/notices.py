@@ -34,9 +34,7 @@ _OWN_NOTICES = {
 
 
 def libraries(runtime: Path) -> tuple[list[Distribution], list[Distribution]]:
-    """Sort the runtime's packages into those that Cutline depends on, however indirectly, and the rest, which are
-    tools.
-    """
+    """Sort the runtime's packages into those that Cutline depends on, however indirectly, and development tools."""
     rest = {canonicalize_name(each.name): each for each in distributions(path=[str(site_packages(runtime))])}
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
     needed = {}
