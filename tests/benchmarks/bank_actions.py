@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 from tests.benchmarks import window_timing
-from tests.benchmarks.window_timing import answer, measure
+from tests.benchmarks.window_timing import answer, front, measure
 from ui import worker
 
 # isort: split
@@ -15,12 +15,12 @@ from PySide6.QtWidgets import QApplication
 def import_items(window, path):
     answer("ask_open_path", path)
     window_timing.timed("Choose an item file", window.drop.choose_and_import)
-    dialog = QApplication.activeModalWidget()
+    dialog = front()
     window_timing.timed("  answer D", dialog.boxes["D"].buttons[1.7].click)
     window_timing.timed("  and import it", dialog.go.click, until=window_timing.pause(0.15))
 
 
-def bank_actions(window, scratch):
+def editor_actions(window, scratch):
     from ui.bank.views import DeferredWork
 
     tab = window.workspace.show_tab("Item Bank")
@@ -50,7 +50,6 @@ def bank_actions(window, scratch):
     for query in ("strand 2", "b > 0; grade = 5", ""):
         timed(f'Filter "{query}", sorted', partial(show, query))
     answer("ask_text", "no such item")
-    answer("inform", None)
     timed("Find", command["Find…"])
     for count in (size // 10, size):
         QApplication.clipboard().setText("\n".join(f"1.7\t{rng.uniform(0.5, 2):.3f}" for _ in range(count)))
@@ -78,13 +77,37 @@ def bank_actions(window, scratch):
     timed("A column's menu", partial(tab.commands.column_menu, column("strand")))
     select(2000, "a", "a")
     timed("New form of 2,000 items", command["New Form from Selection…"])
-    timed("  add it", QApplication.activeModalWidget().accept)
+    timed("  add it", front().accept)
     timed("  show its items", tab.views.forms.show_items)
     measure(command["Apply Linking Constants…"])
-    dialog = QApplication.activeModalWidget()
+    dialog = front()
     dialog.slope.put(1.1)
     dialog.intercept.put(0.2)
     timed("Apply linking constants", dialog.accept)
     for suffix in (".csv", ".xlsx"):
         answer("ask_save_path", scratch / f"exported{suffix}")
         timed(f"Export the items as {suffix}", tab.export)
+
+
+def blueprint_actions(window):
+    from ui.blueprint.dialog import BlueprintDialog
+
+    window_timing.timed("CAT Simulation, a new study's previews", partial(window.workspace.show_tab, "CAT Simulation"))
+    tab = window.workspace.show_tab("CAT Simulation")
+    window_timing.timed(
+        "Open the blueprint editor", lambda: BlueprintDialog(tab, tab.document.test.bank, None, 30, 30).open()
+    )
+    dialog = front()
+    offered = {action.text(): action for action in dialog.add.menu().actions()}
+    window_timing.timed(
+        "  add a rule for every strand", offered["A rule for every value of"].menu().actions()[1].trigger
+    )
+    window_timing.timed("  add enemies, chosen by id", offered["Enemies"].trigger)
+    window_timing.timed("  find an id", partial(dialog.editor.conditions.rows[0].values.search.setText, "001"))
+    dialog.done(0)
+
+
+def bank_actions(window, inputs, scratch):
+    import_items(window, inputs / "items.csv")
+    editor_actions(window, scratch)
+    blueprint_actions(window)

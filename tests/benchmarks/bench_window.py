@@ -1,10 +1,9 @@
-"""Every action through the window and the command line, beside its target.
+"""Every feature through the window, the command line and Python, and then the slowest actions and longest stalls.
 
-Run from the repository's root: python -m tests.benchmarks.bench_window [SIZE] [--keep FOLDER]
+Run from the repository's root: python -m tests.benchmarks.bench_window [SIZE] [--only PART ...] [--keep FOLDER]
 
-The usual project has 14 tests, each with 2,000 items, a form of 60, 100,000 students in 12 groups, and Rudner's and
-Lee's methods. The first test also has a small simulation. SIZE multiplies the items and students, and the targets are
-for size 1. The window and each command start in a process of their own, as they do for a user.
+window_inputs says what each part works on at size 1, for which the targets are. window_timing explains the columns.
+The window, each command and each script start in a process of their own, as they do for a user.
 """
 
 import argparse
@@ -15,45 +14,49 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
+from tests.benchmarks import window_inputs
+from tests.benchmarks.window_timing import HEADINGS, Timing
 
-from engine.analyses.classification.settings import DefaultMethod, Lee
-from engine.analyses.results import Results
-from engine.analyses.simulation.settings import Simulation
-from engine.cat.settings import DrawnSimulees, LengthStop
-from engine.irt.scales import LinearScale
-from engine.project.files.archive import save_project
-from tests.analyses import project_of
-from tests.benchmarks.bench_classification import students
-from tests.benchmarks.bench_import import write_items, write_students
-from tests.benchmarks.window_timing import show
-from tests.students import make, mixed_form
-
-
-def usual_project(size):
-    tests = []
-    for seed in range(14):
-        items = mixed_form(seed, 2000 * size)
-        form = items[:: len(items) // 60][:60]
-        test = make(
-            items,
-            forms={"Spring": tuple(item.id for item in form)},
-            population=students(seed, form, 100_000 * size),
-            scale=LinearScale(slope=40, intercept=500, lowest=300, highest=700),
-        )
-        analyses = DefaultMethod(name="Default", form="Spring"), Lee(name="Lee", form="Spring", true_scores="latent")
-        tests.append((test.edited(name=f"Grade {3 + seed % 7} {('Mathematics', 'Reading')[seed // 7]}"), *analyses))
-    study = Simulation(
-        name="Study", simulees=DrawnSimulees(count=2000), estimators=("MLE", "EAP"), stops=(LengthStop(items=30),)
-    )
-    return project_of((*tests[0], study), *tests[1:])
+# For each part, what writes its files, and the one of them that the command line and Python are given.
+PARTS = {
+    "project": (window_inputs.large_project, "large.cutline"),
+    "bank": (window_inputs.item_file, "items.csv"),
+    "state": (window_inputs.delivery, "recipe.json"),
+    "checks": (window_inputs.vendor_checks, "checks/recipe.json"),
+    "designs": (window_inputs.three_designs, "recipe.json"),
+}
+WAYS = ("window", "command", "python")
+_WORST = 10
 
 
-def command(what, *words):
+def in_window(part, inputs, scratch):
+    words = [sys.executable, "-m", "tests.benchmarks.window_actions", part, inputs, scratch, str(time.time())]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        yield from map(Timing.read, process.stdout)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+
+
+def by_command(part, file, scratch):
+    if part == "bank":
+        yield process("cutline --help", "main.py", "--help")
+        yield process("cutline bank", "main.py", "bank", file, "--D", "1.7")
+    else:
+        yield process("cutline run", "main.py", "run", file, "--out", scratch)
+    if part in ("state", "checks"):
+        yield process("  with a report", "main.py", "run", file, "--out", scratch, "--report", scratch / "report.docx")
+
+
+def from_python(part, file):
+    call = f"read_bank({os.fspath(file)!r}, D=1.7)" if part == "bank" else f"run({os.fspath(file)!r})"
+    yield process(f"import cutline; cutline.{call.partition('(')[0]}", "-c", f"import cutline; cutline.{call}")
+
+
+def process(what, *words):
     start, before = time.perf_counter(), os.times()
-    subprocess.run([sys.executable, "main.py", *words], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL)
     used = sum(os.times()[2:4]) - sum(before[2:4])  # Windows does not count a child's time
-    show(what, time.perf_counter() - start, used)
+    return Timing(what, time.perf_counter() - start, used)
 
 
 def compile_modules(folder):
@@ -64,25 +67,39 @@ def compile_modules(folder):
     subprocess.run([sys.executable, "-c", f"import {modules}, scipy.optimize, scipy.interpolate"], check=True)
 
 
-def main(size, folder, scratch):
+def timings_of(part, ways, size, folder):
+    write, main_file = PARTS[part]
+    inputs = folder / f"{part}-{size}"
+    if not inputs.exists():
+        inputs.mkdir()
+        write(inputs, size)
+    with tempfile.TemporaryDirectory() as scratch:
+        if "window" in ways:
+            yield from in_window(part, inputs, scratch)
+        if "command" in ways:
+            yield from by_command(part, inputs / main_file, Path(scratch))
+        if "python" in ways:
+            yield from from_python(part, inputs / main_file)
+
+
+def main(size, only, folder):
     compile_modules(folder)
-    unrun, rng = folder / f"size{size}.cutline", np.random.default_rng(1)
-    if not unrun.exists():
-        save_project(unrun, usual_project(size), Results())
-    write_items(scratch / "items.csv", rng, 2000 * size)
-    write_students(scratch / "students.csv", 100_000 * size, rng)
-    (scratch / "cuts.csv").write_text("test,Basic,Proficient\nGrade 3 Reading,-0.5,0.5\nGrade 4 Reading,-0.4,0.6\n")
-    actions = [sys.executable, "-m", "tests.benchmarks.window_actions"]
-    subprocess.run([*actions, unrun, scratch, str(time.time())], check=True)
-    command("cutline --help", "--help")
-    command("cutline run, the maryland example", "run", "resources/examples/maryland/recipe.json", "--out", scratch)
-    command("cutline run, the project", "run", unrun, "--out", scratch)
+    found = []
+    for part in [each for each in PARTS if each in only] or PARTS:
+        print(f"\n{part}\n{HEADINGS}")
+        for timing in timings_of(part, [each for each in WAYS if each in only] or WAYS, size, folder):
+            print(timing.line(), flush=True)
+            found.append(timing._replace(what=f"{part}: {timing.what.strip()}"))
+    for title, figure in (("The slowest actions", "seconds"), ("The longest stalls", "stall")):
+        worst = sorted(found, key=lambda timing: getattr(timing, figure), reverse=True)[:_WORST]
+        print(f"\n{title}, of {len(found)} actions", HEADINGS, *(timing.line() for timing in worst), sep="\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("size", nargs="?", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the project for the next run")
+    parser.add_argument("--only", nargs="+", default=[], choices=[*PARTS, *WAYS], help="the parts and ways to time")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the inputs for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        main(options.size, options.keep or Path(name), Path(name))
+        main(options.size, options.only, options.keep or Path(name))
