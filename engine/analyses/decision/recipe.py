@@ -34,20 +34,24 @@ def decision_values(entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]
 
 
 def _correlations(entry: dict[str, Any], count: int, files: RecipeFiles) -> dict[tuple[int, int], Any]:
+    from engine.analyses.decision.matrix import is_matrix, read_matrix
     from engine.importing.correlations import read_correlations
 
     given, pairs = entry.get("correlations"), list(combinations(range(count), 2))
     if isinstance(given, dict) and "file" in given:
         columns = given.pop("columns", [part["test"] for part in entry["tests"]])
         if not (isinstance(columns, list) and len(columns) == count and all(isinstance(c, str) for c in columns)):
-            raise InputError('"columns" must have the heading of each test\'s scores.')
+            raise InputError('"columns" must have the heading of each test\'s column.')
         file = files.open(entry, "correlations", large=True)
         assert file is not None
+        if is_matrix(file):
+            entry["source"] = file.name
+            return read_matrix(file, columns)
         found = read_correlations(file, columns)
         entry |= {"observed": True, "source": found.source}
         return dict(found.values)
     if isinstance(given, str | dict | bool):
-        raise InputError('Give one number for every pair, a matrix, or students\' scores as {"file": "scores.csv"}.')
+        raise InputError('Give one number for every pair, a matrix, or a file as {"file": "scores.csv"}.')
     if not isinstance(given, list):
         return {} if given is None else dict.fromkeys(pairs, given)
     if [len(row) if isinstance(row, list) else 0 for row in given] != [count] * count:

@@ -144,7 +144,7 @@ class DecisionView:
             observed: list[Value] = [decision.correlation(first.id, second.id)] if decision.observed else []
             rows.append([first.name, second.name, *observed, true[i][j]])
         names = [*(["Observed scores"] if decision.observed else []), "True abilities"]
-        notes = [f"The scores are from {self._source}."] if decision.observed and self._source else []
+        notes = [f"They are from {self._source}."] if self._source else []
         if self._details.adjusted:
             notes.append(
                 "The corrected correlations were impossible together, and were moved to the nearest that are not."

@@ -58,6 +58,21 @@ def test_correlations_are_imported_from_a_file_of_scores(user, two_tests, tmp_pa
     assert user.shown(page, "Correlations").rows[0][2:] == pytest.approx([0.603, 0.7], abs=0.02)
 
 
+def test_a_table_of_correlations_is_imported_once_the_analyst_says_what_was_correlated(user, two_tests, tmp_path):
+    (tmp_path / "table.csv").write_text(",Math G10,ELA G10\nMath G10,1,\nELA G10,0.65,1\n")
+    page = user.tab("Who would graduate?")
+    page.tests.tests.item(1).setCheckState(Qt.CheckState.Checked)
+    user.answer("ask_open_path", tmp_path / "table.csv")
+    user.click(page.correlations.import_button)
+    dialog = user.window.findChild(CorrelationsDialog)
+    dialog.accept()
+    assert "Say what was correlated" in dialog.message.text()
+    user.choose(dialog.observed, False)
+    dialog.accept()
+    user.settle()
+    assert user.shown(page, "Correlations").rows[0][2:] == [0.65]
+
+
 def test_one_score_is_explained_and_never_saved(user, two_tests):
     page, before = user.tab("One student's score"), user.document.project
     assert "Type a score" in user.text(page)

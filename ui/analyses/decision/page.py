@@ -12,10 +12,10 @@ from engine.blocks.phrases import SCALE_NAMES
 from engine.errors import InputError
 from engine.model.test import Test
 from engine.project.model import Project
-from ui.analyses.decision.importing import import_correlations
+from ui.analyses.decision.importing import correlated_choice, import_correlations
 from ui.analyses.page import AnalysisPage, AnalysisSection, Subject
 from ui.document import Document
-from ui.widgets.basics import button, label, row, show_text
+from ui.widgets.basics import button, label, plain_tip, row, show_text
 from ui.widgets.fields import Check, Choice, CountField, NumberField
 from ui.widgets.tick_list import TickList
 
@@ -25,9 +25,7 @@ def _lacking(project: Project, _: Test) -> tuple[str, str] | None:
     return None if classified_tests(project) else (advice, "Cut Scores")
 
 
-SUBJECT = Subject(
-    "Decision", DECISIONS, "How often the rule passes and fails the right students will appear here.", _lacking
-)
+SUBJECT = Subject("Decision", DECISIONS, lacking=_lacking)
 
 
 class _DecisionSection(AnalysisSection):
@@ -138,11 +136,9 @@ class CorrelationSection(_DecisionSection):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT, "Correlations")
-        tip = "From a file with each student's scores on these tests in one row. Only the correlations are kept."
+        tip = "From a table of correlations, or from a file with each student's scores on these tests in one row"
         self.import_button = self.add_to_heading(button("Import…", self._import, tip), stretch=False)
-        kinds = [(False, "True abilities"), (True, "Observed scores")]
-        tip = "Correlations of observed scores are corrected for measurement error"
-        self.observed = self.add_field("Between", Choice("What was correlated", tip, kinds))
+        self.observed = self.add_field("Between", correlated_choice())
         grid = QGridLayout(holder := QWidget())
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
@@ -169,6 +165,8 @@ class CorrelationSection(_DecisionSection):
             widget.setVisible(len(decision.tests) >= fewest)
         for (i, first), (j, second) in combinations(enumerate(decision.tests), 2):
             self.cells[i, j].put(decision.correlation(first.test, second.test))
+            names = (self.document.project.test(each.test).name for each in (first, second))
+            self.cells[i, j].setToolTip(plain_tip(" and ".join(names)))
         show_text(self.source, decision.source and f"From {decision.source}")
 
     def changes(self) -> dict[str, Any]:
@@ -194,6 +192,7 @@ class DecisionPage(AnalysisPage):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)
+        self.run_button.hide()  # every change shows at once
         self.tests = self.add_section(ChoiceOfTests(document))
         self.rule = self.add_section(RuleSection(document))
         self.correlations = self.add_section(CorrelationSection(document))

@@ -259,6 +259,30 @@ def test_correlations_from_a_file_are_corrected_for_error(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        ",Algebra,Science,Reading\nAlgebra,1,0.2,0.7\nScience,0.2,1,0.3\nReading,0.7,0.3,1\n",
+        "Table 4. Correlations\n\nTest;READING;Algebra\nreading;0,91;\nAlgebra;0,70;0,88\n",
+        "Test,Reading,Algebra\nReading,-,.70\nAlgebra,-,-\n",
+    ],
+)
+def test_a_table_of_correlations_gives_what_typing_them_does(tmp_path, text):
+    (tmp_path / "table.csv").write_text(text)
+    typed, read = (cutline.run(recipe_in(tmp_path, correlations=each)) for each in (0.7, {"file": "table.csv"}))
+    pd.testing.assert_frame_equal(read["decisions"], typed["decisions"])
+
+
+@pytest.mark.parametrize(
+    ("below", "above", "message"),
+    [("0.7", "0.8", "0.7 below the diagonal and 0.8 above"), ("", "", "is missing"), ("70", "", "from -1 to 1")],
+)
+def test_a_doubtful_table_of_correlations_is_refused(tmp_path, below, above, message):
+    (tmp_path / "table.csv").write_text(f"Test,Reading,Algebra\nReading,1,{above}\nAlgebra,{below},1\n")
+    with pytest.raises(InputError, match=message):
+        cutline.run(recipe_in(tmp_path, correlations={"file": "table.csv"}))
+
+
+@pytest.mark.parametrize(
     ("decision", "message"),
     [
         ({}, 'the correlation between "Reading" and "Algebra"'),
