@@ -40,13 +40,9 @@ class Beside:
     def glance(self) -> Table:
         """Tabulate the headline figures."""
         table = across.glance_table(self._conditions)
-        note = sentences(
-            self._study_note,
-            "Real students have no true score, so they have no bias, RMSE or reliability."
-            if self._details.real
-            else "",
-            table.note,
-        )
+        without_true = "rmse" not in self._tables["summary"]["stat"].tolist()
+        no_bias = "Real students have no true score, so they have no bias, RMSE or reliability." if without_true else ""
+        note = sentences(self._study_note, no_bias, table.note)
         return replace(
             table, title=f"The records{' and the study' if self._details.study else ''} at a glance", note=note
         )

@@ -94,7 +94,7 @@ class RecordedOutcomes:
 
     def __init__(self, study: Study, design: RecordedDesign, scored: Scored, *, real: bool) -> None:
         self._study, self._design, self._scored, self._real = study, design, scored, real
-        known = np.where(np.isnan(scored.true), scored.theta, scored.true)
+        known = np.where(np.isnan(scored.true) | real, scored.theta, scored.true)
         self._ability = np.nan_to_num(known, nan=study.population.mean)
 
     def usage(self, distinct: GivenTests, progress: Progress) -> dict[str, pd.DataFrame]:

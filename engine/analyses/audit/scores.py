@@ -2,6 +2,7 @@
 
 import copy
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -32,14 +33,19 @@ _LEAST_TO_CORRELATE = 50
 _LEAST_CORRELATION = 0.3
 # No test comes within this many SDs of nine in ten true abilities, which would take a reliability of 0.996.
 _SAME_AS_SCORES = 0.1
+# A simulee's squared error, in SEs, averages 1. Unrelated abilities give about 3 on a very short test, and 20 on most.
+_MOST_SQUARED_ERROR = 2.0
+_CHANCE_ALLOWANCE = 4.0  # added to the sum of the squares, which matters only for a few tests
+_LARGEST_ERROR = 4.0  # in SEs, so that a few wild estimates do not decide
+_TRIED_TESTS = 1000
 
 
 class AuditedScores(NamedTuple):
     """The scores of all tests, as the `study` makes them. `tests` are those that the tables on precision describe.
 
     `without_records` counts the vendor's scores of students who have no records, and is None without scores. The tests
-    are `simulated` if they have true abilities that are not just their scores again. The other fields are as in
-    `AuditDetails`.
+    are `simulated` if they have true abilities that explain their responses, and are not just their scores again. The
+    other fields are as in `AuditDetails`.
     """
 
     study: Study
@@ -75,12 +81,22 @@ def audited_scores(
     usable = ~np.isnan(found.scored.theta) & (answered.length > 0) & ~(np.isnan(true) & bool(audit.true))
     if not usable.any():
         raise InputError("No student has responses, a score and a true ability.")
-    # Real students' final scores are easily given as true abilities, and must not switch their protection off.
+    tests = np.flatnonzero(usable)
+    # Real students' final scores, or some other column, are easily given as true abilities. Neither must switch their
+    # protection off, so the abilities have to be as far from the scores as measurement error would put them.
     simulated = bool(audit.true) and all(
-        np.quantile(np.abs(estimates - true)[usable], 0.9) > _SAME_AS_SCORES * study.population.sd
+        np.quantile(np.abs(estimates - true)[tests], 0.9) > _SAME_AS_SCORES * study.population.sd
         for estimates in (found.scored.theta, theta)
     )
-    return found._replace(tests=np.flatnonzero(usable), simulated=simulated)
+    return found._replace(tests=tests, simulated=simulated and _could_generate(study, answered, true, tests, progress))
+
+
+def _could_generate(study: Study, answered: GivenTests, true: Floats, tests: Ints, progress: Progress) -> bool:
+    """Whether the `true` thetas could have given these tests' responses. The WLE judges that, as it has least bias."""
+    by_wle = replace(study, settings=study.settings.model_copy(update={"estimators": ("WLE",)}))
+    found = rescored(by_wle, answered, tests[:: max(len(tests) // _TRIED_TESTS, 1)], progress.part(0))
+    error = np.abs(found.theta - true[found.test]) / found.se
+    return bool(np.sum(error.clip(max=_LARGEST_ERROR) ** 2) < _MOST_SQUARED_ERROR * len(error) + _CHANCE_ALLOWANCE)
 
 
 def _true_theta(study: Study, true: Students, metric: ScoreMetric | None, own: CategoryScores) -> Floats:

@@ -72,8 +72,10 @@ class AuditInputs(Settings):
 class AuditDetails(Settings):
     """What an audit settled on. `records` describes its tables as a simulation's details do, and `study` the study's.
 
-    Tests are of `real` students unless they have true abilities that differ from their scores. `metric` is None if the
-    vendor's scores were not given, and `fitted` says that the estimator is the one which reproduces most of them.
+    Tests are of `real` students unless they have true abilities that differ from their scores by measurement error.
+    `metric` is None if the vendor's scores were not given, and `fitted` says that the estimator is the one which
+    reproduces most of them.
+
     `unmatched` are the columns of scores that belong to no reporting category. Real students who are `too_few` have no
     tables on scores or items. `rounded` is true once the result has been made fit to publish.
     """

@@ -14,6 +14,10 @@ from engine.blocks.phrases import joined
 from engine.errors import counted
 
 _SHARE = Column("", "proportion")
+_NOT_SIMULATED = (
+    "The true abilities are too near the scores, or too far from them, to be those of a simulation, so these are taken "
+    "as real students."
+)
 
 
 class AuditView(CheckView[Audit, AuditDetails]):
@@ -39,9 +43,7 @@ class AuditView(CheckView[Audit, AuditDetails]):
     def blocks(self) -> list[Block]:
         found: list[Block] = [self._findings_table(), *self._score_tables()]
         if self.details.real and "no_true_ability" in self._findings:
-            found.append(
-                Paragraph("The true abilities are all but the same as the scores, so these are taken as real students.")
-            )
+            found.append(Paragraph(_NOT_SIMULATED))
         if self.details.too_few:
             reason = "The records have fewer students than the smallest group, so scores and items are not described."
             return [*found, *self._beside.blueprint(), Paragraph(reason)]

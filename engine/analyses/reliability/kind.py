@@ -7,6 +7,7 @@ from engine.analyses.kind import CsvFile, Kind, RecipeFiles, RunContext
 from engine.analyses.reliability.choices import gathered, implied_analyses, usual_analysis
 from engine.analyses.reliability.settings import Reliability, ReliabilityDetails, ReliabilityInputs, ReliabilityResult
 from engine.classification.ranges import RangeRules
+from engine.irt.population import StudentPopulation
 from engine.model.parts import main_form
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -58,7 +59,8 @@ class ReliabilityKind(Kind[Reliability, ReliabilityInputs, ReliabilityDetails]):
         return gathered(settings, sources)
 
     def version(self, inputs: ReliabilityInputs) -> int:
-        return 1
+        students = inputs.test.population
+        return 2 if isinstance(students, StudentPopulation) and students.students.subscores else 1
 
     def check(self, inputs: ReliabilityInputs) -> float:
         return _EFFORT

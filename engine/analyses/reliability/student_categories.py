@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property, lru_cache, partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,23 @@ _FEWEST_SCORES = 3
 _MOST_BEND = 0.05  # SDs by which a conversion table may depart from a line, besides its rounding
 
 
+class _WithoutItems(NamedTuple):
+    """How the reliability of unshrunk scores is found from their SEs alone.
+
+    The model's figure is above the marginal one, by a gap that grows with the students near the ends of the scale,
+    whose errors the SEs describe badly. The `share` of that gap is taken off. There is no figure beyond the `widest`
+    gap, or under the `least` reliability.
+    """
+
+    share: float
+    widest: float
+    least: float
+
+
+# These were fitted to simulated students who sat 6 to 20 items twice. See docs/reference/reliability-methods.md.
+_MLE, _WLE = _WithoutItems(1 / 3, 0.15, 0.0), _WithoutItems(0.0, 0.05, 0.8)
+
+
 def describe_students(
     rows: Rows,
     total: TotalScores,
@@ -66,6 +84,8 @@ def describe_students(
             figures |= category.measured(rules)
         except InputError as error:
             rows.remarks.append(f"The scores in {name} have no reliability. {error}")
+        if "reliability" in figures and np.isnan(figures["reliability"]):
+            rows.remarks.append(f"The scores in {name} are too imprecise for their SEs alone to give a reliability.")
         if "reliability" in figures and not category.from_items:
             without_items.append(name)
         if "reliability" in figures and not category.on_scale and rules.cut:
@@ -102,7 +122,7 @@ class _Category:
         require_spread(cohort.counts, smallest, "category")
         self.metric: Metric = subscores.metric or method.population.metric
         scores = self._on_test_scale(items)
-        self.on_scale, self.from_items = scores is not None, False
+        self.on_scale = scores is not None
         self._scores = scores or ThetaScores(cohort, ScoreMetric(self.metric))
         self._items = items if scores else None
 
@@ -132,8 +152,7 @@ class _Category:
     def measured(self, rules: CategoryRules) -> dict[str, float]:
         """Give the reliability and SEM and, on the test's scale, the labels' figures. Raises InputError."""
         measurement = self._measurement
-        self.from_items = self._items is not None and measurement.is_from(self._items)
-        reliability = measurement.reliability[0]
+        reliability = self.reliabilities[0]
         figures = {
             "reliability": reliability,
             "sem": np.sqrt(self._cohort.variance[0] * (1 - reliability)),
@@ -148,8 +167,19 @@ class _Category:
 
     @property
     def reliabilities(self) -> Floats:
-        """The reliability in each of the `groups`. Raises InputError."""
-        return self._measurement.reliability
+        """The reliability in each of the `groups`, or NaN where the SEs alone cannot give it. Raises InputError."""
+        measurement = self._measurement
+        if self.from_items or measurement.source != "own" or measurement.prior:
+            return measurement.reliability
+        rule = _WLE if measurement.estimator == "WLE" else _MLE
+        gap = (measurement.reliability - measurement.marginal_reliability).clip(min=0)
+        found = measurement.reliability - rule.share * gap
+        return np.where((gap <= rule.widest) & (found >= rule.least), found, np.nan)
+
+    @cached_property
+    def from_items(self) -> bool:
+        """Whether the scores' errors are known from the category's items. Raises InputError."""
+        return self._items is not None and self._measurement.is_from(self._items)
 
     @cached_property
     def _measurement(self) -> MeasurementModel:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.analyses.table_check.causes import find_cause
 from engine.analyses.table_check.kind import completed
 from engine.analyses.table_check.phrases import raw_scores_text
-from engine.analyses.table_check.recompute import RawScores, best_of, rows_of, under_each_rule
+from engine.analyses.table_check.recompute import RawScores, best_of, limits_of, rows_of, under_each_rule
 from engine.analyses.table_check.settings import TableCheck
 from engine.errors import InputError
 from engine.irt.scales import TableScale
@@ -45,8 +45,10 @@ def _contradiction(test: TestData, form: str | None, progress: Progress) -> str:
     other_total = int(check.table[-1][0]) != items.perfect_score
     if not other_total and np.median(np.diff(published[np.isfinite(published)])) < _LEAST_RISE:
         return ""
-    # Vendors have many rules for scores that have no theta, so those rows prove nothing.
+    # Vendors have many rules for scores that have no theta, so those rows are suspect only beyond the scale's limits.
     off = (np.abs(best.unrounded - published) > _EXPLAINED_BY_ROUNDING) & np.isfinite(items.theta_at(raw))
+    lowest, highest = limits_of(check)
+    off |= (published < lowest) | (published > highest)
     if (off.any() or other_total) and (cause := find_cause(check, items, best, progress)):
         return f"it would follow from them if {cause.text}"
     if 0 < off.sum() <= max(_MOST_OFF * len(raw), 1):

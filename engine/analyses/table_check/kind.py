@@ -56,7 +56,7 @@ class TableCheckKind(CheckKind[TableCheck, TableCheckInputs, TableCheckDetails])
         return TableCheckInputs(test=used_parts(test, [settings.form]), settings=completed(settings.anonymous(), test))
 
     def version(self, inputs: TableCheckInputs) -> int:
-        return 1
+        return 2 if None in (inputs.settings.lowest, inputs.settings.highest) else 1
 
     def check(self, inputs: TableCheckInputs) -> float:
         items_of(inputs.test, inputs.settings.form)

@@ -23,6 +23,9 @@ _ROUNDING_ERROR = 1e-9
 _LEAST_FITTED_ROWS = 4
 _MOST_OUTLIERS = 0.2  # the share of rows that a fitted line, or a step, may set aside
 _STEPS = (10, 5, 1, 0.5, 0.1, 0.01, 0.001, 0.0001)
+# An end row is wild if it is further from the next than these shares of the other rows' range. A short table's limits
+# can lie further out, because its other rows cover less of the scale.
+_WILD_END, _WILD_END_IF_SHORT, _SHORT_TABLE = 0.75, 2.0, 20
 _LEAST_FOR_LARGE_STEP = 8  # fewer different scores could be multiples of 5 by chance
 
 
@@ -99,9 +102,17 @@ class Recomputed(NamedTuple):
 
 
 def limits_of(check: TableCheck) -> tuple[float, float]:
-    """Give the lowest and the highest scale score, which by default are those in the table's first and last rows."""
-    lowest = check.table[0][1] if check.lowest is None else check.lowest
-    return lowest, check.table[-1][1] if check.highest is None else check.highest
+    """Give the lowest and the highest scale score, which by default are those in the table's first and last rows.
+
+    A row that lies too far out to be a limit, as with a digit too many or too few, gives way to the one beside it.
+    """
+    scores = [score for _, score in check.table]
+    lowest, highest = scores[0], scores[-1]
+    if len(set(inner := scores[1:-1])) >= _LEAST_FITTED_ROWS:
+        reach = (_WILD_END_IF_SHORT if len(scores) < _SHORT_TABLE else _WILD_END) * (max(inner) - min(inner))
+        lowest = inner[0] if inner[0] - lowest > reach else lowest
+        highest = inner[-1] if highest - inner[-1] > reach else highest
+    return lowest if check.lowest is None else check.lowest, highest if check.highest is None else check.highest
 
 
 def step_of(check: TableCheck) -> float:
@@ -122,9 +133,9 @@ def with_limits(check: TableCheck, scores: RawScores, published: Floats) -> Tabl
     An end that is itself mistyped would put the blame on other rows. So the row beside it gives the limit instead, if
     that explains more of the table.
     """
-    ends = [score for _, score in check.table]
-    lows = ends[:2] if check.lowest is None else [check.lowest]
-    highs = ends[:-3:-1] if check.highest is None else [check.highest]
+    ends, (lowest, highest) = [score for _, score in check.table], limits_of(check)
+    lows = [lowest, *ends[1:2]] if check.lowest is None else [lowest]
+    highs = [highest, *ends[-2:-1]] if check.highest is None else [highest]
     choices = [
         check.edited(lowest=low, highest=high) for low, high in dict.fromkeys(product(lows, highs)) if low < high
     ]

@@ -143,6 +143,13 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
                 "None of the usual mistakes explains this. The table may be another form's, come from other item "
                 "parameters, or be on a scale that is not linear in θ."
             )
+        at_ends = {"lowest": rows.index[0], "highest": rows.index[-1]}
+        for end in self.details.own_ends:
+            if at_ends[end] in differing.index:
+                return (
+                    f"The {end} score was not given, and the table's own does not fit its other rows. If it is "
+                    "right, enter it as part of the claimed scale."
+                )
         edge = differing[["published", "computed"]].mean(axis=1) if self.details.rules.rounding == "nearest" else None
         if edge is not None and ((differing["unrounded"] - edge).abs() < _NEAR_EDGE).all():
             return "Each score is on the edge of rounding, so item parameters with more decimals may reproduce it."

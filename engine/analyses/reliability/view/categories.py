@@ -14,9 +14,9 @@ from engine.irt.scales import Metric
 
 _CATEGORY = Column("Category", "text")
 _EXPECTED = "Figures are those expected from the items' parameters."
-_APPROXIMATE = (
-    "Where a category's items are not known, its reliability is approximated from the students' standard errors. With "
-    "few items, the true value tends to lie between the two coefficients."
+_WITHOUT_ITEMS = (
+    "Where a category's items are not known, its reliability is estimated from the students' standard errors. None "
+    "is given where the scores are too imprecise for that, as on a few items."
 )
 _MOST_IN_MATRIX = 8  # categories, beyond which the columns would not fit a page
 _TITLES: dict[Source, str] = {
@@ -29,7 +29,7 @@ _TITLES: dict[Source, str] = {
 def reliability_table(figures: Figures, source: Source, *, marginal: bool = False) -> Table:
     """Make the table of each category's points, mean, SD, SEM and reliability.
 
-    The published coefficient stands beside that if it is only approximate, or if `marginal` asks for it.
+    The published coefficient stands beside that if the items are not known, or if `marginal` asks for it.
     """
     categories = figures.categories(source)
     metrics = set(categories.values())
@@ -51,7 +51,7 @@ def reliability_table(figures: Figures, source: Source, *, marginal: bool = Fals
     columns = [_CATEGORY, *form.values(), *own.values()]
     if source == "model":
         return Table("Expected reliability of reporting categories", columns, rows, _EXPECTED)
-    note = sentences(MARGINAL_NOTE if marginal else "", _APPROXIMATE if figures.details.without_items else "")
+    note = sentences(MARGINAL_NOTE if marginal else "", _WITHOUT_ITEMS if figures.details.without_items else "")
     return Table("Reliability of reporting categories", columns, rows, note)
 
 
@@ -69,7 +69,8 @@ def by_group_table(figures: Figures, source: Source) -> Table | None:
     rows: Rows = [[figures.names.title(group), *own] for group, own in zip(groups, cells, strict=True)]
     note = suppression_note(figures) if any(SUPPRESSED in own for own in cells) else ""
     title = "Coefficient alpha by group" if of_responses else "Each group's reliability in the reporting categories"
-    return Table(title, columns, rows, note)
+    unknown = not of_responses and figures.details.without_items
+    return Table(title, columns, rows, sentences(note, _WITHOUT_ITEMS if unknown else ""))
 
 
 def correlation_table(figures: Figures, source: Source) -> Table | None:

@@ -1,5 +1,6 @@
 """Looking up the figures of a reliability result, and the columns that several of its tables share."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from engine.analyses.reliability.settings import Reliability, ReliabilityResult, Source
@@ -71,6 +72,11 @@ class Figures:
     def category_source(self) -> Source | None:
         """The source that describes the categories: the students' own scores, or else the form. There may be none."""
         return "students" if self.categories("students") else "model" if self.categories("model") else None
+
+    @property
+    def needs_expected(self) -> bool:
+        """Whether the form has a category for which the students' own scores give no reliability."""
+        return any(math.isnan(self.value("students", name, "reliability")) for name in self.categories("model"))
 
     def remarks(self) -> str:
         """Say why some figures are missing."""

@@ -22,7 +22,10 @@ def score_blocks(figures: Figures) -> list[Block]:
 
 
 def category_blocks(figures: Figures) -> list[Block]:
-    """Give the tables of the students' category scores, of the responses and of the form. There may be none."""
+    """Give the tables of the students' category scores, and of the responses. There may be none.
+
+    Those that are expected from the form stand in where the students' scores leave a category out.
+    """
     students, form = (
         [
             categories.reliability_table(figures, source, marginal=True),
@@ -30,7 +33,7 @@ def category_blocks(figures: Figures) -> list[Block]:
             categories.levels_table(figures, source),
             categories.by_group_table(figures, source) if source == "students" else None,
         ]
-        if figures.categories(source)
+        if figures.categories(source) and (source == "students" or figures.needs_expected)
         else []
         for source in _SOURCES
     )

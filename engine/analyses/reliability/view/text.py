@@ -100,10 +100,10 @@ def categories_finding(tests: Sequence[Figures], style: NumberStyle, *, named: b
 
 
 def category_methods(tests: Sequence[Figures], *, detailed: bool) -> list[str]:
-    """Describe the methods behind the categories' tables. A `detailed` report prints every source's tables."""
+    """Describe the methods behind the categories' tables. A `detailed` report prints each test's own page."""
     used = {
         _OF_STUDENTS: any(each.categories("students") for each in tests),
-        _OF_FORM: any(each.categories("model") if detailed else each.category_source == "model" for each in tests),
+        _OF_FORM: any(each.needs_expected if detailed else each.category_source == "model" for each in tests),
         _OF_RESPONSES: any(each.has("responses", ALL, "alpha") for each in tests),
     }
     return [text for text, is_used in used.items() if is_used]

@@ -22,7 +22,7 @@ from engine.project.files.recipe import load_recipe
 from engine.project.files.sharing import shareable
 from engine.project.run import bring_up_to_date
 from engine.report.export import export_report
-from tests import oracle, vendor_records
+from tests import oracle, students, vendor_records
 from tests.projects import contents_of
 
 STUDENTS, LENGTH = 400, 12
@@ -362,6 +362,28 @@ def test_scores_that_are_given_as_true_abilities_leave_the_students_protected(re
     assert (found.details.real, found.details.too_few) == (True, count < 10)
     assert any("taken as real students" in getattr(block, "text", "") for block in found.blocks)
     assert not Audited(recipe(records=records, scores=scores, true=TRUE.iloc[:count])).details.real
+
+
+@pytest.mark.parametrize(
+    ("count", "true"), [(6, VENDOR.true[::-1]), (45, VENDOR.true[::-1]), (STUDENTS, np.zeros(STUDENTS))]
+)
+def test_abilities_that_did_not_give_the_responses_leave_the_students_protected(recipe, count, true):
+    files = {"records": RECORDS.iloc[: count * LENGTH], "scores": SCORES.iloc[:count]}
+    found = Audited(recipe(**files, true=pd.DataFrame({"theta": true[:count]}), true_metric="theta"))
+    assert found.details.real
+    published = AUDITS.published(found.audit, found.result, found.project, found.project.report.ranges)
+    assert not any(published.tables["findings"]["lines"])
+    assert ("bias" in published.tables["summary"]["stat"].tolist()) == (count >= 10)
+
+
+@pytest.mark.parametrize("theta", [-2.5, 0.0, 2.5])
+def test_simulees_of_one_true_ability_are_taken_as_simulated(recipe, theta):
+    rng = np.random.default_rng(1)
+    items = VENDOR.items[:30]
+    given = students.respond(rng, items, np.full(100, theta))
+    rows = [(k, item.id, score) for k, own in enumerate(given) for item, score in zip(items, own, strict=True)]
+    files = {"records": pd.DataFrame(rows, columns=["SID", "ItemID", "Resp"]), "scores": None, "blueprint": None}
+    assert not Audited(recipe(**files, true=pd.DataFrame({"theta": [theta] * 100}), true_metric="theta")).details.real
 
 
 def test_records_follow_an_items_new_id(recipe):

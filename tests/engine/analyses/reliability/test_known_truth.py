@@ -67,9 +67,8 @@ def test_category_scores_converted_from_weighted_raw_scores_have_the_reliability
     assert not result.details.without_items
 
 
-@pytest.mark.parametrize(("scoring", "tolerance"), [("MLE", 0.015), ("EAP", 0.015), ("adaptive", 0.04)])
+@pytest.mark.parametrize(("scoring", "tolerance"), [("MLE", 0.015), ("EAP", 0.015), ("adaptive", 0.02)])
 def test_category_scores_from_response_patterns_have_the_reliability_of_two_sittings(scoring, tolerance):
-    """With no items to go by, as on an adaptive test, the figure is approximate, and the manual says by how much."""
     rng = np.random.default_rng(2)
     theta, adaptive = correlated(rng, 2), scoring == "adaptive"
     forms = [sittings.form(rng, "easy", 102 if adaptive else 15)[: 100 if adaptive else None] for _ in "AB"]
@@ -92,6 +91,23 @@ def test_category_scores_from_response_patterns_have_the_reliability_of_two_sitt
         published = figures(result, "students")[name, "scale", "marginal_reliability"]
         assert published < np.corrcoef(sat[name][0], sat[name][2])[0, 1]
     assert result.details.without_items == (("A", "B") if adaptive else ())
+
+
+@pytest.mark.parametrize("length", [5, 8, 10, 16])
+def test_a_category_with_unknown_items_has_the_right_reliability_or_none(length):
+    rng = np.random.default_rng(length)
+    theta, pool = rng.normal(size=6000), sittings.form(rng, "easy", 102)[:100]
+    (first, se), (second, _) = (sittings.adaptively(rng, pool, theta, length) for _ in range(2))
+    test = make((), sittings.CUTS, "scale", scale=sittings.SCALE)
+    total = sittings.reported(theta + rng.normal(0, 0.3, len(theta)))
+    result = measured(with_subscores(test, total, np.full(len(theta), 12.0), [Subscores("A", None, first, se)]))
+    found = figures(result, "students")
+    if length < 10:
+        assert np.isnan([found["A", "scale", "reliability"], found["A", "scale", "sem"]]).all()
+        assert "too imprecise" in result.details.remarks[0]
+    else:
+        assert found["A", "scale", "reliability"] == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.025)
+    assert found["A", "scale", "below"] == pytest.approx(np.mean(first + 1.5 * se < 500))
 
 
 def test_raw_category_scores_need_no_errors_and_scores_on_another_scale_get_no_level():

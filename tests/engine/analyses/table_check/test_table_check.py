@@ -67,6 +67,30 @@ def by_raw_score(items):
     return np.column_stack(columns)
 
 
+@pytest.mark.parametrize("claimed", [SCALE, {"slope": None, "intercept": None}])
+@pytest.mark.parametrize(("row", "factor"), [(-1, 10), (0, -1)])
+def test_a_wild_end_row_is_found_though_no_limits_are_claimed(row, factor, claimed):
+    items = students.rasch_form()
+    right = table(thetas(items))
+    rows, test = list(right), students.make(items, CUTS, "scale")
+    rows[row] = (right[row][0], factor * right[row][1])
+    options = {**claimed, "lowest": None, "highest": None}
+    assert checked(right, test, **options).verdict().passed
+    view = checked(rows, test, **options)
+    assert (view.verdict().passed, differing(view), view.details.cause) == (False, [rows[row][0]], "")
+    assert "was not given" in view.blocks()[0].text
+    assert (
+        checked(rows, test, **{**claimed, "lowest": rows[0][1], "highest": rows[-1][1]}).tables["rows"].agrees.iloc[row]
+    )
+
+
+@pytest.mark.parametrize("limits", [{}, {"highest": RIGHT[-1][1]}])
+def test_a_wild_last_row_is_noticed_beside_the_items(limits):
+    rows = [*RIGHT[:-1], (RIGHT[-1][0], 10 * RIGHT[-1][1])]
+    (notice,) = contradictions(TEST.edited(scale=TableScale(table=rows, **limits)))
+    assert f"except at raw score {rows[-1][0]:g}" in notice
+
+
 def test_a_right_table_passes_under_the_usual_rules():
     view = checked(RIGHT)
     assert view.verdict() == (True, f"All {len(RIGHT)} rows of the table follow from the items and the claimed scale.")
@@ -118,8 +142,8 @@ def test_a_scale_is_checked_in_the_steps_that_it_goes_in(step):
 
 def test_a_verdict_says_what_it_took_on_trust():
     assert checked(table(THETA, np.floor)).verdict().sentence.endswith("provided that scores are rounded down.")
-    mistyped = altered(RIGHT, len(RIGHT) - 1, 6900 - 690)
-    assert checked(mistyped, highest=None).verdict().sentence.endswith("provided that the highest score is 6900.")
+    mistyped = altered(RIGHT, len(RIGHT) - 1, 20)
+    assert checked(mistyped, highest=None).verdict().sentence.endswith("provided that the highest score is 710.")
 
 
 @pytest.mark.parametrize(("raw", "by"), [(0, -297), (0, 3000), (1, 5), (len(RIGHT) - 1, -621), (len(RIGHT) - 2, 90)])
