@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from engine.assembly.attributes import Attributes, AttributeValues
 from engine.assembly.settings import COMPARISONS, ITEM_ID, Condition, Where
 from ui.blueprint.values import ValueChooser
-from ui.widgets.basics import button, label, plain_tip, row
+from ui.widgets.basics import button, label, row
 from ui.widgets.fields import Choice, NumberField
+from ui.widgets.symbol_button import symbol_button
 from ui.widgets.tab_order import give_focus
 
 ReadNumber = Callable[[NumberField], float | None]
@@ -50,10 +51,7 @@ class ConditionRow(QWidget):
         self.values, self.number = ValueChooser(), NumberField("The number to compare with", placeholder="number")
         self.values.put(column_of(attributes, condition.attribute), condition.values)
         self.number.put(condition.number)
-        self.remove = QToolButton(autoRaise=True)
-        self.remove.setText("×")
-        self.remove.setAccessibleName("Remove the condition")
-        self.remove.setToolTip(plain_tip("Remove the condition"))
+        self.remove = symbol_button("✕", "Remove the condition")
 
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 6)

@@ -82,7 +82,7 @@ class BlueprintDialog(QDialog):
         tip = "Items that share a value of this attribute are given one after another. Items with none stand alone."
         options = [(None, "(no passages)"), *((name, name) for name in bank.attribute_names)]
         self.passages = Choice("Attribute that marks passages", tip, options)
-        self.list, self.editor = RuleList(), RuleEditor(self._attributes)
+        self.list, self.editor = RuleList(), RuleEditor(self._attributes, weighted=weighted)
         self.list.setColumnHidden(WEIGHT, not weighted)
         self.hint = label(look="muted")
         self.verdict, self.conflict = label(), label(look="error")
@@ -169,11 +169,7 @@ class BlueprintDialog(QDialog):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(24)
         grid = QGridLayout(self)
-        grid.addWidget(
-            row(self.add, self.duplicate, self.delete, self.undo, self.redo, stretch=True),
-            0,
-            0,
-        )
+        grid.addWidget(row(self.add, self.duplicate, self.delete, self.undo, self.redo, stretch=True), 0, 0)
         grid.addWidget(row("Passages are marked by", self.passages), 0, 1)
         grid.addWidget(self.list, 1, 0)
         grid.addWidget(self._page, 1, 1)
@@ -314,10 +310,11 @@ class BlueprintDialog(QDialog):
         self.list.rules.repaint()
 
     def _show_verdict(self, verdict: Verdict) -> None:
-        unfinished = any(entry.problem for entry in self._state.entries)
-        self.verdict.setText(
-            (verdict.text if verdict.possible else "") + (" Unfinished rules are left out." if unfinished else "")
-        )
+        entries = self._state.entries
+        notes = [verdict.text] if verdict.possible and entries else []
+        if any(entry.problem for entry in entries):
+            notes.append("Unfinished rules are left out.")
+        self.verdict.setText(" ".join(notes))
         self.conflict.setText("" if verdict.possible else verdict.text)
         self.conflict.setEnabled(True)
         self._conflict_area.setVisible(not verdict.possible)

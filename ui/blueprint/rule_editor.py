@@ -32,13 +32,16 @@ _COUNTED = [
 
 
 class RuleEditor(QWidget):
-    """The fields of one rule. It shows only those that the rule's kind has, and emits `entered` after each change."""
+    """The fields of one rule. It shows only those that the rule's kind has, and emits `entered` after each change.
+
+    A rule's weight shows only if selection is `weighted`, since nothing else uses it.
+    """
 
     entered = Signal(object)  # the edited RuleEntry
 
-    def __init__(self, attributes: Attributes) -> None:
+    def __init__(self, attributes: Attributes, *, weighted: bool) -> None:
         super().__init__()
-        self._attributes = attributes
+        self._attributes, self._weighted = attributes, weighted
         self._rule: AnyRule | None = None
         names = [(name, name) for name in attributes.names]
         self.words, self.problem = label(look="caption"), label(look="error")
@@ -159,7 +162,7 @@ class RuleEditor(QWidget):
             self.counted: isinstance(rule, Amount),
             self.summed: isinstance(rule, Amount) and rule.measure in ("sum", "mean"),
             self._limits: isinstance(rule, Amount | PassageSize),
-            self.weight: has_weight(rule),
+            self.weight: self._weighted and has_weight(rule),
             **dict.fromkeys((self.minimum_from, self.maximum_from), isinstance(rule, PassageSize)),
             self.each: rule.kind in ("amount", "enemies", "all or none"),
             **dict.fromkeys((self.kind, self.unit), isinstance(rule, ItemGroup)),

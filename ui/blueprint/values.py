@@ -57,10 +57,19 @@ class _ValueModel(QStringListModel):
     def narrow(self, text: str) -> None:
         """Show the values that contain `text`; if there are none, those that it lists."""
         wanted = text.strip().casefold()
-        names = set(re.split(r"[\s,;]+", wanted)) - {""}
-        self.visible = [value for value in self.counts if wanted in value.casefold()]
-        self.visible = self.visible or [value for value in self.counts if value.casefold() in names]
+        self.visible = [value for value in self.counts if wanted in value.casefold()] or self.listed_in(text)
         self.setStringList(self.visible)
+
+    def listed_in(self, text: str) -> list[str]:
+        """Give the values that a text names in full. A value may itself have spaces or commas."""
+        by_name: dict[str, list[str]] = {}
+        for value in filter(None, self.counts):
+            by_name.setdefault(value.casefold(), []).append(value)
+        names = [text.strip().casefold()]
+        for separator in (r"[,;\t\r\n]", r"\s"):
+            parts = ([name] if name in by_name else re.split(separator, name) for name in names)
+            names = [name.strip() for each in parts for name in each]
+        return [value for name in dict.fromkeys(names) for value in by_name.get(name, ())]
 
 
 class _NoToggle(QStyledItemDelegate):
@@ -115,6 +124,7 @@ class ValueChooser(QPushButton):
         self.search.setAccessibleName("Find values")
         self.search.setMaxLength(1_000_000)
         self.search.textChanged.connect(self.values.narrow)
+        self.search.returnPressed.connect(self._tick_typed)
         self.list = _ValueList(uniformItemSizes=True)
         self.list.setAccessibleName("Values to tick")
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -156,6 +166,13 @@ class ValueChooser(QPushButton):
         option.text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() - 30)
         with QPainter(self) as painter:
             self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
+
+    def _tick_typed(self) -> None:
+        """Tick the values that were typed or pasted, or else the only one that was found."""
+        text, found = self.search.text(), self.values.visible
+        if text.strip():
+            self._tick(self.values.listed_in(text) or (found if len(found) == 1 else []), True)
+            self.search.clear()
 
     def _toggle(self, index: Index) -> None:
         value = self.values.visible[index.row()]

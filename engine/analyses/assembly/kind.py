@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from engine.analyses.assembly.settings import MAX_ASSEMBLED_ITEMS, Assembly, AssemblyDetails, AssemblyInputs
 from engine.analyses.kind import CsvFile, Kind, RecipeFiles, Result, RunContext
 from engine.analyses.simulation.kind import SIMULATIONS
+from engine.analyses.simulation.settings import Simulation
 from engine.assembly.settings import Blueprint
 from engine.blocks.content import Block, NumberStyle, Paragraph
 from engine.classification.ranges import RangeRules
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
 
 _USUAL_LENGTH = 40
 _EFFORT_OF_A_FORM = 20_000
+
+
+def first_with_blueprint(sources: Sources, test: Test) -> Simulation | None:
+    """Give the test's first simulation that has a blueprint, whose length and rules new forms start with."""
+    return next((each for each in SIMULATIONS.of(sources, test) if each.blueprint and each.stops), None)
 
 
 class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
@@ -45,7 +51,7 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
 
         if not (active := {item.id for item in test.bank.items if item.active}):
             raise InputError("Forms are assembled from the bank's items. Add them first.")
-        study = next((each for each in SIMULATIONS.of(sources, test) if each.blueprint and each.stops), None)
+        study = first_with_blueprint(sources, test)
         passages, like = passage_attribute(test.bank.attribute_names), main_form(test)
         length = study.stops[0].longest if study else len(active.intersection(test.forms.get(like or "", ())))
         return Assembly(

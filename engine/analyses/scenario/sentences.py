@@ -16,11 +16,16 @@ def finding(view: ScenarioView) -> str:
     """Say what a scenario changes, who changes level, how even the tests then are, and what becomes of accuracy."""
     if not any(each.direction for each in view.tests):
         today = _percent(view.value("at_or_above_before"))
-        still = f"“{view.scenario.name}” moves no cut score."
+        still = f"{_subject(view)} moves no cut score."
         return _sentences(
             still, _stops(view), today and f"{_opening(view)}{today} of students reach {view.level} or better."
         )
     return _sentences(_the_move(view), _stops(view), _reaching(view), _changing(view), _spread(view), _accuracy(view))
+
+
+def _subject(view: ScenarioView) -> str:
+    """Name the scenario at the start of a sentence. One that was never given a name needs none."""
+    return "The scenario" if view.scenario.name == "Scenario" else f"“{view.scenario.name}”"
 
 
 def _the_move(view: ScenarioView) -> str:
@@ -32,7 +37,7 @@ def _the_move(view: ScenarioView) -> str:
     where = f"on {joined(list(view.names.values())) if len(tests) <= _MOST_NAMED else counted(len(tests), 'test')}"
     if scenario.by == "percent":
         aim = f"about {scenario.amount:g} percent of students reach it{' on each' if len(tests) > 1 else ''}"
-        return f"“{scenario.name}” sets {cuts} {where} so that {aim}."
+        return f"{_subject(view)} sets {cuts} {where} so that {aim}."
     size = abs(scenario.amount)
     if scenario.by == "points":
         distance = f"{size:g} on the ability scale" if tests[0].metric == "theta" else _points(size, size)
@@ -46,7 +51,7 @@ def _the_move(view: ScenarioView) -> str:
         ]
         if moves and {each.metric for each in tests} in ({"raw"}, {"scale"}):
             distance += f", which is {_points(min(moves), max(moves))}"
-    return f"“{scenario.name}” {'lowers' if scenario.amount < 0 else 'raises'} {cuts} {where} by {distance}."
+    return f"{_subject(view)} {'lowers' if scenario.amount < 0 else 'raises'} {cuts} {where} by {distance}."
 
 
 def _level_again(view: ScenarioView) -> str:

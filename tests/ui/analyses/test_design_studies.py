@@ -103,3 +103,12 @@ def test_without_a_study_the_pages_say_what_to_do_and_a_form_is_lengthened(user)
     page = page_of(user, SEARCH)
     user.click(page.run_button)
     assert "the whole bank needs" in user.text(page)
+
+
+def test_items_can_be_written_in_one_of_the_studys_own_categories(user):
+    user.open_example("summative")
+    section = page_of(user, WRITE).items
+    assert section.attribute.value() is None and section.category.isVisible()
+    user.choose(section.category, "Problem solving")
+    user.choose(section.attribute, "Part")
+    assert section.subject.chosen(user.document).category is None

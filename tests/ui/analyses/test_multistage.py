@@ -131,6 +131,12 @@ def test_routes_are_drawn_with_the_mouse_or_ticked(user, page, qtbot):
     assert len(user.shown(page, "Paths").rows) == 6
 
 
+def test_modules_start_from_the_length_and_blueprint_of_the_adaptive_study(user):
+    user.open_example("reading")
+    plan = user.tab(PAGE).whole.assemble().plan()
+    assert (list(plan.lengths), len(plan.blueprint.rules)) == ([11, 11, 10], 17)
+
+
 def test_an_assembled_panel_is_compared_with_a_form(user, empty):
     dialog = empty.whole.assemble()
     dialog.shape.put("1-3")

@@ -4,12 +4,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog
 
 import resources
+from engine.assembly.attributes import AttributeValues
 from engine.assembly.settings import Amount, Blueprint, Condition, ItemGroup, Order
 from engine.importing.banks import load_bank
 from tests.blueprints import is_, load_example, load_pool, random_bank, random_blueprint
 from tests.engine.importing.test_blueprint_files import GRADE_3, POOL, TABLE
 from ui.blueprint.dialog import BlueprintDialog
 from ui.blueprint.rule_list import MINIMUM, NAME, SUPPLY, WEIGHT, WORDS
+from ui.blueprint.values import ValueChooser
 
 BANK = random_bank(np.random.default_rng(0), 60)
 
@@ -43,9 +45,10 @@ def cell(dialog, row, column):
 
 def test_a_rule_is_built_by_pointing_and_clicking(user):
     dialog = opened(user)
-    assert "Add a rule" in dialog.hint.text()
+    assert "Add a rule" in dialog.hint.text() and not dialog.verdict.text()
     add(user, dialog, "Number of items")
     editor = dialog.editor
+    assert not editor.weight.isVisible()
     user.type(editor.minimum, "2")
     user.type(editor.maximum, "4")
     user.click(editor.conditions.add)
@@ -63,6 +66,24 @@ def test_a_rule_is_built_by_pointing_and_clicking(user):
     assert len(dialog.blueprint().rules[0].where) == 2
     user.click(editor.conditions.rows[0].remove)
     assert dialog.blueprint().rules[0].where == ((Condition(attribute="dok", comparison=">=", number=2),),)
+
+
+def test_enter_ticks_the_values_that_were_typed(user):
+    chooser, values = ValueChooser(), ["Craft and structure", "Key ideas", "Reading, literary", "R1", "R2"]
+    user.qtbot.addWidget(chooser)
+    column = AttributeValues(values, np.full(5, np.nan), np.arange(5))
+    typed = {
+        "key ideas, Craft and structure": ("Key ideas", "Craft and structure"),
+        "Reading, literary": ("Reading, literary",),
+        "R1 R2": ("R1", "R2"),
+        "craft": ("Craft and structure",),
+        "R": (),
+    }
+    for text, ticked in typed.items():
+        chooser.put(column, ())
+        chooser.search.setText(text)
+        user.qtbot.keyClick(chooser.search, Qt.Key.Key_Return)
+        assert chooser.value() == ticked
 
 
 def test_conflicting_rules_are_named_and_marked_until_one_is_switched_off(user):

@@ -66,7 +66,7 @@ def test_a_simulation_goes_through_every_state(user, tab, tmp_path):
     assert "Press Run" in user.text(tab)
     user.click(tab.run_button)
     assert listed(tab)["precision"] == "Current" and not tab.run_button.isEnabled()
-    assert user.shown(tab, "Bias by") and tab.view.topics.isVisible()
+    assert user.shown(tab, "Summary over all") and tab.view.topics.isVisible()
 
     edit_study(user, seed=5)
     assert listed(tab)["precision"] == "Out of date" and "out of date" in tab.output.notice.text()

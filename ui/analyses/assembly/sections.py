@@ -4,11 +4,11 @@ from typing import Any
 
 from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.assembly.settings import ROUNDS_PER_FORM, Assembly
-from engine.errors import counted
 from engine.model.marks import marked_off_grade
 from engine.model.test import Test
 from engine.project.model import Project
 from ui.analyses.page import AnalysisSection, Subject
+from ui.blueprint.opening import blueprint_caption, edited_blueprint
 from ui.document import Change, Document
 from ui.widgets.basics import button, row
 from ui.widgets.entry_grid import EntryGrid
@@ -72,10 +72,8 @@ class FormsSection(_Section):
     def show_analysis(self, assembly: Assembly, test: Test) -> None:
         self.forms.put(assembly.forms)
         self.items.put(assembly.items)
-        blueprint = assembly.blueprint
-        rules, ruleless = (len(blueprint.rules), "Edit…") if blueprint else (0, "Add…")
-        self.blueprint.setText(f"Edit {counted(rules, 'Rule')}…" if rules else ruleless)
-        self._remove.setVisible(blueprint is not None)
+        self.blueprint.setText(blueprint_caption(assembly.blueprint))
+        self._remove.setVisible(assembly.blueprint is not None)
         self.overlap.put(assembly.overlap)
         self.passages.put(assembly.passage_overlap)
         self.off_grade.put(assembly.off_grade)
@@ -92,14 +90,11 @@ class FormsSection(_Section):
 
     def edit_blueprint(self) -> None:
         """Open the blueprint editor, and keep the blueprint if the analyst accepts it."""
-        from ui.blueprint.dialog import BlueprintDialog  # with the solver, which is slow to load
 
         def edit(test: Test) -> Change | None:
             assembly = SUBJECT.chosen(self.document)
-            rules = BlueprintDialog(self, test.bank, assembly.blueprint, assembly.items, assembly.items).ask()
-            if rules is None:
-                return None
-            return self.changed(blueprint=rules if rules.rules or rules.passages else None)
+            blueprint = edited_blueprint(self, test.bank, assembly.blueprint, (assembly.items, assembly.items))
+            return None if blueprint == assembly.blueprint else self.changed(blueprint=blueprint)
 
         self.attempt("edit blueprint", edit)
 

@@ -95,6 +95,7 @@ class SwapDialog(QDialog):
         self._latest.forget()
         self._ranked = None
         self.candidates.put(_NO_ROWS, SWAP_STYLE)
+        self.candidates.hide()
         self.swap_button.setEnabled(False)
         if (place := _chosen_row(self.items)) is None:
             self.effect.setText("Choose an item to replace.")
@@ -117,6 +118,7 @@ class SwapDialog(QDialog):
             return
         table = replacements_table(self._document.test.bank, ranked, self._attributes, self._measures)
         self.candidates.put(table, SWAP_STYLE)
+        self.candidates.show()
         self.candidates.selectRow(0)
 
     def _show_effect(self) -> None:

@@ -6,13 +6,11 @@ from PySide6.QtCore import QSignalBlocker
 
 from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.comparison.settings import ComparedDesign, Comparison
-from engine.analyses.design.kind import simulation_named
-from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.simulation.kind import SIMULATIONS
-from engine.blocks.phrases import stop_title
 from engine.irt.estimation import ESTIMATORS
 from engine.model.test import Test
 from engine.project.model import Project
+from ui.analyses.comparison.designs import every_design, missing_text, with_stop_named
 from ui.analyses.design import SamplingSection
 from ui.analyses.page import AnalysisPage, AnalysisSection, Subject
 from ui.document import Document
@@ -20,32 +18,8 @@ from ui.widgets.fields import Choice
 from ui.widgets.tick_list import TickList
 
 
-def adaptive_designs(project: Project, test: Test) -> dict[ComparedDesign, str]:
-    """Give a design for each of a test's simulations under each of its stopping rules, with its title."""
-    return {
-        ComparedDesign(simulation=study.name, stop=stop.key): f"{study.name}, {stop_title(stop)}"
-        for study in SIMULATIONS.of(project, test)
-        for stop in study.stops
-    }
-
-
-def spelled_out(entry: ComparedDesign, project: Project, test: Test) -> ComparedDesign:
-    """Name a design's stopping rule, which a recipe may leave out to mean the first."""
-    study = simulation_named(project, test, entry.simulation or "")
-    return entry.edited(stop=study.stops[0].key) if study and entry.stop is None else entry
-
-
-def _designs(project: Project, test: Test) -> dict[ComparedDesign, str]:
-    """Give all that a test has to compare, with their titles."""
-    forms = {ComparedDesign(form=name): f"Form {name}" for name in test.forms}
-    panels = {
-        ComparedDesign(panel=each.name): f"Multistage {each.name}" for each in MULTISTAGE_PANELS.of(project, test)
-    }
-    return forms | panels | adaptive_designs(project, test)
-
-
 def _lacking(project: Project, test: Test) -> tuple[str, str] | None:
-    if len(_designs(project, test)) >= 2:
+    if len(every_design(project, test)) >= 2:
         return None
     advice = (
         "A comparison needs two designs: fixed forms, multistage panels or adaptive tests. Make a form in Item Bank, a "
@@ -80,8 +54,10 @@ class DesignsSection(AnalysisSection):
         self.scoring = self.add_field("Score forms", Choice("How forms are scored", tip, options))
 
     def show_analysis(self, comparison: Comparison, test: Test) -> None:
-        chosen = list(dict.fromkeys(spelled_out(entry, self.document.project, test) for entry in comparison.designs))
-        offered = _designs(self.document.project, test)
+        chosen = list(
+            dict.fromkeys(with_stop_named(entry, self.document.project, test) for entry in comparison.designs)
+        )
+        offered = every_design(self.document.project, test)
         offered |= {entry: missing_text(entry) for entry in chosen if entry not in offered}
         ticked = [str(k) for k, entry in enumerate(offered) if entry in chosen]
         with QSignalBlocker(self.designs):
@@ -112,11 +88,6 @@ class DesignsSection(AnalysisSection):
         if reference in chosen:
             self.reference.put(reference)
         self.commit()
-
-
-def missing_text(entry: ComparedDesign) -> str:
-    """Give the title of a design whose form, panel, simulation or stopping rule no longer exists."""
-    return f"{', '.join(filter(None, (entry.form, entry.panel, entry.simulation, entry.stop)))} (missing)"
 
 
 class ComparisonPage(AnalysisPage):

@@ -21,7 +21,6 @@ class ScenarioPage(AnalysisPage):
     """The settings and the result of the selected scenario. While the slider is held, only the chart shows."""
 
     manual = "what-if-across-tests.md"
-    input_width = 24
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT)

@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from ui.analyses.simulation.item_filter import ItemFilterField, small_button
+from ui.analyses.simulation.item_filter import ItemFilterField
 from ui.widgets.basics import row
 from ui.widgets.fields import TextField
+from ui.widgets.symbol_button import symbol_button
 
 
 class ItemSetCard(QFrame):
@@ -19,7 +20,7 @@ class ItemSetCard(QFrame):
         self.name = TextField(f"Name of the {noun}", "Type here to rename it")
         self.name.setProperty("look", "name")
         self.name.put(name)
-        self.where, self.remove = where, small_button("✕", f"Remove this {noun}")
+        self.where, self.remove = where, symbol_button("✕", f"Remove this {noun}")
 
     def lay_out(self, *further: QWidget | str) -> None:
         """Arrange the fields, with any `further` ones beside the name."""

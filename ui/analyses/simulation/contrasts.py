@@ -88,4 +88,4 @@ class ContrastsSection(SimulationSection):
             SubPoolsDialog(self, self.document).open()
 
     def _set(self, action: str, **settings: Any) -> None:
-        self.attempt(action, lambda test: self.changed(test, **settings))
+        self.attempt(action, lambda _: self.changed(**settings))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.assembly.attributes import Attributes
 from engine.assembly.settings import ITEM_ID
@@ -11,18 +11,10 @@ from engine.cat.structure import ItemFilter, conditions_of
 from engine.errors import InputError, counted
 from ui.blueprint.conditions import column_of
 from ui.blueprint.values import ValueChooser
-from ui.widgets.basics import button, label, plain_tip, row
+from ui.widgets.basics import button, label, row
 from ui.widgets.fields import Choice
+from ui.widgets.symbol_button import symbol_button
 from ui.widgets.tab_order import give_focus
-
-
-def small_button(text: str, name: str) -> QToolButton:
-    """Make a flat button with one symbol. `name` is its tooltip, and what a screen reader says."""
-    made = QToolButton(autoRaise=True)
-    made.setText(text)
-    made.setAccessibleName(name)
-    made.setToolTip(plain_tip(name))
-    return made
 
 
 class FilterRow(QWidget):
@@ -39,7 +31,7 @@ class FilterRow(QWidget):
         self.attribute.put(name)
         self.values = ValueChooser()
         self.values.put(column_of(attributes, name), values)
-        self.remove = small_button("✕", "Remove the condition")
+        self.remove = symbol_button("✕", "Remove the condition")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for part, stretch in ((self.joiner, 0), (self.attribute, 2), (label("is"), 0), (self.values, 3)):

@@ -66,7 +66,7 @@ class SimulationResults(ResultView):
         self.topics = QListWidget()
         self.topics.setAccessibleName("Topics")
         self.topics.currentTextChanged.connect(self._choose_topic)
-        self._topic = "Bias"
+        self._topic = "Summary"
         self.simulee = StepField("Simulee", "Numbered as in the log of simulated tests")
         self._simulee_row = row("Simulee", self.simulee)
         self.scale = ScaleChoice()

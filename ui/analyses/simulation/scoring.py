@@ -60,7 +60,7 @@ class OptionsSection(SimulationSection):
         self.interim = self.add_field("Interim", Choice("Interim estimator", tip, interims))
         tip = "While all answers are right or all wrong, MLE sits on a bound. The test then moves by at most this much."
         self.step_limit = self.add_field("Step limit", NumberField("The step limit", tip, "none"))
-        tip = "The normal prior of EAP and MAP. Left blank, it is the population."
+        tip = "The normal prior of EAP and MAP. Left blank, it has the population's mean and SD."
         self.mean, self.sd = (
             self.watch(NumberField(f"The prior's {name}", tip, "population")) for name in ("mean", "SD")
         )
@@ -83,6 +83,9 @@ class OptionsSection(SimulationSection):
             "Seed", CountField("The seed", "The same seed gives the same result on any computer")
         )
 
+    def part(self, test: Test) -> Any:
+        return super().part(test), "MAP" in STUDY.chosen(self.document).estimators
+
     def show_simulation(self, simulation: Simulation, test: Test) -> None:
         self.start.put(simulation.start.rule)
         self.theta.put(getattr(simulation.start, "theta", None))
@@ -100,6 +103,9 @@ class OptionsSection(SimulationSection):
     def arrange(self) -> None:
         self.show_rows(self.start.value() == "fixed", self.theta)
         self.show_rows(self.start.value() == "score", self.error)
+        self.show_rows("MAP" in (*STUDY.chosen(self.document).estimators, self.interim.value()), self.map_se)
+        self.show_rows(self.raw_form.count() > 1, self.raw_form)
+        self.show_rows(self.subscores.count() > 1, self.subscores)
 
     def changes(self, simulation: Simulation, test: Test) -> dict[str, Any]:
         start = {"rule": self.start.value()}
@@ -121,7 +127,7 @@ class OptionsSection(SimulationSection):
         test = test.edited(reporting_categories=test.reporting_categories or attribute)
         # With no categories yet, the study follows those that the test is given later.
         subscores = True if attribute == test.reporting_categories else attribute
-        simulation = self.changed(test, **self.changes(STUDY.chosen(self.document), test), subscores=subscores)
+        simulation = self.changed(**self.changes(STUDY.chosen(self.document), test), subscores=subscores)
         return self.document.project.with_test(test).with_analysis(simulation)
 
     def _plain(self) -> dict[str, Any]:

@@ -41,8 +41,8 @@ class SimulationSection(FormSection):
         self.show_simulation(STUDY.chosen(self.document), test)
 
     def applied(self, test: Test) -> Change:
-        return self.changed(test, **self.changes(STUDY.chosen(self.document), test))
+        return self.changed(**self.changes(STUDY.chosen(self.document), test))
 
-    def changed(self, test: Test, **changes: Any) -> Analysis:
+    def changed(self, **changes: Any) -> Analysis:
         """Give the selected simulation with some settings changed. Raises InputError."""
         return STUDY.changed(self.document, **changes)

@@ -12,15 +12,17 @@ from engine.assembly.attributes import Attributes
 from engine.cat.layout import matching
 from engine.cat.settings import MAX_LENGTH
 from engine.cat.structure import MAX_SEGMENTS, SegmentSettings
-from engine.errors import counted, located
+from engine.errors import located
 from engine.irt.bank import Bank
 from engine.settings import unused_name
 from ui.analyses.simulation.cards import CardList, ItemSetCard
-from ui.analyses.simulation.item_filter import ItemFilterField, small_button
+from ui.analyses.simulation.item_filter import ItemFilterField
 from ui.analyses.simulation.structure_dialogs import StructureDialog
+from ui.blueprint.opening import blueprint_caption, edited_blueprint
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal, label, row, size_to_fit
 from ui.widgets.fields import CountField
+from ui.widgets.symbol_button import symbol_button
 from ui.widgets.tab_order import give_focus
 
 _USUAL_ITEMS = 10
@@ -53,14 +55,14 @@ class SegmentCard(ItemSetCard):
         self.where.put(segment.where)
         tip = "Only tasks that meet these rules are drawn" if self.task else "Rules for this segment alone"
         self.blueprint = button("", lambda: None, tip)
-        self.earlier, self.later = small_button("▲", "Move earlier"), small_button("▼", "Move later")
+        self.earlier, self.later = symbol_button("▲", "Move earlier"), symbol_button("▼", "Move later")
         length = (label("One task, at random", "muted", wrap=False),) if self.task else (self.items, "items")
         self.lay_out(*length, self.blueprint, self.earlier, self.later)
         self.describe_rules()
 
     def describe_rules(self) -> None:
         """Put the number of the blueprint's rules on its button."""
-        self.blueprint.setText(f"Edit {counted(len(self.rules.rules), 'Rule')}…" if self.rules else "Add Blueprint…")
+        self.blueprint.setText(blueprint_caption(self.rules, "Add Blueprint…"))
 
     def value(self) -> SegmentSettings:
         """Give the segment as the fields have it. Raises InputError."""
@@ -83,7 +85,8 @@ class SegmentsDialog(StructureDialog):
         self.passages = self.passages_field()
         self.form.addRow(label("The segments are given in this order, and are scored together as one test."))
         self.form.addRow(self._list)
-        self.form.addRow(row(self.add_segment, self.add_task, "Tasks are marked by", self.passages))
+        self._marking = row("Tasks are marked by", self.passages)
+        self.form.addRow(row(self.add_segment, self.add_task, self._marking, stretch=True))
         first = SegmentSettings(name="Segment 1", items=self.simulation.stops[0].longest)
         for segment in self.simulation.segments or (first,):
             self._append(segment)
@@ -125,17 +128,15 @@ class SegmentsDialog(StructureDialog):
             card.earlier.setEnabled(place > 0)
             card.later.setEnabled(card is not self.cards[-1])
             card.remove.setEnabled(len(self.cards) > 1)
+        self._marking.setVisible(self.passages.value() is not None or any(card.task for card in self.cards))
         for add in (self.add_segment, self.add_task):
             add.setEnabled(len(self.cards) < MAX_SEGMENTS)
 
     def _edit_blueprint(self, card: SegmentCard, *_: object) -> None:
-        from ui.blueprint.dialog import BlueprintDialog  # with the solver, which few studies need
-
         with explaining_refusal(self):
             segment = card.value()
             bank = blueprint_bank(self.bank, self.simulation, [segment])
             lengths = segment.items or 1, segment.items or min(len(bank.items), MAX_LENGTH)
             weighted = self.simulation.weighted and not segment.task
-            if (rules := BlueprintDialog(self, bank, card.rules, *lengths, weighted=weighted).ask()) is not None:
-                card.rules = rules if rules.rules or rules.passages else None
-                card.describe_rules()
+            card.rules = edited_blueprint(self, bank, card.rules, lengths, weighted=weighted)
+            card.describe_rules()

@@ -4,10 +4,11 @@ from typing import Any
 
 from engine.analyses.simulation.settings import Simulation
 from engine.analyses.simulation.view.design import EXPOSURE_NAMES, SELECTION_NAMES
-from engine.errors import InputError, counted
+from engine.errors import InputError
 from engine.model.test import Test
 from ui.analyses.simulation.section import STUDY, SimulationSection
 from ui.analyses.simulation.segments_dialog import blueprint_bank
+from ui.blueprint.opening import blueprint_caption, edited_blueprint
 from ui.document import Change, Document
 from ui.widgets.basics import button, row
 from ui.widgets.fields import Choice, CountField, NumberField
@@ -43,7 +44,7 @@ class SelectionSection(SimulationSection):
         )
         self.blueprint.setAccessibleName("Edit the blueprint")
         self._remove = button(
-            "Remove", lambda: self.attempt("remove blueprint", lambda test: self.changed(test, blueprint=None))
+            "Remove", lambda: self.attempt("remove blueprint", lambda _: self.changed(blueprint=None))
         )
         self.add_row("Blueprint", row(self.blueprint, self._remove))
 
@@ -53,9 +54,8 @@ class SelectionSection(SimulationSection):
         self.exposure.put(simulation.exposure and simulation.exposure.rule)
         self.top.put(getattr(simulation.exposure, "items", 5))
         self.ceiling.put(getattr(simulation.exposure, "max_rate", 0.25))
-        blueprint = simulation.blueprint
-        self.blueprint.setText(f"Edit {counted(len(blueprint.rules), 'Rule')}…" if blueprint else "Add…")
-        self._remove.setVisible(blueprint is not None)
+        self.blueprint.setText(blueprint_caption(simulation.blueprint))
+        self._remove.setVisible(simulation.blueprint is not None)
 
     def arrange(self) -> None:
         self.show_rows(self.rule.value() == "stratified", self.strata)
@@ -76,14 +76,10 @@ class SelectionSection(SimulationSection):
         def edit(test: Test) -> Change | None:
             if not test.bank.items:
                 raise InputError("A blueprint is about the bank's items. Add them in Item Bank first.")
-            from ui.blueprint.dialog import BlueprintDialog  # with the solver, which few studies need
-
             simulation = STUDY.chosen(self.document)
             stop = simulation.stops[0]
             bank, lengths = blueprint_bank(test.bank, simulation), (stop.shortest, stop.longest)
-            blueprint = BlueprintDialog(self, bank, simulation.blueprint, *lengths, weighted=simulation.weighted).ask()
-            if blueprint is None:
-                return None
-            return self.changed(test, blueprint=blueprint if blueprint.rules or blueprint.passages else None)
+            blueprint = edited_blueprint(self, bank, simulation.blueprint, lengths, weighted=simulation.weighted)
+            return None if blueprint == simulation.blueprint else self.changed(blueprint=blueprint)
 
         self.attempt("edit blueprint", edit)

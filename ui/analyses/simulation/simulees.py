@@ -96,7 +96,7 @@ class SimuleesSection(SimulationSection):
         def keep(responses: Responses) -> None:
             def edit(test: Test) -> Project:
                 test, name = test.with_responses(responses)
-                simulation = self.changed(test, simulees=PostHoc(responses=name, missing=self.missing.value()))
+                simulation = self.changed(simulees=PostHoc(responses=name, missing=self.missing.value()))
                 return self.document.project.with_test(test).with_analysis(simulation)
 
             self.attempt("import responses", edit)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from engine.analyses.simulation.settings import Simulation
 from engine.blocks.phrases import RULE_NAMES, stop_title
@@ -17,6 +17,7 @@ from ui.analyses.simulation.section import STUDY, SimulationSection
 from ui.document import Change, Document
 from ui.widgets.basics import add_action, label, row
 from ui.widgets.fields import Choice, CountField, NumberField, TextField
+from ui.widgets.symbol_button import symbol_button
 from ui.widgets.tab_order import give_focus
 
 _TIPS = {
@@ -41,11 +42,7 @@ class StopCard(QFrame):
         self.setProperty("look", "card")
         self.name = TextField("Name of the stopping rule", f"{_TIPS[rule]}. Type here to rename it.", RULE_NAMES[rule])
         self.name.setProperty("look", "name")
-        self.remove = QToolButton()
-        self.remove.setText("✕")
-        self.remove.setAutoRaise(True)
-        self.remove.setToolTip("Remove this stopping rule")
-        self.remove.setAccessibleName(f"Remove {RULE_NAMES[rule]}")
+        self.remove = symbol_button("✕", f"Remove {RULE_NAMES[rule]}")
         form = QFormLayout(self)
         form.setContentsMargins(8, 3, 6, 6)
         form.setVerticalSpacing(3)
@@ -142,7 +139,7 @@ class StopsSection(SimulationSection):
             stops = STUDY.chosen(self.document).stops
             repeated = any(stop.key == rule for stop in stops)
             name = unused_name(RULE_NAMES[rule], [stop_title(stop) for stop in stops]) if repeated else None
-            return self.changed(test, stops=[*stops, {"rule": rule, "name": name, **_suggested(rule, test)}])
+            return self.changed(stops=[*stops, {"rule": rule, "name": name, **_suggested(rule, test)}])
 
         count = len(self.cards)
         self.attempt("add stopping rule", edit)
@@ -154,7 +151,7 @@ class StopsSection(SimulationSection):
 
         def edit(test: Test) -> Change:
             stops = STUDY.chosen(self.document).stops
-            return self.changed(test, stops=stops[:number] + stops[number + 1 :])
+            return self.changed(stops=stops[:number] + stops[number + 1 :])
 
         self._add.setFocus()  # which also enters what is being typed on another card
         self.attempt("remove stopping rule", edit)

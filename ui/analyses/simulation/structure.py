@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton
 from engine.analyses.simulation.settings import PostHoc, Simulation
 from engine.errors import InputError, counted
 from engine.model.test import Test
-from ui.analyses.simulation.section import SimulationSection
+from ui.analyses.simulation.section import STUDY, SimulationSection
 from ui.analyses.simulation.segments_dialog import SegmentsDialog
 from ui.analyses.simulation.structure_dialogs import FieldTestDialog, OffGradeDialog
 from ui.document import Document
@@ -53,6 +53,11 @@ class StructureSection(SimulationSection):
             self.edit[key].setText(text or "Add…")
             self.remove[key].setVisible(bool(text))
         self.second_attempt.put(simulation.second_attempt)
+
+    def refresh(self) -> None:
+        """Also count what is in use after an edit made here."""
+        super().refresh()
+        simulation = STUDY.chosen(self.document)
         used = [key for key in (*_PARTS, "second_attempt") if getattr(simulation, key)]
         if isinstance(simulation.simulees, PostHoc):  # which holds no items back
             used = [key for key in used if key != "off_grade"]
@@ -72,4 +77,4 @@ class StructureSection(SimulationSection):
     def _remove(self, key: str) -> None:
         self.edit[key].setFocus()
         nothing = {key: () if key == "segments" else None}
-        self.attempt(f"remove {_PARTS[key][0].lower()}", lambda test: self.changed(test, **nothing))
+        self.attempt(f"remove {_PARTS[key][0].lower()}", lambda _: self.changed(**nothing))

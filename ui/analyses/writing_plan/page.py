@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.analyses.comparison.settings import ComparedDesign
+from engine.analyses.design.kind import simulation_named
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.writing_plan.kind import WRITING_PLANS
 from engine.analyses.writing_plan.settings import WritingPlan
@@ -10,7 +11,7 @@ from engine.analyses.writing_plan.typical import MAX_CATEGORIES
 from engine.assembly.attributes import Attributes
 from engine.model.test import Test
 from engine.project.model import Project
-from ui.analyses.comparison.page import adaptive_designs, missing_text, spelled_out
+from ui.analyses.comparison.designs import adaptive_designs, missing_text, with_stop_named
 from ui.analyses.design import SamplingSection
 from ui.analyses.page import AnalysisPage, AnalysisSection, Subject
 from ui.document import Document
@@ -38,23 +39,26 @@ class ItemsSection(AnalysisSection):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT, "New items")
-        self.design = self.add_field("For", Choice("The design", "A study from CAT Simulation, and its stopping rule"))
+        self.design = self.add_row("For", Choice("The design", "A study from CAT Simulation, and its stopping rule"))
+        self.design.entered.connect(self._choose_categories)
         tip = "Typical items are copies of the pool's own, moved along the scale. Passages are copied whole."
         self.items = self.add_field("How many", CountField("The number of new items", tip))
         tip = "Where the items are most informative, in the items' metric"
         self.theta = self.add_field("At θ", NumberField("The new items' θ", tip, "Where it runs short"))
         self.attribute = self.add_row("Categories", Choice("Categories", "The attribute that holds the categories"))
-        self.attribute.entered.connect(self._choose_attribute)
+        self.attribute.entered.connect(self._choose_categories)
         self.category = self.add_field("Write in", Choice("The new items' category", "The category of the new items"))
 
+    def part(self, test: Test) -> Any:
+        return super().part(test), test.reporting_categories
+
     def show_analysis(self, plan: WritingPlan, test: Test) -> None:
-        chosen, offered = (
-            spelled_out(ComparedDesign(simulation=plan.simulation, stop=plan.stop), self.document.project, test),
-            adaptive_designs(self.document.project, test),
-        )
-        self.design.offer(
-            {chosen: missing_text(chosen), **offered}.items() if chosen not in offered else offered.items()
-        )
+        project = self.document.project
+        chosen = with_stop_named(ComparedDesign(simulation=plan.simulation, stop=plan.stop), project, test)
+        offered = adaptive_designs(project, test)
+        if chosen not in offered:
+            offered = {chosen: missing_text(chosen), **offered}
+        self.design.offer(offered.items())
         self.design.put(chosen)
         self.items.put(plan.items)
         self.theta.put(plan.theta)
@@ -77,16 +81,23 @@ class ItemsSection(AnalysisSection):
         }
         return {"simulation": entry.simulation, "stop": entry.stop, **{key: f.value() for key, f in fields.items()}}
 
-    def _choose_attribute(self) -> None:
-        self._offer_categories(self.document.test)
+    def _choose_categories(self) -> None:
+        """Apply a choice that can change the categories. The one to write in stays if it is still among them."""
+        category = self.category.value()
+        offered = self._offer_categories(self.document.test)
+        self.category.put(category if category in offered else None)
         self.commit()
 
-    def _offer_categories(self, test: Test) -> None:
-        name, bank = self.attribute.value(), test.bank
+    def _offer_categories(self, test: Test) -> list[str]:
+        study = simulation_named(self.document.project, test, self.design.value().simulation)
+        name, bank = self.attribute.value() or (study.categories_on(test) if study else None), test.bank
         values = (
-            Attributes(bank.items, bank.attribute_names).column(name).filled if name in bank.attribute_names else []
+            Attributes(bank.items, bank.attribute_names).column(name).filled[:MAX_CATEGORIES]
+            if name is not None and name in bank.attribute_names
+            else []
         )
-        self.category.offer([(None, "Those that run short"), *((value, value) for value in values[:MAX_CATEGORIES])])
+        self.category.offer([(None, "Those that run short"), *((value, value) for value in values)])
+        return values
 
 
 class WritingPage(AnalysisPage):

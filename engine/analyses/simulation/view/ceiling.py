@@ -23,8 +23,10 @@ def ceiling_finding(rows: SimulationTables, style: NumberStyle) -> list[str]:
     name = f"exposure ceiling of {_SHARE.text(ceiling, style)}"
     if over.empty:
         return [f"The {name} holds."]
-    sentences = [f"The {name} is exceeded by {_units_text(over)}."]
     forced, others = over[over["forced"]], over[~over["forced"]]
+    if forced.empty and not beyond_chance(rows, others["rate"].max()):
+        return [f"The {name} holds, within Monte Carlo error."]
+    sentences = [f"The {name} is exceeded by {_units_text(over)}."]
     if not forced.empty:
         reasons = _reasons(rows)
         sentences.append(f"The blueprint explains that{'' if others.empty else f' for {_units_text(forced)}'}.")

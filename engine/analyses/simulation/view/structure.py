@@ -45,7 +45,10 @@ def structure_text(design: AdaptiveDesign) -> str:
 
 def setting_lines(design: AdaptiveDesign) -> list[tuple[str, str]]:
     """Give the rows that a test's structure adds to the table of settings."""
-    lines = [(f"Segment {k}: {each.name}", segment_text(each)) for k, each in enumerate(design.segments, 1)]
+    lines = [
+        (each.name if each.name == f"Segment {k}" else f"Segment {k}: {each.name}", segment_text(each))
+        for k, each in enumerate(design.segments, 1)
+    ]
     if field_test := design.field_test:
         window = "in positions {} to {}".format(*field_test.positions)
         lines.append(("Field-test items", f"{field_test.items} where {filter_text(field_test.where)}, {window}"))

@@ -126,7 +126,7 @@ def test_every_kind_of_test_takes_the_largest_move(amount):
 def test_no_move_changes_nobody():
     view = exact_view(UNLIKE)
     assert (view.scenario.by, view.value("changed"), view.shares("after")) == ("sems", 0, view.shares("before"))
-    assert finding(view).startswith("“Scenario” moves no cut score.")
+    assert finding(view).startswith("The scenario moves no cut score.")
 
 
 def test_weights_and_a_response_file_are_followed():

@@ -115,6 +115,9 @@ def test_findings_say_when_a_ceiling_is_exceeded_and_what_the_blueprint_forces()
 
 def test_findings_say_when_a_ceiling_holds_and_when_the_pool_is_too_small_for_it():
     assert "ceiling of 100.0% holds." in finding_of(view_of({"exposure": {"rule": "eligibility", "max_rate": 1}}))
+    held = view_of({"exposure": {"rule": "eligibility", "max_rate": 0.5}, "simulees": {"count": 400}})
+    assert held.tables["exposure"]["rate"].max() > 0.5
+    assert "ceiling of 50.0% holds, within Monte Carlo error." in finding_of(held)
     long_tests = {"stops": [{"rule": "se", "se": 0.01, "max_items": 30}], "simulees": {"count": 400}}
     view = view_of({"exposure": {"rule": "eligibility", "max_rate": 0.3}, **long_tests})
     assert "is beyond Monte Carlo error of the ceiling." in finding_of(view)

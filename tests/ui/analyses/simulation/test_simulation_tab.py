@@ -53,6 +53,8 @@ def test_the_example_runs_and_its_results_survive_quitting(user, tmp_path):
     assert not user.document.modified
     assert all(table.equals(result(user).tables[name]) for name, table in before.items())
     results = user.tab("Results")
+    results.view.topics.setCurrentRow(1)
+    user.settle()
     for scale, axis in (("raw", "True raw score"), ("scale", "True scale score"), ("theta", "True θ")):
         user.choose(results.view.scale.choice, scale)
         assert [[panel.x_label for panel in row] for row in user.shown(results, "Bias by").panels] == [[axis] * 3]
