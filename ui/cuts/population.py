@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.analyses.classification.view.text import people_text
 from engine.blocks.phrases import SCALE_NAMES
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from engine.irt.population import NormalPopulation, StudentPopulation
 from engine.irt.scales import LinearScale
 from engine.model.group_names import column_title
@@ -117,7 +117,9 @@ def _has_students(document: Document, test: Test) -> bool:
 def _summary(population: StudentPopulation) -> str:
     students = population.students
     scores = SCALE_NAMES[population.metric] + ("" if students.se is None else ", with SEs")
-    lines = [people_text(students), scores + ("" if students.weight is None else ", weighted")]
+    scores += "" if students.weight is None else ", weighted"
+    scores += f"; {counted(len(students.subscores), 'category score')}" if students.subscores else ""
+    lines = [people_text(students), scores]
     if students.groups:
         lines.append(f"Groups: {', '.join(column_title(group.name) for group in students.groups)}")
     if students.withheld:

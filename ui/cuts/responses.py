@@ -15,10 +15,12 @@ from engine.importing.table import chosen_sheet
 from engine.irt.bank import Bank
 from engine.irt.population import StudentPopulation
 from engine.irt.responses import Responses
+from engine.model.analysis import Analysis
 from engine.model.group_codes import is_usual_group
 from engine.model.groups import column_key
 from engine.model.test import Test
 from ui import dialogs
+from ui.document import Document
 from ui.help import offer_manual
 from ui.table_files import ask_table
 from ui.widgets.basics import explaining_refusal, label
@@ -47,19 +49,43 @@ def import_responses(
     groups_for: Test | None = None,
 ) -> None:
     """Ask for a file, and give its responses to `keep`. Its other columns can be groups for a test."""
-    if file := ask_table(parent, _TITLE, MAX_BYTES):
+    if file := ask_table(parent, _TITLE, MAX_BYTES, test=groups_for.name if groups_for else ""):
         with explaining_refusal(parent, "Nothing was imported."):
             ResponsesDialog(parent, file, bank, keep, form, groups_for).start()
+
+
+def import_for_analysis(
+    parent: QWidget, document: Document, form: str | None, using: Callable[[str, Responses], Analysis]
+) -> None:
+    """Ask for responses to a `form` of the selected test, and add them to it as one undo step.
+
+    `using` is given their name in the test and the responses, and returns the analysis that uses them.
+    """
+    test = document.test
+
+    def keep(responses: Responses) -> None:
+        edited, name = test.with_responses(responses)
+        document.edit("import responses", document.project.with_test(edited).with_analysis(using(name, responses)))
+
+    import_responses(parent, test.bank, keep, form=test.forms.get(form or ""), groups_for=test)
 
 
 class LayoutDialog(EditDialog):
     """A dialog that shows the layout that was `found` in a `file` of responses, and asks for whatever is left open.
 
-    Subclasses add their own rows, call `arrange`, and supply `apply`. `manual` is the page that F1 opens.
+    Subclasses add their own rows, call `arrange`, and supply `apply`. `manual` is the page that F1 opens. The file's
+    other columns are offered as `groups` if there is a test that they are for.
     """
 
     def __init__(
-        self, parent: QWidget, title: str, manual: str, file: InputFile, bank: Bank, form: Sequence[str] | None
+        self,
+        parent: QWidget,
+        title: str,
+        manual: str,
+        file: InputFile,
+        bank: Bank,
+        form: Sequence[str] | None,
+        groups_for: Test | None,
     ) -> None:
         found = outline_responses(file, chosen_sheet(file, None), bank, form, ResponseLayout())
         super().__init__(parent, title, "Import")
@@ -93,6 +119,10 @@ class LayoutDialog(EditDialog):
         for text, widget in (*rows.items(), ("Start at character", self.first), ("Characters per item", self.each)):
             self.form.addRow(text, widget)
         self.form.addRow("No response", self.no_response)
+        self._group_columns = _group_columns(file, bank) if groups_for else []
+        self.groups = TickList("Group columns", "Results are given for each value of each ticked column")
+        self.groups.offer([(name, name) for name in self._group_columns], _ticked(self._group_columns, groups_for))
+        self.form.addRow("Groups", self.groups)
         for field in (self.shape, *self._columns.values()):
             field.entered.connect(self.arrange)
 
@@ -105,8 +135,16 @@ class LayoutDialog(EditDialog):
             self.form.setRowVisible(widget, shape == "fixed")
         for shown in (self._order, self.each):
             self.form.setRowVisible(shown, shape in ("strings", "fixed"))
+        in_use = self.columns_in_use()
+        offered = [] if shape == "fixed" else [name for name in self._group_columns if name not in in_use]
+        self.groups.offer([(name, name) for name in offered], self.groups.value())
+        self.form.setRowVisible(self.groups, bool(offered))
         if self.isVisible():
             self.resize(self.width(), self.sizeHint().height())
+
+    def columns_in_use(self) -> list[str | None]:
+        """List the file's headings that have been given a purpose, and so cannot be groups."""
+        return [field.value() for field in self.layout_columns().values()]
 
     def layout_columns(self) -> dict[str, Choice]:
         """Give the choices of columns that the chosen layout calls for, by their names in ResponseLayout."""
@@ -139,21 +177,14 @@ class ResponsesDialog(LayoutDialog):
         form: Sequence[str] | None,
         groups_for: Test | None,
     ) -> None:
-        super().__init__(parent, _TITLE, "student-files.md", file, bank, form)
+        super().__init__(parent, _TITLE, "student-files.md", file, bank, form, groups_for)
         self._keep = keep
-        self._group_columns = _group_columns(file, bank) if groups_for else []
-        self.groups = TickList("Group columns", "Results are given for each value of each ticked column")
-        self.groups.offer([(name, name) for name in self._group_columns], _ticked(self._group_columns, groups_for))
-        self.form.addRow("Groups", self.groups)
         kept = "the item scores and the ticked groups" if self._group_columns else "the item scores"
         self.form.addRow(label(f"Only {kept} are kept. Names and ids never are.", "muted"))
         self.arrange()
 
     def start(self) -> None:
-        """Open the dialog.
-
-        A wide file with no groups to choose is imported at once, and it opens only if that fails.
-        """
+        """Open the dialog. A wide file with no groups to choose is imported at once, unless that fails."""
         if self.found.shape == "wide" and not self.groups.count():
             self.accept()
             if self.message.text():
@@ -162,14 +193,6 @@ class ResponsesDialog(LayoutDialog):
                 self.deleteLater()
         else:
             self.open()
-
-    def arrange(self) -> None:
-        shape = self.shape.value()
-        in_use = [field.value() for field in self.layout_columns().values()]
-        offered = [] if shape == "fixed" else [name for name in self._group_columns if name not in in_use]
-        self.groups.offer([(name, name) for name in offered], self.groups.value())
-        self.form.setRowVisible(self.groups, bool(offered))
-        super().arrange()
 
     def apply(self) -> None:
         shape, layout = self.shape.value(), self.stated_layout()

@@ -107,7 +107,8 @@ class ScaleSection(FormSection):
     def arrange(self) -> None:
         kind = self.kind.value()
         self.show_rows(kind == "linear", self._linear)
-        self.show_rows(kind == "table", self.table_form, self._table_commands)
+        self.show_rows(kind == "table" and self.table_form.count() > 1, self.table_form)
+        self.show_rows(kind == "table", self._table_commands)
         # A table is long and seldom changed, so it is folded away. An empty one is open, to be pasted into.
         rows = len(self.table.value())
         if kind == "table" and not rows:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from engine.analyses.audit.view import AuditView
     from engine.analyses.topic import Topic
 
+NEEDS_ITEMS = "Records are checked against the item pool. Add the items first."
 _SHARED_FILES = [f"cat_{table}.csv" for table in ("precision", "levels", "subscores", "exposure", "usage", "blueprint")]
 _FILE_KEYS = ("records", "scores", "true")
 
@@ -41,7 +42,7 @@ class AuditKind(CheckKind[Audit, AuditInputs, AuditDetails]):
 
     def default(self, sources: Sources, test: Test) -> Audit:
         if not test.bank.items:
-            raise InputError("Records are checked against the item pool. Add the items first.")
+            raise InputError(NEEDS_ITEMS)
         return Audit(test=test.id, name="Records")
 
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:

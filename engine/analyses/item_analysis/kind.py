@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from engine.analyses.item_analysis.view import ItemAnalysisView
     from engine.analyses.topic import Topic
 
+NEEDS_ITEMS = "An item analysis needs the items. Add them first."
 _EFFORT = 3000
 
 
@@ -45,7 +46,7 @@ class ItemAnalysisKind(CheckKind[ItemAnalysis, ItemAnalysisInputs, ItemAnalysisD
 
     def default(self, sources: Sources, test: Test) -> ItemAnalysis:
         if not test.bank.items:
-            raise InputError("An item analysis needs the items. Add them first.")
+            raise InputError(NEEDS_ITEMS)
         name = next(iter(test.responses), None)
         dif = dif_for(test.responses[name]) if name else ()
         return ItemAnalysis.checked(test=test.id, name="Items", responses=name, form=main_form(test), dif=dif)

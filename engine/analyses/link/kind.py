@@ -52,22 +52,7 @@ class LinkKind(CheckKind[Link, LinkInputs, LinkDetails]):
         if not (other := partner_of(sources, test)):
             raise InputError("Equating needs two tests that have items with the same ids. Add the other test first.")
         # The test that has cuts holds the established metric. Otherwise, the earlier one in the list does.
-        old, new = sorted([other, test], key=lambda each: (not each.cuts.values, sources.tests.index(each)))
-        anchors = anchor_ids(old, new)
-        # A shift is enough only if both calibrations have one unit, which they do not if their D differs.
-        units = {
-            item.D if item.model in _RASCH_MODELS and item.a is None else None
-            for each, ids in ((old, anchors), (new, set(anchors.values())))
-            for item in each.bank.items
-            if item.id in ids
-        }
-        rasch = len(units) == 1 and None not in units
-        return Link(
-            name=f"{new.name} to {old.name}"[:MAX_NAME_LENGTH],
-            old=LinkedForm(test=old.id),
-            new=LinkedForm(test=new.id),
-            method="rasch" if rasch else "stocking_lord",
-        )
+        return usual_link(*sorted([other, test], key=lambda each: (not each.cuts.values, sources.tests.index(each))))
 
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:
         for side in ("old", "new"):
@@ -128,24 +113,55 @@ class LinkKind(CheckKind[Link, LinkInputs, LinkDetails]):
         return replace(result, tables={**result.tables, "levels": levels.assign(**shares, error=errors)})
 
 
+def usual_link(old: Test, new: Test) -> Link:
+    """Make the link of two tests, by the method that suits their anchors."""
+    anchors = anchor_ids(old, new)
+    # A shift is enough only if both calibrations have one unit, which they do not if their D differs.
+    units = {
+        item.D if item.model in _RASCH_MODELS and item.a is None else None
+        for each, ids in ((old, anchors), (new, set(anchors.values())))
+        for item in each.bank.items
+        if item.id in ids
+    }
+    rasch = len(units) == 1 and None not in units
+    return Link(
+        name=link_name(old, new),
+        old=LinkedForm(test=old.id),
+        new=LinkedForm(test=new.id),
+        method="rasch" if rasch else "stocking_lord",
+    )
+
+
+def link_name(old: Test, new: Test) -> str:
+    """Give the name that a link of these tests starts with."""
+    return f"{new.name} to {old.name}"[:MAX_NAME_LENGTH].strip()
+
+
 def anchor_ids(old: Test, new: Test) -> dict[str, str]:
     """Give the new test's id of each active item that is in both tests, by the old test's id and in its order."""
     return _paired(old.bank, new.bank)
 
 
+def have_same_items(first: Test, second: Test) -> bool:
+    """Whether two tests have the same active items, whatever their parameters."""
+    return len(anchor_ids(first, second)) == len(_active_ids(first.bank)) == len(_active_ids(second.bank)) > 0
+
+
 def partner_of(sources: Sources, test: Test) -> Test | None:
     """Find the other test that shares most items with this one, if any shares two.
 
-    Tests whose shared items have the very same parameters come last, since they are one calibration.
+    Tests whose shared items have the very same parameters come last, since they are one calibration. Before them come
+    those that have just the same items, since they are one form and leave no items to link.
     """
 
-    def closeness(other: Test) -> tuple[bool, int]:
+    def closeness(other: Test) -> tuple[bool, bool, int]:
         own, theirs = _active_ids(test.bank), _active_ids(other.bank)
         shared = anchor_ids(test, other)
-        return len(shared) > 1 and any(own[id_] != theirs[again] for id_, again in shared.items()), len(shared)
+        recalibrated = len(shared) > 1 and any(own[id_] != theirs[again] for id_, again in shared.items())
+        return recalibrated, recalibrated and not have_same_items(test, other), len(shared)
 
     other = max((each for each in sources.tests if each.id != test.id), key=closeness, default=None)
-    return other if other and closeness(other)[1] > 1 else None
+    return other if other and closeness(other)[-1] > 1 else None
 
 
 @lru_cache(128)

@@ -7,9 +7,10 @@ from engine.analyses.checks.view import CheckView, Verdict, count_text
 from engine.analyses.score_check.settings import ScoreCheck, ScoreCheckDetails
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import cut_names, joined
+from engine.csvtext import csv_text
 from engine.irt.vendor_scores import FIGURE_NAMES
 
-MOST_LISTED = 1000  # students on screen; the result file has them all
+MOST_LISTED = 1000  # students on screen; a file can have them all
 
 _EXPLAINED = {"scores": "scores", "raw": "raw scores", "scale": "scale scores", "se": "SEs", "level": "levels"}
 _UNMATCHED = {"no_score": "No score", "no_responses": "No responses"}
@@ -63,7 +64,15 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
 
     def with_verdict(self) -> list[Block]:
         listed = any(self._totals[stat] != 0 for stat in ("differing", "without_score", "without_responses"))
-        return [*super().with_verdict(), *([self._students_table()] if listed else [])]
+        return [*super().with_verdict(), *([self._students_table(MOST_LISTED)] if listed else [])]
+
+    def students_csv(self) -> str:
+        """Write the screen's table of students as CSV, however many they are."""
+        table = self._students_table(len(self.tables["students"]))
+        headings = [
+            f"{column.group} ({column.name.lower()})" if column.group else column.name for column in table.columns
+        ]
+        return csv_text([headings, *table.rows])
 
     def methods(self) -> list[str]:
         method = (
@@ -160,6 +169,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         marked = frozenset((k, 2) for k, count in enumerate(figures["differing"]) if count != 0)
         return Table("Students whose figures differ", columns, rows, note, marked)
 
+    @cached_property
     def _levels(self) -> tuple[str, ...]:
         """Name the levels, by their numbers if the test's cuts have changed since the run."""
         cuts, count = self.sources.test(self.settings.test).cuts, len(self.tables["cuts"])
@@ -168,18 +178,18 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
     def _cuts_table(self) -> Table:
         columns = [Column("Cut", "text"), Column("Score", "exact")]
         columns += [Column(name, "exact", group="Students placed") for name in ("Too high", "Too low")]
-        cuts = zip(cut_names(self._levels()), self.tables["cuts"].itertuples(index=False), strict=True)
+        cuts = zip(cut_names(self._levels), self.tables["cuts"].itertuples(index=False), strict=True)
         rows = [(name, cut, self._count(high), self._count(low)) for name, (cut, high, low) in cuts]
         return Table("Students on the wrong side of each cut", columns, rows)
 
-    def _students_table(self) -> Table:
+    def _students_table(self, most: int) -> Table:
         title, students = "Where to find the students", self.tables["students"]
         if self.details.rounded:
             return Table(
                 title, [Column("Line", "count")], [], "Single students are not listed, to protect their privacy."
             )
         unmatched = students["differs"].isin(_UNMATCHED)
-        shown = students[unmatched.groupby(unmatched).cumcount() < MOST_LISTED]
+        shown = students[unmatched.groupby(unmatched).cumcount() < most]
         differs = [each.split() for each in shown["differs"]]
         names = [name for name in FIGURE_NAMES if any(name in each for each in differs)]
         lacking = bool(unmatched.any())
@@ -201,7 +211,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
             notes.append(f"The rows are out of step from about line {self.details.from_line:,}.")
         if len(shown) < len(students):
             notes.append(
-                f"These are {len(shown):,} of {len(students):,}. The command “cutline run” writes them all to a file."
+                f"These are {len(shown):,} of {len(students):,}. For all, press Save the Students, under Checks."
             )
         return Table(title, columns, rows, " ".join(notes), frozenset(marked))
 
@@ -209,7 +219,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         if math.isnan(value):
             return None
         if name == "level":
-            return self._levels()[int(value) - 1]
+            return self._levels[int(value) - 1]
         return value if side == "vendor" else round(value, 4 if name == "theta" else 3)
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from engine.analyses.table_check.view import TableCheckView
     from engine.analyses.topic import Topic
 
+NEEDS_ITEMS = "A conversion table is checked against its items. Add them first."
 _EFFORT = 500
 _NAME = "Conversion table"
 
@@ -40,7 +41,7 @@ class TableCheckKind(CheckKind[TableCheck, TableCheckInputs, TableCheckDetails])
 
     def default(self, sources: Sources, test: Test) -> TableCheck:
         if not test.bank.items:
-            raise InputError("A conversion table is checked against its items. Add them first.")
+            raise InputError(NEEDS_ITEMS)
         return TableCheck(test=test.id, name=_NAME, form=main_form(test))
 
     def from_recipe(self, entry: dict[str, Any], files: RecipeFiles) -> dict[str, Any]:

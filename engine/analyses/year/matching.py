@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 from engine.analyses.classification.choices import classifications_of
 from engine.analyses.classification.settings import Classification, Guo
+from engine.analyses.link.kind import have_same_items
 from engine.analyses.link.settings import Link
 from engine.analyses.year.settings import YearComparison, YearFigures
 from engine.errors import InputError, listed
@@ -51,10 +52,17 @@ def links_in(sources: Sources) -> list[Link]:
     return [each for each in sources.analyses if isinstance(each, Link)]
 
 
+def usual_link_of(sources: Sources, test: Test) -> Link | None:
+    """Give the link whose new test this is or, failing that, has the same items, as before they were linked."""
+    links = [each for each in links_in(sources) if each.old.test != test.id]
+    own = [each for each in links if each.new.test == test.id]
+    return next(iter(own or [each for each in links if have_same_items(sources.test(each.new.test), test)]), None)
+
+
 def link_of(comparison: YearComparison, sources: Sources, test: Test) -> Link | None:
     """Give the link whose error applies to a test, if any does. Raises InputError if a named one is missing."""
     if (name := comparison.links.get(test.id)) is None:
-        return next((each for each in links_in(sources) if each.new.test == test.id), None)
+        return usual_link_of(sources, test)
     for link in links_in(sources):
         if link.name == name:
             return link

@@ -115,7 +115,7 @@ def _groups(view: YearView) -> str:
         if (each.place, each.change > 0) not in overall:
             apart.setdefault((each.place, each.group), each)
     if not apart:
-        return "No group's results clearly rose or fell apart from those of students as a whole."
+        return "Every clear change for a group went the same way as for students as a whole."
     parts = [
         f"{'rose' if each.change > 0 else 'fell'} for {short(view.names.title(group))} on {short(view.name(place))}"
         for (place, group), each in list(apart.items())[:_MOST_NAMED]

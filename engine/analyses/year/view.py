@@ -127,22 +127,20 @@ class YearView:
         clearest = sorted(found, key=lambda each: (each.group != ALL, not each.flagged, -abs(each.change) / each.error))
         kept = set(clearest[:_MOST_FLAGS])
         rows: list[list[Value]] = []
-        for place, group, stat, *_, flagged in (each for each in found if each in kept):
-            beyond = (
-                "Sampling and linking" if self.pairs[place].link and stat not in ("reliability", "accuracy") else ""
-            )
+        listed = [each for each in found if each in kept]
+        for place, group, stat, *_ in listed:
             figures = (self._column(stat, "").text(each, self.style) for each in self.figures(place, group, stat))
             names = [self.name(place), self.names.title(group), self.heading(stat, [place])]
-            errors = (beyond or "Sampling") if flagged else "Sampling, but not linking"
-            rows.append([*names, *figures, self.change_text(place, group, stat), errors])
+            rows.append([*names, *figures, self.change_text(place, group, stat)])
         columns = [Column(name, "text") for name in ("Test", "Group", "Figure")]
-        columns += [*(Column(name) for name in ("Last year", "This year", "Change")), Column("Beyond error of", "text")]
-        if not any(self.pairs[place].link for place in self.places):
-            columns, rows = columns[:-1], [row[:-1] for row in rows]
-        note = "Changes in percents are in points."
+        columns += [Column(name) for name in ("Last year", "This year", "Change")]
+        note, marked = "Changes in percents are in points.", frozenset[tuple[int, int]]()
+        if any(self.pairs[place].link for place in self.places):
+            note += " A highlighted change is flagged. Any other is within the error of its test's link."
+            marked = frozenset((k, len(columns) - 1) for k, each in enumerate(listed) if each.flagged)
         if len(found) > len(rows):
             note += f" These are {len(rows)} of {len(found):,}. The other tables highlight every flagged change."
-        return Table("Figures that differ beyond chance", columns, rows, note, headed=True)
+        return Table("Figures that differ beyond chance", columns, rows, note, marked, headed=True)
 
     def notes(self) -> list[Table]:
         """List what has changed in the set-up of each test, what is still last year's, and the unmatched tests."""

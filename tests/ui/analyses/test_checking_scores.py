@@ -1,6 +1,7 @@
 """Checking students' scores by pointing and clicking."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QApplication
 
@@ -53,6 +54,22 @@ def test_two_files_are_joined_checked_kept_and_undone(user, page, tmp_path):
     user.type(page.rules.tolerance, "0.2")
     user.click(page.run_button)
     assert "Passed." in user.text(page)
+
+
+def test_all_students_who_differ_are_saved_though_the_screen_lists_fewer(user, page, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.analyses.score_check.view.MOST_LISTED", 5)
+    assert not page.run_button.isEnabled()
+    assert not page.save_button.isEnabled()
+    wrong = SCORES["Scale Score"] + 7 * (np.arange(len(SCORES)) % 5 == 2)
+    SHEET.assign(**{"Scale Score": wrong}).to_csv(tmp_path / "all.csv", index=False)
+    opened(user, page, tmp_path / "all.csv").accept()
+    user.settle()
+    assert len(user.shown(page, "Where to find").rows) == 5
+    user.answer("ask_save_path", tmp_path / "students.csv")
+    user.click(page.save_button)
+    saved = pd.read_csv(tmp_path / "students.csv")
+    assert sorted(saved["Line"]) == list(range(4, 62, 5))
+    assert saved["Scale score (vendor)"].tolist() == wrong[saved["Line"] - 2].tolist()
 
 
 def test_a_fixed_width_file_has_its_scores_at_typed_characters(user, page, tmp_path):

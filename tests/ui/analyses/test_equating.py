@@ -1,10 +1,15 @@
 """Linking two tests by pointing and clicking."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from engine.analyses.link.kind import LINKS
+from engine.analyses.results import Results
+from engine.analyses.year.matching import usual_link_of
+from engine.project.files.archive import save_project
 from tests import state_checks, students
+from tests.analyses import project_of
 
 
 def untick(user, page, *ids):
@@ -34,11 +39,40 @@ def test_dropping_anchors_moves_the_link_the_cuts_and_the_levels(user, tmp_path)
     assert page.anchors.count.text() == "23 of 24 anchors used"
 
 
+def test_last_years_test_comes_from_its_project_and_the_link_is_named_for_its_tests(user, tmp_path):
+    items = students.mixed_form()
+    old = students.make(items, population=students.listed(np.linspace(-2, 2, 50))).edited(name="Grade 4")
+    save_project(tmp_path / "2026.cutline", project_of(students.make(items[20:]), old), Results())
+    shifted = [item._replace(b=item.b - 0.5, id=item.id if k < 10 else f"new {k}") for k, item in enumerate(items[:20])]
+    new = students.make(shifted).edited(name="Grade 4")
+    user.document.edit("add test", new)
+    page = user.tab("Equating")
+    user.answer("ask_open_path", tmp_path / "2026.cutline")
+    user.click(page.last_year_button)
+    project = user.document.project
+    (link,), copy = LINKS.of(project, new), project.tests[-1]
+    assert (copy.name, copy.bank, copy.cuts, copy.population) == ("Grade 4 (2026)", old.bank, old.cuts, None)
+    assert user.shown(page, "Linking constants").rows[0][1:3] == pytest.approx((1, 0.5), abs=1e-3)
+    assert not page.last_year_button.isVisible()
+
+    # A second calibration of this year's form is linked to last year's, and its error is that of this year's test.
+    free = students.make([item._replace(b=item.b + 0.2) for item in shifted], ()).edited(name="Free")
+    user.document.edit("add test", free)
+    assert LINKS.default(user.document.project, free).old.test == copy.id
+    user.settle()
+    user.choose(page.tests.tests["new"], free.id)
+    link = usual_link_of(user.document.project, new)
+    assert (link.name, link.new.test) == ("Free to Grade 4 (2026)", free.id)
+    for _ in range(3):
+        user.document.undo_stack.undo()
+    assert user.document.project.tests[-1].id == new.id
+
+
 def test_a_link_is_set_up_compared_with_the_vendors_and_made_a_test(user):
     items = students.mixed_form()
     user.document.edit("add test", students.make(items))
     page = user.tab("Equating")
-    assert "Press Add Test" in user.text(page)
+    assert "press Add Test" in user.text(page)
     shifted = [item._replace(b=item.b - 0.5) for item in items[:20]]
     user.document.edit("add test", students.make(shifted, ()).edited(name="Next year"))
     user.settle()

@@ -128,7 +128,7 @@ def test_commands_on_all_tests(user, tmp_path):
     user.settle()
     tab = user.tab("Cut Scores")
     assert len(user.shown(tab, "Accuracy and consistency by test").rows) == 9
-    assert {row[3] for row in user.shown(tab, "Accuracy and consistency by test and cut").rows} == {14, 25, 470, 520}
+    assert {row[2] for row in user.shown(tab, "Accuracy and consistency by test and cut").rows} == {14, 25, 470, 520}
 
 
 def test_a_copy_for_sharing_shows_its_results(user, tmp_path):

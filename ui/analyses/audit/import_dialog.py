@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import InputError
 from engine.importing.document import MAX_BYTES, InputFile
 from engine.importing.records import AuditFiles, read_audit_files
-from engine.irt.bank import Bank
+from engine.model.test import Test
 from ui.table_files import ask_table
 from ui.widgets.basics import button, label, row
 from ui.widgets.edit_dialog import EditDialog
@@ -16,9 +16,9 @@ from ui.worker import wait_for
 
 # By the argument of `read_audit_files`: the file's name in the dialog, and what it holds.
 _FILES = {
-    "records": ("Records", "A row for each response, in the order given: SID, ItemID, Resp"),
-    "scores": ("Scores", "Optional. SID, Overall, Overall_SEM, Claim1, Claim1_SEM and so on"),
-    "true": ("True abilities", "Only for simulated students, who get no privacy rules. One column, as in the scores"),
+    "records": ("Records", "A row for each response, in the order given: the student, the item and the points"),
+    "scores": ("Scores", "Optional. A row for each student: the id, the score, its SEM and any category scores"),
+    "true": ("True abilities", "Only for simulated students, who get no privacy rules. A row for each student"),
 }
 
 
@@ -28,10 +28,10 @@ class RecordsDialog(EditDialog):
     `keep` is given what was read. `choose` and `remove` have each file's buttons.
     """
 
-    def __init__(self, parent: QWidget, bank: Bank, keep: Callable[[AuditFiles], None]) -> None:
+    def __init__(self, parent: QWidget, test: Test, keep: Callable[[AuditFiles], None]) -> None:
         super().__init__(parent, "Import Adaptive Records", "Import")
         self.setMinimumWidth(38 * self.fontMetrics().height())
-        self._bank, self._keep = bank, keep
+        self._test, self._keep = test, keep
         self._files: dict[str, InputFile] = {}
         self._names, self.choose, self.remove = {}, {}, {}
         self.form.addRow(label("Choose the files together. Students' ids join them, and are then dropped."))
@@ -49,11 +49,11 @@ class RecordsDialog(EditDialog):
     def apply(self) -> None:
         if "records" not in self._files:
             raise InputError("Choose the file of records.")
-        bank, files = self._bank, dict(self._files)
+        bank, files = self._test.bank, dict(self._files)
         self._keep(wait_for(self, "Reading the records", lambda _: read_audit_files(bank, **files)))
 
     def _choose(self, key: str) -> None:
-        if file := ask_table(self, f"Choose the {_FILES[key][0].title()}", MAX_BYTES):
+        if file := ask_table(self, f"Choose the {_FILES[key][0].title()}", MAX_BYTES, test=self._test.name):
             self._set(key, file)
 
     def _set(self, key: str, file: InputFile | None) -> None:

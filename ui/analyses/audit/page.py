@@ -2,35 +2,36 @@
 
 from typing import Any
 
-from engine.analyses.audit.kind import AUDITS
+from PySide6.QtCore import Signal
+
+from engine.analyses.audit.kind import AUDITS, NEEDS_ITEMS
 from engine.analyses.audit.settings import Audit
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.simulation.settings import PostHoc
 from engine.cat.settings import MAX_LENGTH
-from engine.errors import InputError, counted
+from engine.errors import counted
 from engine.importing.records import AuditFiles
 from engine.irt.estimation import ESTIMATORS
 from engine.model.test import Test
-from engine.project.model import Project
 from ui.analyses.audit.import_dialog import RecordsDialog
-from ui.analyses.checks import CheckPage
+from ui.analyses.checks import CheckPage, needing_items
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Change, Document
 from ui.widgets.basics import button, label, row
-from ui.widgets.fields import Choice, NumberField, finish_typing, interval
-
-
-def _lacking(_: Project, test: Test) -> tuple[str, str] | None:
-    return None if test.bank.items else ("Records are checked against the item pool. Add it first.", "Item Bank")
-
+from ui.widgets.fields import Choice, NumberField, finish_typing, interval, number_pair
 
 SUBJECT = Subject(
-    "Audit", AUDITS, "Every test will be recounted and scored again, and whatever is wrong will appear here.", _lacking
+    "Audit",
+    AUDITS,
+    "Every test will be recounted and scored again, and whatever is wrong will appear here.",
+    needing_items(NEEDS_ITEMS),
 )
 
 
 class FilesSection(AnalysisSection):
-    """Imports the records, with any scores and true abilities."""
+    """Imports the records, with any scores and true abilities. It emits `imported` once they are in."""
+
+    imported = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT, "The vendor's files")
@@ -43,7 +44,11 @@ class FilesSection(AnalysisSection):
         if audit.records is None:
             self.summary.setText("No records yet")
             return
-        tables = {counted(audit.records.count, "test"): audit.records, "Scores": audit.scores, "True": audit.true}
+        tables = {
+            counted(audit.records.count, "test"): audit.records,
+            "Scores": audit.scores,
+            "True abilities": audit.true,
+        }
         lines = [f"{name}: {table.source.file}" for name, table in tables.items() if table and table.source]
         self.summary.setText("\n".join(lines))
 
@@ -54,9 +59,10 @@ class FilesSection(AnalysisSection):
             # What the earlier files' scores were on says nothing of these.
             changes = {**files._asdict(), "metric": None, "true_metric": None}
             self.attempt("import records", lambda _: self.subject.changed(self.document, **changes))
+            self.imported.emit()
 
         finish_typing()
-        RecordsDialog(self, self.document.test.bank, keep).open()
+        RecordsDialog(self, self.document.test, keep).open()
 
 
 class DesignSection(AnalysisSection):
@@ -149,12 +155,10 @@ class ScoringSection(AnalysisSection):
             field.put(bound)
 
     def changes(self) -> dict[str, Any]:
-        prior = {"mean": self.mean.value(), "sd": self.sd.value()}
-        if list(prior.values()).count(None) == 1:
-            raise InputError("Give the prior both a mean and an SD, or neither.")
+        prior = number_pair(self.mean, self.sd, "Give the prior both a mean and an SD, or neither.")
         return {
             **{name: field.value() for name, field in self._plain().items()},
-            "prior": None if prior["mean"] is None else prior,
+            "prior": prior and {"mean": prior[0], "sd": prior[1]},
             "bounds": interval(self.low, self.high, "the bounds"),
         }
 
@@ -174,3 +178,7 @@ class AuditPage(CheckPage):
         self.files = self.add_section(FilesSection(document))
         self.design = self.add_section(DesignSection(document))
         self.scoring = self.add_section(ScoringSection(document))
+        self.files.imported.connect(self.run)
+
+    def has_files(self, audit: Audit) -> bool:
+        return audit.records is not None

@@ -1,6 +1,4 @@
-"""The settings of the selected classification analysis. Each family of methods has a section, and one shows at a
-time.
-"""
+"""The settings of the selected classification analysis. Each family of methods has its own section."""
 
 from types import UnionType
 from typing import Any
@@ -10,9 +8,8 @@ from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.classification.settings import BetaBinomial, DefaultMethod, Guo, Lee, Rudner
 from engine.analyses.classification.view.text import people_text
 from engine.irt.population import StudentPopulation
-from engine.irt.responses import Responses
 from engine.model.test import Test
-from ui.cuts.responses import import_responses
+from ui.cuts.responses import import_for_analysis
 from ui.document import Change, Document
 from ui.widgets.basics import button, label, row, show_text
 from ui.widgets.entry_grid import EntryGrid
@@ -91,9 +88,7 @@ class DefaultSection(_AnalysisSection):
 
 
 class MethodSection(_AnalysisSection):
-    """Edits an analysis by Rudner's or Lee's method: where the SEs come from, and what the true scores are taken to
-    be.
-    """
+    """Edits an analysis by Rudner's or Lee's method: the source of its SEs, and what it takes as true scores."""
 
     kind = Rudner | Lee
 
@@ -177,15 +172,8 @@ class GuoSection(_AnalysisSection):
 
     def import_responses(self) -> None:
         """Ask for a response file, add it to the test, and have the analysis use it."""
-        test = self.document.test
-        analysis = self.chosen(test)
-
-        def keep(responses: Responses) -> None:
-            edited, name = test.with_responses(responses)
-            project = self.document.project.with_test(edited).with_analysis(analysis.edited(responses=name))
-            self.document.edit("import responses", project)
-
-        import_responses(self, test.bank, keep, form=test.forms.get(analysis.form), groups_for=test)
+        analysis = self.chosen(self.document.test)
+        import_for_analysis(self, self.document, analysis.form, lambda name, _: analysis.edited(responses=name))
 
 
 class BetaSection(_AnalysisSection):

@@ -1,5 +1,7 @@
 """The page "One student's score", which says in plain words what a score shows."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.blocks.content import Block, Paragraph
@@ -39,6 +41,12 @@ class OneScorePage(FormTab):
             self._test = test.id
             self.score.put(None)
         self._answer()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # A click on the page's name leaves the keys to the score. The arrow keys must still move among the pages.
+        if QApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+            self.score.setFocus()
 
     def _answer(self) -> None:
         project, test = self.document.project, self.document.test

@@ -50,9 +50,7 @@ _MANUAL_PAGES = {
 
 
 class ClassificationPage(FormTab):
-    """Has the scale, cuts, population and analysis on the left, and on the right the results, which follow every
-    edit.
-    """
+    """Has the scale, cuts, population and analysis on the left, and on the right the results of every edit."""
 
     input_width = 26
 

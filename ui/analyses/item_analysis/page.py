@@ -48,9 +48,11 @@ class ItemAnalysisPage(CheckPage):
         self.grid.selected_changed.connect(lambda: self.show_result(SUBJECT.chosen(document)))
         self._clear()
 
+    def has_files(self, analysis: ItemAnalysis) -> bool:
+        return analysis.responses is not None
+
     def show_result(self, analysis: ItemAnalysis) -> None:
         self.switch_button.setEnabled(False)
-        self.allow_run(analysis.responses is not None)
         if analysis.id == UNSAVED:
             self._clear()
             super().show_result(analysis)

@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QLabel
 from engine.analyses.checks.settings import OMITTED
 from engine.analyses.classification.view.text import people_text
 from engine.analyses.item_analysis.choices import dif_for
-from engine.analyses.item_analysis.kind import ITEM_ANALYSES
+from engine.analyses.item_analysis.kind import ITEM_ANALYSES, NEEDS_ITEMS
 from engine.analyses.item_analysis.settings import DifColumn, FlagLimits, ItemAnalysis
 from engine.irt.responses import Responses
+from engine.model.analysis import Analysis
 from engine.model.groups import column_key, value_key
 from engine.model.test import Test
-from engine.project.model import Project
+from ui.analyses.checks import needing_items
 from ui.analyses.page import AnalysisSection, Subject
-from ui.cuts.responses import import_responses
+from ui.cuts.responses import import_for_analysis
 from ui.document import Document
 from ui.widgets.basics import button, label, menu_text, row, show_text
 from ui.widgets.fields import Choice, CountField, NumberField, form_options
@@ -24,15 +25,11 @@ _NOT_COMPARED = ""  # no reference group is blank
 _ELIDE = Qt.TextElideMode.ElideRight
 
 
-def _lacking(project: Project, test: Test) -> tuple[str, str] | None:
-    return None if test.bank.items else ("An item analysis needs the test's items. Add them first.", "Item Bank")
-
-
 SUBJECT = Subject(
     "Analysis",
     ITEM_ANALYSES,
     "Each item's difficulty, DIF and fit will appear here, with a flag on any that needs a look.",
-    _lacking,
+    needing_items(NEEDS_ITEMS),
 )
 
 
@@ -86,14 +83,12 @@ class ResponsesSection(AnalysisSection):
 
     def import_responses(self) -> None:
         """Ask for a response file, add it to the test, and analyse it with DIF for each of its group columns."""
-        document, test, chosen = self.document, self.document.test, self.subject.chosen(self.document)
+        chosen = self.subject.chosen(self.document)
 
-        def keep(responses: Responses) -> None:
-            edited, name = test.with_responses(responses)
-            analysis = self.subject.changed(document, responses=name, dif=dif_for(responses, chosen.dif))
-            document.edit("import responses", document.project.with_test(edited).with_analysis(analysis))
+        def using(name: str, responses: Responses) -> Analysis:
+            return self.subject.changed(self.document, responses=name, dif=dif_for(responses, chosen.dif))
 
-        import_responses(self, test.bank, keep, form=test.forms.get(chosen.form or ""), groups_for=test)
+        import_for_analysis(self, self.document, chosen.form, using)
 
 
 class DifSection(AnalysisSection):

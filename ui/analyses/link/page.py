@@ -6,13 +6,16 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 
 from engine.analyses.link.anchor_ids import paired_ids
-from engine.analyses.link.kind import LINKS, anchor_ids, partner_of
+from engine.analyses.link.earlier_test import earlier_test
+from engine.analyses.link.kind import LINKS, anchor_ids, link_name, partner_of
 from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, DriftLimits, Link, LinkedForm
 from engine.blocks.content import Block
 from engine.errors import counted
 from engine.model.analysis import UNSAVED
 from engine.model.test import Test
 from engine.project.model import Project
+from engine.settings import unused_name
+from ui import dialogs
 from ui.analyses.checks import CheckPage
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Document
@@ -25,7 +28,8 @@ from ui.worker import wait_for
 def _lacking(project: Project, test: Test) -> tuple[str, str] | None:
     advice = (
         "Equating needs this year's and last year's calibration, each as a test of its own. The anchors are the items "
-        "that have one id in both. Press Add Test, and import the other calibration's items."
+        "that have one id in both. Take the other test from last year's project, or press Add Test and import its "
+        "items."
     )
     return None if partner_of(project, test) else (advice, "Item Bank")
 
@@ -82,9 +86,14 @@ class TestsSection(_LinkSection):
 
     def changes(self) -> dict[str, Any]:
         sides = {side: LinkedForm(test=self.tests[side].value(), form=self.forms[side].value()) for side in self.tests}
-        shared = anchor_ids(*(self.document.project.test(side.test) for side in sides.values()))
-        dropped = list(paired_ids(shared, self.subject.chosen(self.document).drop))
-        return {**sides, "method": self.method.value(), "drop": dropped}
+        project, link = self.document.project, self.subject.chosen(self.document)
+        old, new = (project.test(side.test) for side in sides.values())
+        name = link.name
+        if name == link_name(project.test(link.old.test), project.test(link.new.test)):  # and not the analyst's own
+            others = [each.name for each in self.document.analyses(LINKS) if each.id != link.id]
+            name = unused_name(link_name(old, new), others)
+        dropped = list(paired_ids(anchor_ids(old, new), link.drop))
+        return {**sides, "name": name, "method": self.method.value(), "drop": dropped}
 
     def _choose_test(self, side: str) -> None:
         self._offer_forms(side)
@@ -201,10 +210,20 @@ class LinkPage(CheckPage):
         super().__init__(document, SUBJECT, add)
         self.add_button = add
         self.tests = self.add_section(TestsSection(document))
+        tip = "Copy the test that shares most items with the selected one, without its students, and link the two"
+        self.tests.add_to_heading(button("Add Last Year's…", self.add_last_years, tip), stretch=False)
+        self.last_year_button = button("Take It from Last Year's Project…", self.add_last_years, tip)
+        self.output.add_way_out(self.last_year_button)
         self.anchors = self.add_section(AnchorsSection(document))
         self.claimed = self.add_section(ClaimedSection(document))
         self.options = self.add_section(OptionsSection(document))
         self.anchors.anchors.itemSelectionChanged.connect(lambda: self.show_result(SUBJECT.chosen(document)))
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.last_year_button.setVisible(
+            bool(self.document.test.bank.items) and not SUBJECT.is_available(self.document)
+        )
 
     def show_result(self, link: Link) -> None:
         self.add_button.setEnabled(link.id != UNSAVED)
@@ -226,6 +245,24 @@ class LinkPage(CheckPage):
     def _show_link(self, output: tuple[list[Block], set[str]]) -> None:
         self.anchors.mark(output[1])
         self.output.show_blocks(output[0])
+
+    def add_last_years(self) -> None:
+        """Ask for last year's project, and add its counterpart of the selected test with a link to it."""
+        finish_typing()
+        if not (path := dialogs.ask_open_path(self, "Last Year's Project", "Cutline projects (*.cutline)")):
+            return
+        project, new = self.document.project, self.document.test
+
+        def read(_: object) -> tuple[Test, Link]:
+            from engine.project.files.archive import load_project
+
+            return earlier_test(project, new, load_project(path)[0], path.stem)
+
+        with explaining_refusal(self, "No test was added."):
+            old, link = wait_for(self, f"Reading {path.name}", read)
+            self.document.edit("add last year's test", project.with_test(old).with_analysis(link))
+            self.document.select(link)
+            self.document.announced.emit(f"Added the test {old.name}")
 
     def add_linked_test(self) -> None:
         """Add a test with the linked items, and select it."""

@@ -6,10 +6,9 @@ from engine.analyses.classification.view.text import people_text
 from engine.analyses.reliability.choices import described_form, usual_analysis
 from engine.analyses.reliability.kind import RELIABILITIES
 from engine.analyses.reliability.settings import Reliability
-from engine.irt.responses import Responses
 from engine.model.test import Test
 from engine.settings import new_id
-from ui.cuts.responses import import_responses
+from ui.cuts.responses import import_for_analysis
 from ui.document import Change, Document
 from ui.widgets.basics import button, label, row, show_text
 from ui.widgets.fields import Choice, form_options
@@ -70,15 +69,8 @@ class ReliabilitySection(FormSection):
 
     def import_responses(self) -> None:
         """Ask for a response file, add it to the test, and have the analysis use it."""
-        test = self.document.test
-
-        def keep(responses: Responses) -> None:
-            edited, name = test.with_responses(responses)
-            project = self.document.project.with_test(edited).with_analysis(self._changed(responses=name))
-            self.document.edit("import responses", project)
-
         form = described_form(self.document.project, chosen_reliability(self.document))
-        import_responses(self, test.bank, keep, form=test.forms.get(form or ""), groups_for=test)
+        import_for_analysis(self, self.document, form, lambda name, _: self._changed(responses=name))
 
     def _changed(self, **changes: Any) -> Reliability:
         chosen = chosen_reliability(self.document)

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from engine.importing.document import MAX_BYTES, InputFile
 from engine.importing.response_layout import ResponseLayout, ResponseOutline
 from engine.importing.vendor_scores import ScoreColumns, ScoreFiles, read_vendor_scores, score_headings, usual_columns
-from engine.irt.bank import Bank
 from engine.irt.responses import Responses
 from engine.irt.vendor_scores import VendorScores
+from engine.model.test import Test
 from ui.cuts.responses import LayoutDialog
 from ui.table_files import ask_table
 from ui.widgets.basics import button, explaining_refusal, label, row
@@ -38,12 +38,12 @@ class ScoresDialog(LayoutDialog):
         self,
         parent: QWidget,
         file: InputFile,
-        bank: Bank,
+        test: Test,
         form: Sequence[str] | None,
         keep: Callable[[Responses, VendorScores], object],
     ) -> None:
-        super().__init__(parent, "Import Responses and Scores", "checking-scores.md", file, bank, form)
-        self._keep = keep
+        super().__init__(parent, "Import Responses and Scores", "checking-scores.md", file, test.bank, form, None)
+        self._keep, self._test_name = keep, test.name
         self._scores: InputFile | None = None
         self._offered: tuple[list[str], list[str]] | None = None
         self.source = label(look="heading")
@@ -62,7 +62,7 @@ class ScoresDialog(LayoutDialog):
 
     def choose_scores(self) -> None:
         """Ask for the vendor's file of scores, and offer its columns."""
-        if file := ask_table(self, "Import the Vendor's Scores", MAX_BYTES):
+        if file := ask_table(self, "Import the Vendor's Scores", MAX_BYTES, test=self._test_name):
             with explaining_refusal(self, "The file cannot be used."):
                 read = self._headings(file)
                 wait_for(self, f"Reading {file.name}", lambda _: read())  # a workbook is slow to read the first time
@@ -70,7 +70,8 @@ class ScoresDialog(LayoutDialog):
                 self.arrange()
 
     def arrange(self) -> None:
-        self.source.setText(f"Scores in {self._scores.name}" if self._scores else "Scores in the same file")
+        names = [self._scores.name, *self._scores.sheets] if self._scores else ["the same file"]
+        self.source.setText(f"Scores in {', '.join(names)}")
         if (offered := self._headings(self._scores)()) != self._offered:
             self._offered, usual = offered, usual_columns(ScoreColumns(), *offered)
             for part, field in self.columns.items():

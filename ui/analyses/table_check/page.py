@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.analyses.table_check.kind import TABLE_CHECKS, with_every_table_checked
+from engine.analyses.table_check.kind import NEEDS_ITEMS, TABLE_CHECKS, with_every_table_checked
 from engine.analyses.table_check.settings import EXTREMES, ROUNDINGS, SCORINGS, TableCheck
 from engine.errors import InputError, counted
 from engine.importing.delivery.finding import table_of
@@ -10,8 +10,7 @@ from engine.importing.published_table import PublishedTable, read_published_tabl
 from engine.irt.scales import LinearScale
 from engine.model.parts import has_table
 from engine.model.test import Test
-from engine.project.model import Project
-from ui.analyses.checks import CheckPage
+from ui.analyses.checks import CheckPage, needing_items
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Change, Document
 from ui.table_files import ask_table
@@ -19,18 +18,11 @@ from ui.widgets.basics import button, explaining_refusal, label, row
 from ui.widgets.fields import Choice, NumberField, finish_typing, form_options, number_text
 from ui.worker import wait_for
 
-
-def _lacking(_: Project, test: Test) -> tuple[str, str] | None:
-    return (
-        None if test.bank.items else ("A conversion table is checked against its items. Add them first.", "Item Bank")
-    )
-
-
 SUBJECT = Subject(
     "Check",
     TABLE_CHECKS,
     "The table will be computed again from the items, and any row that differs will appear here with its cause.",
-    _lacking,
+    needing_items(NEEDS_ITEMS),
 )
 
 
@@ -56,6 +48,9 @@ class TableSection(AnalysisSection):
         else:
             self.source.setText("The table in Cut Scores" if own else "No table yet")
         self.own_button.setVisible(own and bool(check.table))
+
+    def arrange(self) -> None:
+        self.show_rows(self.table_form.count() > 1, self.table_form)
 
     def changes(self) -> dict[str, Any]:
         return {"form": self.table_form.value()}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.analyses.year.kind import YEARS
-from engine.analyses.year.matching import counterparts, links_in
+from engine.analyses.year.matching import counterparts, links_in, usual_link_of
 from engine.analyses.year.settings import LastYear, YearComparison
 from engine.blocks.content import Block
 from engine.errors import counted
@@ -68,11 +68,12 @@ class MatchSection(AnalysisSection):
             "Compare the test although the numbers of its cuts or scale have changed. Tick this where they mark the "
             "same standards, as the raw cuts of two equated forms do."
         )
+        self.add_row("", label("If its cuts or its scale have other numbers:", "muted"))
         self.same = self.add_field("", Check("The standards are the same", tip))
 
     def part(self, test: Test) -> Any:
         project = self.document.project
-        return self.subject.chosen(self.document), [each.name for each in project.tests], links_in(project)
+        return self.subject.chosen(self.document), [(each.name, each.bank) for each in project.tests], links_in(project)
 
     def show_analysis(self, comparison: YearComparison, test: Test) -> None:
         project = self.document.project
@@ -83,8 +84,8 @@ class MatchSection(AnalysisSection):
         by_name = f"{found.name} (by name)" if found else "None has its name"
         self.match.offer([(_BY_NAME, by_name), *((name, name) for name in names), (None, "Do not compare")])
         self.match.put(comparison.matches.get(test.id, _BY_NAME))
-        links = links_in(project)
-        own = next((each.name for each in links if each.new.test == test.id), None)
+        links, usual = links_in(project), usual_link_of(project, test)
+        own = usual.name if usual else None
         self.link.offer([(None, own or "None"), *((each.name, each.name) for each in links if each.name != own)])
         self.link.put(None if comparison.links.get(test.id) == own else comparison.links.get(test.id))
         self.same.put(test.id in comparison.same_standards)

@@ -10,6 +10,7 @@ from engine.errors import counted, listed
 from engine.irt.population import StudentPopulation
 
 SUPPRESSED = "*"
+ACCURACY_TITLE = "Accuracy and consistency by group"
 SCORES_TITLE = "Scores and reliability"
 
 Cell = tuple[Column, str, str]  # a column, with its stat and key
@@ -24,7 +25,7 @@ def group_tables(indices: Indices, analysis: Classification) -> list[Table]:
         overall = [(column, stat, ALL) for stat, column in AGREEMENT.items()]
         heading, stat = "Accuracy among students placed in the level", "accuracy_given_observed_level"
         by_level = [(Column(name, "proportion", group=heading), stat, key) for name, key in level_keys(indices)]
-        tables.append(by_group(indices, "Accuracy and consistency by group", overall, errors))
+        tables.append(by_group(indices, ACCURACY_TITLE, overall, errors))
         if len(indices.levels) > 2:
             tables.append(_at_each_cut(indices, errors))
         tables.append(by_group(indices, "Accuracy by group and level", by_level, kind))

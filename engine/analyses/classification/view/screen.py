@@ -7,11 +7,12 @@ from typing import NamedTuple
 from engine.analyses.classification.choices import classifications_of, in_order_of_publication
 from engine.analyses.classification.published import published
 from engine.analyses.classification.settings import Classification, ClassificationResult
+from engine.analyses.classification.view.groups import ACCURACY_TITLE
 from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.result import ClassificationView, comparison
 from engine.analyses.classification.view.summary import summary_tables
 from engine.analyses.results import Results
-from engine.blocks.content import Block, NumberStyle, Paragraph, for_screen
+from engine.blocks.content import Block, NumberStyle, Paragraph, Table, for_screen
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, listed
 from engine.model.sources import Sources
@@ -77,7 +78,9 @@ def groups_output(sources: Sources, chosen: Classification, results: Results, ru
     if not exact.grouped:
         raise InputError("For results by group, import students under Population and tick their group columns.")
     tables = for_screen(exact.group_tables(), copied.group_tables())
-    return Output([Paragraph(f"By the analysis “{chosen.name}”."), *tables])
+    # The page Reliability has the scores by group too, so accuracy comes first here.
+    tables.sort(key=lambda table: not (isinstance(table, Table) and table.title.startswith(ACCURACY_TITLE)))
+    return Output(tables)
 
 
 def summary_output(sources: Sources, results: Results, rules: RangeRules, progress: Progress) -> Output:

@@ -152,9 +152,7 @@ class Handles(QWidget):
                 painter.drawText(handle, Qt.AlignmentFlag.AlignCenter, self._caption(cut))
 
     def _write(self, painter: QPainter, box: QRectF, text: str, *, bold: bool) -> None:
-        """Write centred text. A name that does not fit is shortened. A number is left out, as part of one would
-        mislead.
-        """
+        """Write centred text. If it does not fit, a name is shortened, but a number (in `bold`) is left out."""
         font = self.font()
         font.setBold(bold)
         painter.setFont(font)
