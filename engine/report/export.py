@@ -18,7 +18,7 @@ from engine.report.writers import write_report
 
 
 class ReportPreview(NamedTuple):
-    """The pages of a report as SVG, with what they lack.
+    """The pages of a report in the form that `page_picture` takes, with what they lack.
 
     `waiting` names the analyses that must be run first. `without_results` are the tests that have nothing to report.
     `places` has, by each section's key, the page of its heading counted from 0, and the share of that page above it.
@@ -56,7 +56,7 @@ def waiting(project: Project, results: Results) -> list[Analysis]:
 
 def preview_report(project: Project, results: Results, progress: Progress, *, appendices: bool = True) -> ReportPreview:
     """Draw the PDF's pages from the results that are current or quick to compute. Raises InputError."""
-    from engine.report.writers.pdf import heading_places, preview_pages
+    from engine.report.writers.pdf import preview_pages
 
     chosen, due = reported(project), waiting(project, results)
     ready = [each for each in chosen if each not in due]
@@ -68,5 +68,5 @@ def preview_report(project: Project, results: Results, progress: Progress, *, ap
         return ReportPreview([], names, without_results, [], {})
     bring_up_to_date(project, results, progress.part(0.2), only=needed_for(project, ready))
     report = compose(project, results, appendices=appendices, only=ready)
-    pages = preview_pages(report, progress.part(0.8))
-    return ReportPreview(pages, names, without_results, section_names(report.sections), heading_places(report, pages))
+    pages, places = preview_pages(report, progress.part(0.8))
+    return ReportPreview(pages, names, without_results, section_names(report.sections), places)

@@ -55,6 +55,11 @@ def topics_of(settings: ReportSettings) -> list[type[Topic]]:
     return [topic for topic in TOPICS if settings.sections.get(topic.key, settings.preset in topic.presets)]
 
 
+def offered_topics(project: Project) -> list[type[Topic]]:
+    """List the topics that the project has something for, whether they are switched on or not."""
+    return [topic for topic in TOPICS if topic.kind is None or any(map(topic.reports, project.analyses))]
+
+
 def reported(project: Project) -> list[Analysis]:
     """List the analyses that the project's report holds. Raises InputError, with advice, if there is none."""
     settings, keys = project.report, [topic.key for topic in TOPICS]

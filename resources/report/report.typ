@@ -1,4 +1,5 @@
-// The template of a PDF report. engine/report/writers/pdf.py supplies report.json and the pictures.
+// The template of a PDF report. engine/report/writers/pdf_source.py supplies report.json and the pictures.
+// A long report is set as several volumes, of which only the first has the title and the contents.
 // All text arrives as JSON strings, so none of it is markup.
 #let report = json("report.json")
 #let types = report.types
@@ -36,16 +37,19 @@
 #let heading-type(level) = types.headings.at(calc.min(level, types.headings.len()) - 1)
 #show heading: it => spaced(heading-type(it.level), it.body, sticky: true)
 // An unseen link tells the preview how far down its page a heading is.
-#let place-mark(index) = context place(link(
-  "heading:" + str(index) + ":" + str(here().position().y.pt()),
-  box(width: 1pt, height: 1pt),
-))
+#let mark = context place(link("mark:" + str(here().position().y.pt()), box(width: 1pt, height: 1pt)))
 // The left-to-right mark keeps the page number on the right of an Arabic heading. At another size it is shaped
 // apart; otherwise it joins the heading's last letter, wherever that letter is searched for or copied.
-#show outline.entry: it => spaced(types.contents.at(it.level - 1), link(
-  it.element.location(),
-  it.indented(none, [#it.body()#text(size: 1pt, sym.lrm) #box(width: 1fr, it.fill) #it.page()]),
-))
+// The number's width is fixed, so that the contents take the same room before and after the numbers are known.
+#show outline.entry: it => {
+  let (target, number) = (it.element.location(), it.page())
+  if it.element.bookmarked == false {
+    let later = report.later_headings.at(int(it.element.supplement.text))
+    (target, number) = ("heading:" + str(later.index), str(later.page))
+  }
+  let line = [#it.body()#text(size: 1pt, sym.lrm) #box(width: 1fr, it.fill) #box(width: 2.3em, align(right, number))]
+  spaced(types.contents.at(it.level - 1), link(target, it.indented(none, line)))
+}
 #set outline.entry(fill: repeat(gap: 1.5pt)[.])
 
 // Captions arrive numbered, because the three formats share their numbers.
@@ -123,20 +127,19 @@
 
 #let picture(entry) = image(entry.file, width: entry.width * 1pt, height: entry.height * 1pt, alt: entry.description)
 
-#if report.logo != none { block(below: report.logo.gap * 1pt, picture(report.logo)) }
-#title(report.title)
-#for line in report.bylines { spaced(types.byline, par(line)) }
-#block(above: 8pt, below: 0pt, pdf.artifact(line(length: 100%, stroke: 1pt + accent)))
-#if report.contents_depth > 0 {
-  outline(title: "Contents", depth: report.contents_depth, indent: 14pt)
+#counter(page).update(report.first_page)
+#if report.first_page == 1 {
+  if report.logo != none { block(below: report.logo.gap * 1pt, picture(report.logo)) }
+  title(report.title)
+  for line in report.bylines { spaced(types.byline, par(line)) }
+  block(above: 8pt, below: 0pt, pdf.artifact(line(length: 100%, stroke: 1pt + accent)))
+  if report.contents_depth > 0 { outline(title: "Contents", depth: report.contents_depth, indent: 14pt) }
 }
-#let headings = 0
 #for entry in report.entries {
   if entry.kind == "heading" {
-    let mark = if report.marked { place-mark(headings) }
-    show heading: it => spaced(heading-type(it.level), [#mark#it.body], sticky: true)
+    if entry.new_page { pagebreak(weak: true) }
+    show heading: it => spaced(heading-type(it.level), [#if report.marked { mark }#it.body], sticky: true)
     heading(level: entry.level, entry.title)
-    headings += 1
   } else if entry.kind == "bullet" {
     let type = types.bullet
     spaced(type, list(marker: box(width: type.indent * 1pt, align(left)[•]), body-indent: 0pt, entry.text))
@@ -148,4 +151,9 @@
   } else {
     captioned(entry, picture(entry))
   }
+}
+// The contents list only headings that the document has, so those of later volumes are here too, unseen.
+#for (k, later) in report.later_headings.enumerate() {
+  show heading: none
+  place(pdf.artifact(heading(level: later.level, bookmarked: false, supplement: str(k), later.title)))
 }

@@ -6,12 +6,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 
+from engine.analyses.topic import Topic
 from engine.blocks.content import Column, NumberStyle
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError
 from engine.model.test import Test
 from engine.project.report_settings import ReportSettings, WordTemplate
-from engine.report.scope import PRESETS, TOPICS, default_title, reported, topics_of
+from engine.report.scope import PRESETS, TOPICS, default_title, offered_topics, reported, topics_of
 from ui import dialogs
 from ui.document import Document
 from ui.groups.dialog import groups_button
@@ -58,7 +59,10 @@ class ReportSection(FormSection):
 
 
 class ContentSection(ReportSection):
-    """The kind of report, its chapter number and its sections. Choosing a kind resets the sections to its own."""
+    """The kind of report, its chapter number, and those sections that the project has something for.
+
+    Choosing a kind resets the sections to its own.
+    """
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Report")
@@ -69,17 +73,22 @@ class ContentSection(ReportSection):
         self.chapter = self.add_field("Chapter", CountField("The chapter's number", tip, "no number"))
         self.topics = {topic: self.watch(Check(topic.title, topic.tip)) for topic in TOPICS}
         for k, check in enumerate(self.topics.values()):
-            self.form.addRow("" if k else "Sections", check)
+            self.form.addRow("" if k else "Sections", check)  # the first, on items, is always offered
         self.groups = self.add_to_heading(groups_button(self, document), stretch=False)
 
     def part(self, test: Test) -> Any:
-        return self.settings.preset, self.settings.sections, self.settings.chapter
+        return self.settings.preset, self.settings.sections, self.settings.chapter, self._offered()
 
     def show_settings(self, settings: ReportSettings) -> None:
         self.preset.put(settings.preset)
         self.chapter.put(settings.chapter)
+        ticked, offered = topics_of(settings), self._offered()
         for topic, check in self.topics.items():
-            check.put(topic in topics_of(settings))
+            check.put(topic in ticked)
+            self.show_rows(topic in offered, check)
+
+    def _offered(self) -> list[type[Topic]]:
+        return offered_topics(self.document.project)
 
     def changes(self) -> dict[str, Any]:
         preset = self.settings.preset

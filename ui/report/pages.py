@@ -70,7 +70,7 @@ class Pages(QAbstractScrollArea):
         self._latest, self._drawing = Latest(self), False
 
     def put(self, pages: Sequence[bytes], headings: Sequence[HeadingButton] = ()) -> None:
-        """Show these SVG pages in place of the present ones, with a button beside each of their headings."""
+        """Show these pages in place of the present ones, with a button beside each of their headings."""
         self.pages, self._headings, self.outdated = pages, headings, False
         self._lay_out()
 

@@ -46,7 +46,7 @@ _SETTINGS: dict[Any, Any] = {
 _LOCK = threading.Lock()  # matplotlib's settings and font cache are global
 # The preview is remade after every change of title or setting, and drawing is most of its cost.
 _recent: dict[tuple[bytes, str, float, int], Picture] = {}
-_KEPT = 128
+_KEPT = 256
 
 
 def render_figure(figure: Figure, format: Literal["png", "svg"], dpi: int = 300) -> bytes:

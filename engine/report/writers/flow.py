@@ -32,6 +32,7 @@ class Flow:
     def __init__(self, paper: Paper) -> None:
         self._paper = paper
         self._strips: list[_Strip] = []
+        self._breaks: set[int] = set()
 
     @property
     def position(self) -> int:
@@ -41,6 +42,10 @@ class Flow:
     def add(self, height: float, *, keep: bool, before: float = 0, after: float = 0, repeated: float = 0) -> None:
         """Append one strip. The arguments are the fields of `_Strip`."""
         self._strips.append(_Strip(height, before, after, keep, repeated))
+
+    def break_page(self) -> None:
+        """Start the next strip on a new page."""
+        self._breaks.add(self.position)
 
     def add_text(self, text: str, type_: Type, *, keep: bool = False, whole: bool = False) -> None:
         """Append the lines of a paragraph, so that none is a widow or an orphan.
@@ -63,9 +68,12 @@ class Flow:
     def _top_of_next_page(self, first: int) -> int | None:
         """Fill a page from the strip `first`, and give the first strip that goes on the next one, if any does."""
         strips = self._strips
-        # Word drops the space before a paragraph at the top of every page but the first.
-        used = strips[first].repeated + strips[first].height + (0 if first else strips[first].before)
+        # Word drops the space before a paragraph at the top of a page onto which the text has run.
+        run_on = first and first not in self._breaks
+        used = strips[first].repeated + strips[first].height + (0 if run_on else strips[first].before)
         for end in range(first + 1, len(strips)):
+            if end in self._breaks:
+                return end
             used += max(strips[end - 1].after, strips[end].before) + strips[end].height
             if used > self._paper.text_height:
                 return next((k for k in range(end, first, -1) if not strips[k - 1].keep), end)

@@ -69,6 +69,8 @@ def lay_out(
     starts = []
     for placed in measured:
         progress.check()
+        if isinstance(placed.entry, Heading) and placed.entry.appendix:
+            flow.break_page()
         starts.append(flow.position)
         _add(flow, placed)
     pages = flow.pages_of(starts)

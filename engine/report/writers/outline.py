@@ -16,12 +16,16 @@ _MOST_CONTENTS = 18  # lines, which leave room for the findings on the first pag
 
 @dataclass(frozen=True)
 class Heading:
-    """The title of a section. The outermost sections have `level` 1. In a chapter it has a `number`, such as "7.2"."""
+    """The title of a section. The outermost sections have `level` 1. In a chapter it has a `number`, such as "7.2".
+
+    An `appendix` starts on a new page.
+    """
 
     title: str
     level: int
     number: str = ""
     key: str = ""
+    appendix: bool = False
 
     @property
     def text(self) -> str:
@@ -89,7 +93,7 @@ def outline(report: Report) -> list[Entry]:
             elif title := first_visible(block.title):
                 numbered = above and not block.appendix and level <= NUMBERED_LEVELS
                 number = f"{above}.{counted('heading', above)}" if numbered else ""
-                yield Heading(title, level, number, block.key)
+                yield Heading(title, level, number, block.key, bool(block.appendix))
                 yield from walk(
                     block.blocks, level + 1, block.appendix if series and block.appendix else series, number
                 )

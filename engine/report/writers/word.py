@@ -118,9 +118,8 @@ class _Writer:
 
     def heading(self, heading: Heading, index: int) -> str:
         content = xml.bookmark(self._new_id(), _anchor(index), xml.run(heading.title))
-        return xml.paragraph(
-            f"Heading{min(heading.level + self._lowered, 9)}", content, "" if heading.number else _UNNUMBERED
-        )
+        look = ("<w:pageBreakBefore/>" if heading.appendix else "") + ("" if heading.number else _UNNUMBERED)
+        return xml.paragraph(f"Heading{min(heading.level + self._lowered, 9)}", content, look)
 
     def table(self, entry: Numbered, parts: Sequence[Part]) -> str:
         name, note = f"_Ref{self._new_id():09}", entry.block.note

@@ -1,6 +1,7 @@
 import base64
 import errno
 import time
+import zlib
 from pathlib import Path
 
 import docx
@@ -118,7 +119,7 @@ def test_the_pages_in_view_are_drawn_with_their_figures(user, tab, qtbot):
     pages, bar = tab.preview.pages, tab.preview.pages.verticalScrollBar()
     qtbot.waitUntil(lambda: 0 in pages.pictures)
     assert len(pages.pages) - 1 not in pages.pictures
-    first = next(k for k, page in enumerate(pages.pages) if b"<image" in page)
+    first = next(k for k, page in enumerate(pages.pages) if b"<image" in zlib.decompress(page))
     counts = []
     for part in (0, 0.5):
         bar.setValue(round((first + part) * (bar.maximum() + bar.pageStep()) / len(pages.pages)))

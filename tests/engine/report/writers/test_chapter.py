@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 from engine.blocks.content import Column, NumberStyle, Report, Section, Table
 from engine.progress import Progress
 from engine.report.writers.page import PAPERS
-from engine.report.writers.pdf import heading_places, preview_pages
+from engine.report.writers.pdf import preview_pages
 from engine.report.writers.tables import fit
 
 CAPTIONS = ["Table 7.1", "Table 7.2", "Table 7.A.1", "Table 7.3"]
@@ -76,7 +76,7 @@ def test_the_workbook_has_the_same_numbers_and_every_column(report, written):
 
 
 def test_the_preview_knows_where_its_headings_are(report, written):
-    places = heading_places(report, preview_pages(report, Progress()))
+    _, places = preview_pages(report, Progress())
     pages = [page.extract_text().splitlines() for page in PdfReader(written(report, ".pdf")).pages]
     assert list(places) == ["findings", "groups", "appendix", "scores", "closing"]
     assert list(places.values()) == sorted(places.values())

@@ -54,7 +54,7 @@ def test_no_name_stops_the_export(name):
 
 def test_preview_has_an_image_for_each_page(samples):
     for rows, count in ((5, 1), (50, 2)):
-        pages = preview_pages(samples.report(samples.lengths(rows=rows)), Progress())
+        pages, _ = preview_pages(samples.report(samples.lengths(rows=rows)), Progress())
         assert [Image.open(BytesIO(page_picture(page, 20))).size for page in pages] == [(170, 220)] * count
 
 
