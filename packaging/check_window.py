@@ -220,9 +220,9 @@ def _server_seconds(wine: Wine) -> float:
 
 
 @contextmanager
-def double_clicked(wine: Wine, *command: Path) -> Iterator[None]:
+def double_clicked(wine: Wine, file: Path) -> Iterator[None]:
     """Open a file through the shell, as Explorer does: the program gets no console and no standard streams."""
-    with started(wine, "start", *command):
+    with started(wine, "start", file):
         try:
             yield
         finally:
@@ -230,13 +230,16 @@ def double_clicked(wine: Wine, *command: Path) -> Iterator[None]:
     wait_until(lambda: not windows(wine, "Cutline$"), "the window to go")
 
 
-def check_unexpected_errors(wine: Wine, folder: Path, project: Path, screenshots: Path) -> None:
-    """Take a file away, as a virus scanner might: one that is needed once the window is up, then one of Qt's own."""
+def check_unexpected_errors(wine: Wine, folder: Path, screenshots: Path) -> None:
+    """Take a file away, as a virus scanner might: one that is needed once the window is up, then one of Qt's own.
+
+    No project is opened, because its progress dialog has the same title as the error's.
+    """
 
     def without(pattern: str, when: str, window_count: int) -> None:
         (library,) = (folder / "_internal").glob(pattern)
         hidden = library.rename(library.with_suffix(".hidden"))
-        with double_clicked(wine, folder / "Cutline.exe", project):
+        with double_clicked(wine, folder / "Cutline.exe"):
             wait_until(lambda: "Traceback" in logged(wine), f"an error while {when} to be logged")
             wait_until(lambda: len(windows(wine, "^Cutline$")) == window_count, f"a dialog while {when}")
             time.sleep(1)  # for it to be painted

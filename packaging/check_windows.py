@@ -120,10 +120,10 @@ def check_all(check: Check, parts: list[str], earlier: tuple[Path, Path] | None)
             unpacked = "zip" in parts and check.step("Zip: example, window", partial(packages.check_zip, portable))
             if unpacked:
                 check.step("SPSS, SAS and Stata files are read", partial(packages.check_data_files, portable))
-                where = (portable, portable_folder(portable), example_project(portable))
+                where = (portable, portable_folder(portable))
                 errors = partial(check_unexpected_errors, *where, RESULTS / "error")
                 check.step("Unexpected errors give a dialog and a log", errors)
-                check.step("Signing out keeps unsaved work", partial(check_sign_out, *where))
+                check.step("Signing out keeps unsaved work", partial(check_sign_out, *where, example_project(portable)))
         if unpacked:  # timed last, when nothing else of this check is running
             check.step("Window appears", partial(time_start, portable, portable_folder(portable)))
 
