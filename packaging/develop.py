@@ -74,6 +74,21 @@ def install_packages() -> None:
     shutil.copyfile(LOCK, installed)
 
 
+def check_and_test(*arguments: str) -> None:
+    """Run the checks and pytest with these arguments, and exit with a status other than 0 if any fails."""
+    # Without cached bytecode, each process that pytest or a test starts would compile the source again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    run(PYTHON, "-m", "ruff", "check")
+    run(PYTHON, "-m", "ruff", "format", "--check")
+    run(PYTHON.with_name("lint-imports"))
+    # mypy uses one core, so it runs beside the tests. What it finds is printed after them.
+    with subprocess.Popen([PYTHON, "-m", "mypy"], cwd=ROOT, stdout=subprocess.PIPE) as mypy:
+        status = subprocess.call([PYTHON, "-m", "pytest", *(arguments or _IN_PARALLEL)], cwd=ROOT)
+        sys.stdout.buffer.write(b"mypy: " + mypy.communicate()[0])
+    if status or mypy.returncode:
+        sys.exit(status or mypy.returncode)
+
+
 def main(command: str = "", *arguments: str) -> None:
     if command not in ("start", "test", "lock"):
         sys.exit(__doc__)
@@ -82,11 +97,7 @@ def main(command: str = "", *arguments: str) -> None:
     if command == "start":
         run(PYTHON, ROOT / "main.py", *arguments, folder=None)
     elif command == "test":
-        run(PYTHON, "-m", "ruff", "check")
-        run(PYTHON, "-m", "ruff", "format", "--check")
-        run(PYTHON, "-m", "mypy")
-        run(PYTHON.with_name("lint-imports"))
-        run(PYTHON, "-m", "pytest", *(arguments or _IN_PARALLEL))
+        check_and_test(*arguments)
     else:
         options = ("--group", "dev", "--universal", "--python-version", "3.11", "--generate-hashes", "--no-header")
         run(PYTHON, "-m", "uv", "pip", "compile", "--quiet", "pyproject.toml", *options, "-o", LOCK.name, *arguments)

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -19,6 +20,26 @@ settings.load_profile("quick")
 def pytest_configure(config):
     # pytest sets aside the filter that engine/assembly/solver.py has for this.
     config.addinivalue_line("filterwarnings", r"ignore:Unrecognized options detected. \{'threads'.* HiGHS verbatim")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collect no garbage while the modules load, since nearly all that they make lasts."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def pytest_runtest_logstart():
+    """Collect the last test's garbage and freeze the rest, so that the collector visits only the next test's objects.
+
+    A pass over the libraries' objects and those of every test would take half a second.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

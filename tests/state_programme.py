@@ -9,7 +9,6 @@ from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 
 from engine.irt.bank import Item
 from tests import oracle
@@ -148,18 +147,15 @@ def conversion_table(items, slope, intercept):
     slope over the root of the items' information at that theta, as a whole number.
     """
 
-    def excess(theta, raw):
-        curves = (item.weight * np.arange(points_of(item) + 1) @ oracle.probability(item, theta) for item in items)
-        return sum(curves)[0] - raw
+    def expected(theta):
+        return sum(item.weight * np.arange(points_of(item) + 1) @ oracle.probability(item, theta) for item in items)
 
-    def theta_at(raw):
-        if excess(low, raw) >= 0:
-            return low
-        return high if excess(high, raw) <= 0 else brentq(excess, low, high, args=(raw,), xtol=1e-12)
-
-    low, high = (LOWEST - intercept) / slope, (HIGHEST - intercept) / slope
     raw = np.arange(sum(item.weight * points_of(item) for item in items) + 1)
-    theta = np.array([theta_at(score) for score in raw])
+    low, high = (np.full(len(raw), (end - intercept) / slope) for end in (LOWEST, HIGHEST))
+    for _ in range(45):  # bisection for all raw scores at once, to within 1e-12
+        theta = (low + high) / 2
+        short = expected(theta) < raw
+        low, high = np.where(short, theta, low), np.where(short, high, theta)
     error = slope / np.sqrt(sum(oracle.information(item, theta) for item in items))
     scale, csem = (np.floor(values + 0.5).astype(int) for values in (slope * theta + intercept, error))
     return pd.DataFrame({"raw": raw, "theta": theta, "scale": scale, "csem": csem})

@@ -1,6 +1,7 @@
 """A real window on the real engine. Only the standard modal dialogs are answered by script."""
 
 import gc
+import time
 from collections import defaultdict, deque
 
 import pytest
@@ -51,7 +52,10 @@ class User:
 
     def settle(self):
         """Wait until no job is running."""
-        self.qtbot.waitUntil(lambda: not worker.busy(), timeout=120_000)
+        end = time.monotonic() + 120
+        while worker.busy():
+            assert time.monotonic() < end, "A job has not finished."
+            self.qtbot.wait(2)  # waitUntil looks only every 10 ms, which is longer than most jobs take
 
     def open_example(self, folder):
         example = next(example for example in EXAMPLES if example.folder == folder)

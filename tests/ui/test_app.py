@@ -59,11 +59,11 @@ def test_an_open_freezes_its_objects_and_not_the_garbage_beside_them(user):
         collector.start()
         frozen, garbage = gc.get_freeze_count(), weakref.ref(Cycle())
         user.open_example("reading")
-        user.qtbot.waitUntil(lambda: gc.get_freeze_count() > frozen)
+        user.qtbot.waitUntil(lambda: not collector._freeze_due)
+        assert gc.get_freeze_count() > frozen
         assert garbage() is None
     finally:
         collector.deleteLater()
-        gc.unfreeze()
 
 
 def test_imported_items_are_shown_once_the_window_is_active_again(user):

@@ -3,6 +3,7 @@ import errno
 import gzip
 import json
 import random
+import shutil
 import tracemalloc
 import zipfile
 
@@ -42,10 +43,15 @@ def finished():
     return projects.finished(projects.every_kind())
 
 
+@pytest.fixture(scope="module")
+def saved_once(finished, tmp_path_factory):
+    save_project(path := tmp_path_factory.mktemp("saved") / "p.cutline", *finished)
+    return path
+
+
 @pytest.fixture
-def saved(finished, tmp_path):
-    save_project(tmp_path / "p.cutline", *finished)
-    return tmp_path / "p.cutline"
+def saved(saved_once, tmp_path):
+    return shutil.copyfile(saved_once, tmp_path / "p.cutline")
 
 
 def named(name):
