@@ -1,6 +1,5 @@
 """Any edit that changes an analysis's numbers changes its fingerprint. test_staleness.py has the converse."""
 
-from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -11,12 +10,9 @@ from engine.analyses import kind_of
 from engine.analyses.kind import Result, RunContext
 from engine.analyses.results import compute, stamped
 from engine.errors import InputError
-from engine.irt.bank import Bank
-from engine.irt.responses import Responses
-from engine.irt.students import Students
 from engine.model.test import TestData
 from engine.progress import Progress
-from engine.settings import Settings
+from tests.edits import edits_of
 from tests.projects import every_kind
 
 
@@ -26,49 +22,10 @@ def named(project, name):
 
 PROJECT = every_kind()
 PROJECT = PROJECT.with_analysis(named(PROJECT, "Blueprint").edited(exposure=None))  # a ceiling is slow to tune
-NAMES = ["base", "mixed", "second", "Strand", "Passage", "EAP", "MLE", "estimates", "random", "2P", "simulate", "scale"]
 
 
 def fingerprint(project, analysis):
     return stamped(Result({}, None), project, analysis).fingerprint
-
-
-def edits_of(value):
-    """Yield values that differ from `value` in one place, each as a function, since most are never needed."""
-    if isinstance(value, Settings):
-        for name, part in value:
-            if name not in ("id", "test", "variant"):
-                yield from (lambda n=name, e=edit: value.edited(**{n: e()}) for edit in edits_of(part))
-    elif isinstance(value, dict):
-        yield lambda: dict(reversed(value.items()))
-        for key, part in value.items():
-            yield from (lambda k=key, e=edit: {**value, k: e()} for edit in edits_of(part))
-    elif isinstance(value, tuple):
-        yield from (lambda: value[1:], lambda: value[::-1])
-        for k, part in list(enumerate(value))[:5]:
-            yield from (lambda k=k, e=edit: (*value[:k], e(), *value[k + 1 :]) for edit in edits_of(part))
-    else:
-        yield from (lambda other=other: other for other in others_than(value))
-
-
-def others_than(value):
-    if isinstance(value, Bank):
-        for k in (0, 12, 25, 31):  # on the first form, on both, on the second and on neither
-            item = value.items[k]
-            cells = [{"attributes": (*item.attributes[:j], "11", *item.attributes[j + 1 :])} for j in range(3)]
-            for change in ({"b": 0.77}, {"active": False}, {"weight": 2.0}, *cells):
-                yield replace(value, items=(*value.items[:k], item._replace(**change), *value.items[k + 1 :]))
-        yield replace(value, items=value.items[::-1])
-    elif isinstance(value, Students | Responses):
-        columns = ["scores"] if isinstance(value, Responses) else value.columns()
-        yield from (replace(value, **{name: getattr(value, name)[::-1]}) for name in columns)
-        yield from (replace(value, missing=5), replace(value, groups=()))
-    elif isinstance(value, bool):
-        yield not value
-    elif isinstance(value, int | float):
-        yield from (value + 1, value * 10, value / 2, None)
-    else:
-        yield from (other for other in (*NAMES, 1, (-3, 3), None) if other != value)
 
 
 @cache
