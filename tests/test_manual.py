@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 
 import resources
 from engine import api
+from engine.analyses import results
+from engine.analyses.kind import Result
 from main import main
 from ui import manual
 
@@ -50,6 +52,24 @@ def follow_recipe(text, lead):
         text = before + text + key + after
     file.write_text(text, encoding="utf-8")
     return file
+
+
+@pytest.fixture(scope="module", autouse=True)
+def each_result_computed_once():
+    """Most pages add to an example and run all of it, so the same inputs come up again and again."""
+    compute, known = results.compute, {}
+
+    def remembered(sources, analysis, job=None):
+        fingerprint = results.stamped(Result({}, None), sources, analysis).fingerprint
+        if fingerprint not in known or (job and job.log):
+            known[fingerprint] = compute(sources, analysis, job)
+        held = results.Results()
+        held.add(analysis, known[fingerprint])
+        return held.current(sources, analysis) or compute(sources, analysis, job)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(results, "compute", remembered)
+        yield
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
