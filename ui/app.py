@@ -45,7 +45,6 @@ def start(application: QApplication, file: Path | None) -> MainWindow:
     sys.setswitchinterval(_SWITCH_SECONDS)
     theme.apply(application)
     window = MainWindow()
-    window.document.loaded.connect(collector.freeze_soon)
     window.show()
 
     def begin() -> None:

@@ -28,7 +28,6 @@ class Document(QObject):
     """
 
     changed = Signal()
-    loaded = Signal()  # a project has been opened, or items have been imported
     announced = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -50,7 +49,6 @@ class Document(QObject):
         self.project, self.results, self._selected = project, results, []
         self.undo_stack.clear()
         self.mark_saved(path, name)
-        self.loaded.emit()
 
     def mark_saved(self, path: Path | None, name: str) -> None:
         """Record that the project, as it now is, has no unsaved changes."""

@@ -5,40 +5,55 @@ Python's own collector runs on whichever thread allocates, and a Qt object that 
 
 import gc
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 _FEW_OBJECTS = 2000
+_MANY_OBJECTS = 60_000  # a pass over these takes about 20 ms
 _INTERVAL_MS = 100  # often, so that each pass is short: a report's figures leave much garbage
+_AWAY_MS = 20_000
 
 
 class GarbageCollector(QObject):
     """Switches off Python's collector, and from `start` onwards collects on a timer.
 
-    Objects that last, such as the libraries' and a bank's items, are frozen so that later passes skip them. A frozen
-    object is still freed when its last reference goes, unless it is part of a cycle.
+    The window stalls during a pass, so once many objects have survived one they are frozen, and later passes skip them.
+    A frozen object is still freed when its last reference goes. Frozen cycles wait for `collect_everything`, which is
+    slow, and so is done while the user works in another program.
     """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         gc.disable()
-        self._freeze_due = False
         self._timer = QTimer(self, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self._collect)
+        self._away = QTimer(self, singleShot=True, interval=_AWAY_MS)
+        self._away.timeout.connect(self.collect_everything)
 
     def start(self) -> None:
         """Begin, once the libraries have loaded. A pass over their objects would take a fifth of a second."""
         gc.freeze()
         self._timer.start()
+        if isinstance(application := QGuiApplication.instance(), QGuiApplication):
+            application.applicationStateChanged.connect(self._follow_application)
 
-    def freeze_soon(self) -> None:
-        """Freeze what a project or an import has brought, after one more pass has removed the garbage that it left."""
-        self._freeze_due = True
+    def collect_everything(self) -> None:
+        """Free the garbage among the frozen objects too."""
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+
+    def _follow_application(self, state: Qt.ApplicationState) -> None:
+        if state == Qt.ApplicationState.ApplicationActive:
+            self._away.stop()
+        else:
+            self._away.start()
 
     def _collect(self) -> None:
         young, passes, _ = gc.get_count()
-        if self._freeze_due:
-            self._freeze_due = False
+        if young > _MANY_OBJECTS or (young > _FEW_OBJECTS and passes > 1):
             gc.collect()
-            gc.freeze()
+            if len(gc.get_objects()) > _MANY_OBJECTS:
+                gc.freeze()
         elif young > _FEW_OBJECTS:
-            gc.collect(2 if passes > 1 else 0)
+            gc.collect(0)

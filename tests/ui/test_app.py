@@ -48,20 +48,23 @@ def test_the_window_comes_first_and_an_unexpected_error_is_told_and_logged(tmp_p
     assert "ZeroDivisionError" in log.read_text(encoding="utf-8")
 
 
-def test_an_open_freezes_its_objects_and_not_the_garbage_beside_them(user):
+def test_many_lasting_objects_are_frozen_and_their_cycles_are_still_freed_in_the_end(user):
     class Cycle:
         def __init__(self):
             self.itself = self
 
     collector = GarbageCollector(user.window)
-    user.document.loaded.connect(collector.freeze_soon)
     try:
         collector.start()
-        frozen, garbage = gc.get_freeze_count(), weakref.ref(Cycle())
-        user.open_example("reading")
-        user.qtbot.waitUntil(lambda: not collector._freeze_due)
-        assert gc.get_freeze_count() > frozen
-        assert garbage() is None
+        garbage = weakref.ref(Cycle())
+        lasting = [Cycle() for _ in range(100_000)]
+        first = weakref.ref(lasting[0])
+        user.qtbot.waitUntil(lambda: len(gc.get_objects()) < len(lasting))
+        lasting.clear()
+        gc.collect()
+        assert garbage() is None and first() is not None
+        collector.collect_everything()
+        assert first() is None
     finally:
         collector.deleteLater()
 
@@ -75,7 +78,6 @@ def test_imported_items_are_shown_once_the_window_is_active_again(user):
     dialog = QApplication.activeModalWidget()
     dialog.activateWindow()
     user.qtbot.waitUntil(dialog.isActiveWindow)
-    with user.qtbot.waitSignal(user.document.loaded):
-        user.click(dialog.go)
+    user.click(dialog.go)
     user.qtbot.waitUntil(lambda: user.window.workspace.tabs.title == "Item Bank")
     assert user.window.isActiveWindow()

@@ -55,4 +55,3 @@ def put_in(document: Document, action: str, project: Project, shown: Test) -> No
         document.replace(Project(tests=(Test(name="New test"),)), Results(), None, "Untitled")
     document.edit_project(action, project)
     document.select(shown)
-    document.loaded.emit()
