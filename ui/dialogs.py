@@ -103,14 +103,16 @@ def confirm_changes(
 
 def ask_item(parent: QWidget, title: str, label: str, items: Sequence[str]) -> str | None:
     """Ask the user to choose one of `items`. Returns None if they cancel."""
-    answer, accepted = QInputDialog.getItem(parent, title, label, items, editable=False)
-    return answer if accepted else None
+    dialog = QInputDialog(parent)
+    dialog.setComboBoxItems(items)
+    return _ask(dialog, title, label)
 
 
 def ask_text(parent: QWidget, title: str, label: str, text: str) -> str | None:
     """Ask for a line of text, starting from `text`. Returns None if the user cancels."""
-    answer, accepted = QInputDialog.getText(parent, title, label, text=text)
-    return answer if accepted else None
+    dialog = QInputDialog(parent)
+    dialog.setTextValue(text)
+    return _ask(dialog, title, label)
 
 
 def ask_open_path(parent: QWidget, title: str, filters: str) -> Path | None:
@@ -144,6 +146,15 @@ def ask_save_path(parent: QWidget, title: str, name: str, kinds: dict[str, str])
     path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
     # The file dialog asked about the name as typed, not about this one.
     return path if not path.exists() or confirm(parent, f"{path.name} already exists. Replace it?") else None
+
+
+def _ask(dialog: QInputDialog, title: str, label: str) -> str | None:
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(label)
+    dialog.resize(30 * dialog.fontMetrics().height(), 0)  # or a title or a test's name would be cut short
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return dialog.textValue() if accepted else None
 
 
 def _message(parent: QWidget | None, icon: QMessageBox.Icon, headline: str, detail: str, buttons: _Button) -> int:

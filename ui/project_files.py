@@ -31,13 +31,10 @@ _RECIPE_NOTES = "The recipe is open. Please note how its files were read."
 _RECOVER, _DELETE = "Recover", "Delete the Changes"
 _NEW_ITEMS, _SAME_ITEMS = "New Items", "The Same Items"
 _NEXT_YEAR = (
-    "The new project keeps the tests, their cuts and linear scales, the groups' labels, the analyses, and the report's "
-    "settings. Check its title, your own text and any typed correlations, which are still last year's.\n\n"
-    "It has no students, responses, vendor's records, tables under check, typed reliabilities, links or results. "
-    "Explore > Year on year keeps last year's figures.\n\n"
-    f"With {_NEW_ITEMS}, it also has no items, forms, conversion tables, raw cuts or typed SEs. "
-    f"With {_SAME_ITEMS}, those stay last year's until you import others.\n\n"
-    "You are then asked for the new files."
+    "The new project keeps the tests, cuts, analyses and report settings, and is compared with this one. It has no "
+    "students or results. Check its title, your own text and any typed correlations, which are still last year's.\n\n"
+    f"Choose {_SAME_ITEMS} to keep the items, forms, conversion tables, raw cuts and typed SEs too. You are then "
+    "asked for the new files."
 )
 
 
@@ -90,10 +87,11 @@ class ProjectFiles:
 
         if not (made := self._attempt("Starting next year", "could not be started", make)):
             return False
-        self._show(made[0], Results(), f"{name} (next year)")
+        new_project, problem = made
+        self._show(new_project, Results(), f"{name} (next year)")
         self._document.mark_unsaved()
-        if made[1]:
-            dialogs.inform(self._window, "The new project is not compared with last year.", made[1])
+        if problem:
+            dialogs.inform(self._window, "The new project is not compared with last year.", problem)
         return True
 
     def close(self) -> None:
@@ -113,7 +111,7 @@ class ProjectFiles:
         It is called `name` or, by default, after its file. A file that is just recipe.json gives its folder's name.
         """
         saved = path.suffix.lower() in KINDS
-        name = name or (path.name.lower() == "recipe.json" and path.absolute().parent.name) or path.stem
+        name = name or _name_of(path)
         notes: list[str] = []
 
         def read(_: Progress) -> tuple[Project, Results, str | None, ProjectLock | None, str]:
@@ -128,15 +126,15 @@ class ProjectFiles:
         if not self.may_leave() or not (opened := self._attempt(f"Opening {path.name}", "could not be opened", read)):
             return
         project, results, found, lock, elsewhere = opened
-        as_copy = False
+        answer = None
         if lock and elsewhere:
             advice = "Work on a copy, or wait until it is closed there. If it was left open by a crash, open it anyway."
             answer = dialogs.choose(self._window, f"{path.name} is open {elsewhere}.", advice, _OPEN_COPY, _OPEN_ANYWAY)
             if answer is None:
                 return
-            if not (as_copy := answer == _OPEN_COPY):
+            if answer == _OPEN_ANYWAY:
                 lock.take_over()
-        if as_copy:
+        if answer == _OPEN_COPY:
             self._show(project, results, f"{name} (copy)")
         elif saved:
             self._show(project, results, name, path.absolute(), found, lock)
@@ -200,18 +198,21 @@ class ProjectFiles:
         """
         recovered = False
         for copy in copies:
-            if not recovered:
-                origin = copy.origin
-                headline = f'Cutline stopped before your changes to "{origin.name}" were saved.'
-                belong = f"They belong to {origin.path}." if origin.path else "The project had not been saved yet."
-                detail = f"They were kept on {copy.written:%d %B %Y at %H:%M}. {belong}"
-                answer = dialogs.choose(self._window, headline, detail, _RECOVER, _DELETE, cancel="Not Now")
-                if answer == _DELETE:
-                    copy.remove()
-                elif recovered := answer == _RECOVER and self._recover(copy):
-                    continue
-            copy.release()
+            answer = None if recovered else self._ask_about(copy)
+            if answer == _DELETE:
+                copy.remove()
+            elif answer == _RECOVER and self._recover(copy):
+                recovered = True
+            else:
+                copy.release()
         return recovered
+
+    def _ask_about(self, copy: RecoveryCopy) -> str | None:
+        origin = copy.origin
+        headline = f'Cutline stopped before your changes to "{origin.name}" were saved.'
+        belong = f"They belong to {origin.path}." if origin.path else "The project had not been saved yet."
+        detail = f"They were kept on {copy.written:%d %B %Y at %H:%M}. {belong}"
+        return dialogs.choose(self._window, headline, detail, _RECOVER, _DELETE, cancel="Not Now")
 
     def _recover(self, copy: RecoveryCopy) -> bool:
         origin = copy.origin
@@ -232,7 +233,7 @@ class ProjectFiles:
         self.autosave.adopt(copy)
         return True
 
-    def _write(self, path: Path, regardless: bool = False) -> bool:
+    def _write(self, path: Path, *, regardless: bool = False) -> bool:
         """Save to `path`, and return whether the project was saved.
 
         If someone else has the file open or has changed it, the user is asked first, unless `regardless` is set.
@@ -265,7 +266,9 @@ class ProjectFiles:
         if isinstance(written, str):
             advice = "Save under another name to keep both versions. Replacing it loses what they have saved."
             answer = dialogs.choose(self._window, written, advice, _SAVE_ELSEWHERE, _REPLACE)
-            return self._write(path, True) if answer == _REPLACE else answer == _SAVE_ELSEWHERE and self.save_as()
+            if answer == _REPLACE:
+                return self._write(path, regardless=True)
+            return answer == _SAVE_ELSEWHERE and self.save_as()
         lock, document.revision = written
         self._hold(lock)
         document.mark_saved(path.absolute(), path.stem)
@@ -315,6 +318,11 @@ def recent_projects() -> list[Path]:
     """
     names = QSettings().value("recent", [], list)
     return [Path(name) for name in names] if isinstance(names, list) else []
+
+
+def _name_of(path: Path) -> str:
+    folder = path.absolute().parent.name
+    return folder if folder and path.name.lower() == "recipe.json" else path.stem
 
 
 def _listing(notes: list[str]) -> str:

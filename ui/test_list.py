@@ -39,19 +39,22 @@ class TestList(QWidget):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.customContextMenuRequested.connect(lambda place: self.menu.popup(self.list.mapToGlobal(place)))
 
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(8, 10, 2, 8)
-        self.column.addWidget(label("Tests", "heading"))
-        self.column.addWidget(self.list)
-        self.column.addWidget(
-            button("Add Test", self.add, "A test is one grade and subject, with its own items and cuts")
-        )
+        add = button("Add Test", self.add, "A test is one grade and subject, with its own items and cuts")
+        add.clicked.connect(lambda: self.list.setFocus())  # or Enter would add another
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 10, 2, 8)
+        column.addWidget(label("Tests", "heading"))
+        column.addWidget(self.list)
+        column.addWidget(add)
         document.changed.connect(self._refresh)
 
     def add(self) -> None:
         """Add an empty test, and select it."""
         finish_typing()
-        self._insert("add test", Test(name=self._unused("New test")))
+        test = Test(name=self._unused("New test"))
+        with explaining_refusal(self):
+            self._document.edit("add test", test)
+            self._document.select(test)
 
     def duplicate(self) -> None:
         """Add a copy of the selected test and its analyses, and select it."""
@@ -86,11 +89,6 @@ class TestList(QWidget):
     def _step(self, by: int) -> None:
         finish_typing()
         self.list.setCurrentRow((self.list.currentRow() + by) % self.list.count())
-
-    def _insert(self, action: str, test: Test) -> None:
-        with explaining_refusal(self):
-            self._document.edit(action, test)
-            self._document.select(test)
 
     def _unused(self, name: str) -> str:
         return unused_name(name, [test.name for test in self._document.project.tests])

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QSplitter
+from PySide6.QtWidgets import QMenu, QScrollArea, QSplitter
 
 from engine.analyses.results import Results
 from engine.analyses.simulation.kind import SIMULATIONS
 from ui.analyses import PANELS
-from ui.analyses.classification.page import SUMMARY, ClassificationPage
+from ui.analyses.classification.page import CLASSIFICATION, SUMMARY, ClassificationPage
 from ui.analyses.page import AnalysisPage
 from ui.bank.tab import BankTab
 from ui.document import Document
@@ -54,6 +54,7 @@ class Workspace(QSplitter):
         super().__init__()
         self._document, self._first_page = document, first_page
         self._results: Results | None = None
+        self._empty = False  # whether the project had neither items nor cuts at the last refresh
         self.tabs = Tabs(document, TABS, "main")
         self.tabs.tab_wanted.connect(self.show_tab)
         for number, title in enumerate(TABS, 1):
@@ -96,10 +97,22 @@ class Workspace(QSplitter):
         document = self._document
         if not document.project.tests:
             return
+        was_empty = self._empty
+        self._empty = not any(test.bank.items or test.cuts.values for test in document.project.tests)
         if document.results is not self._results:  # another project has been opened
             self._results = document.results
+            self._turn_back()
             self.show_tab(self._first_page() or self._fullest_tab())
+        elif was_empty and self.tabs.title == "Item Bank" and document.test.bank.items and document.test.cuts.values:
+            self.show_tab("Cut Scores")  # a vendor's files have brought all that a first result needs
         self.tabs.refresh()
+
+    def _turn_back(self) -> None:
+        """Leave the places to which the last project was scrolled and paged."""
+        for area in self.findChildren(QScrollArea):
+            area.verticalScrollBar().setValue(0)
+        for tab in self.findChildren(ClassificationPage):
+            tab.show_page(CLASSIFICATION)
 
     def _fullest_tab(self) -> str:
         if self._document.analyses(SIMULATIONS):

@@ -55,6 +55,7 @@ def test_from_the_start_screen_to_the_word_chapter(user, tmp_path):
     answer(user, dialog)
     assert (dialog.status.text(), dialog.notices.text()) == ("Ready to import 48 tables into 12 tests.", "")
     user.click(dialog.go)
+    assert user.window.workspace.tabs.title == "Cut Scores"
 
     for ours, theirs in zip(user.document.project.tests, load_recipe(FOLDER / "recipe.json").tests, strict=True):
         assert (ours.name, ours.bank.items, ours.scale) == (theirs.name, theirs.bank.items, theirs.scale)

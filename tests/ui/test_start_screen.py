@@ -82,3 +82,11 @@ def test_it_works_by_keyboard(user):
     assert stops[4:] == [each for card in cards for each in (card.example, card.own_files, card.manual)]
     user.qtbot.keyClick(stops[4], Qt.Key.Key_Return)
     assert user.document.name == "Maryland reading"
+
+
+def test_another_project_starts_on_the_first_page_of_its_results(user):
+    user.open_example("maryland")
+    tab = user.tab("Cut Scores")
+    tab.show_page("Score table")
+    user.open_example("groups")
+    assert tab.page == "Classification"

@@ -18,7 +18,7 @@ from ui.document import Change, Document
 from ui.widgets.analysis_picker import AnalysisPicker
 from ui.widgets.basics import button, row
 from ui.widgets.fields import finish_typing
-from ui.widgets.section import FormSection
+from ui.widgets.section import FormSection, align_labels
 from ui.widgets.tab import FormTab
 
 
@@ -89,8 +89,6 @@ class AnalysisPage(FormTab):
     Subclasses add their sections. The widgets `beside_run` go in the footer.
     """
 
-    input_width = 25
-
     def __init__(self, document: Document, subject: Subject, *beside_run: QWidget) -> None:
         super().__init__(document)
         self.subject, self._allowed, self._wanted = subject, False, ""
@@ -98,7 +96,7 @@ class AnalysisPage(FormTab):
         self.add_input(self.picker)
         self.run_button = button("Run", self.run, f"Run this {subject.noun.lower()} (F5)", "primary")
         self.run_button.setShortcut("F5")
-        self.footer.addWidget(row(self.run_button, *beside_run, stretch=not beside_run))
+        self.footer.addWidget(row(self.run_button, *(beside_run or [""])))  # alone, Run still takes half the width
         self.go = button("", lambda: self.tab_wanted.emit(self._wanted), look="primary")
         self.output.add_way_out(self.go)
         document.background.changed.connect(self._enable_run)
@@ -118,6 +116,7 @@ class AnalysisPage(FormTab):
             self.show_hint(advice)
         else:
             super().refresh()
+            align_labels(self.sections)
             self.picker.refresh()
             self.show_result(self.subject.chosen(document))
 

@@ -72,13 +72,8 @@ class BankEditor(BankGrid):
             self.query, rows = "", None  # it may name the column that has gone
         members = [each.forms.get(self.form or "") for each in (old, test)]
         alike = len(test.bank.items) == len(old.bank.items) and test.bank.attribute_names == old.bank.attribute_names
-        if (
-            rows is None
-            and alike
-            and not another
-            and members[0] == members[1]
-            and old.forms.keys() == test.forms.keys()
-        ):
+        same_forms = members[0] == members[1] and old.forms.keys() == test.forms.keys()
+        if rows is None and alike and same_forms and not another:
             self._put(self.sheet.rows)
             if test.bank is not old.bank:
                 self._reveal_change(old)

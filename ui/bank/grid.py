@@ -30,11 +30,11 @@ from PySide6.QtWidgets import (
 from engine.irt.bank import MODELS, STEP_FORMS
 from engine.project.editing.sheet import CTB_MODEL, SheetColumn
 from ui.bank.model import BankModel, Index
+from ui.widgets.cell_delegate import ENTER
 
 _CHOICES = {"model": (*MODELS, CTB_MODEL), "step_form": STEP_FORMS}
 _SAMPLE_ROWS = 400
 _LEAST_TEXT = {"active": "", "D": "1.702", "id": "new item", "model": "GPCM00"}
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Hint = QAbstractItemDelegate.EndEditHint
 _Select = QItemSelectionModel.SelectionFlag
 
@@ -127,7 +127,7 @@ class BankGrid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self.currentIndex()
-        if key in _ENTER and self.sheet.editable:
+        if key in ENTER and self.sheet.editable:
             self.go_to(current.row() + 1, current.column() if self._row_start is None else self._row_start)
             self._row_start = None
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down) and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -215,7 +215,7 @@ class _Editors(QStyledItemDelegate):
         """
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             opens_list = event.modifiers() & Qt.KeyboardModifier.AltModifier
-            if event.key() in (*_ENTER, Qt.Key.Key_Up, Qt.Key.Key_Down) and not opens_list:
+            if event.key() in (*ENTER, Qt.Key.Key_Up, Qt.Key.Key_Down) and not opens_list:
                 self._grid.finish_cell()
                 self._grid.keyPressEvent(event)
                 return True

@@ -67,7 +67,8 @@ class AnalysisList(QTreeWidget):
             if not analysis.test:
                 title = f"{title}, across tests"
             if title != last_title:
-                self._add_heading(last_title := title)
+                self._add_heading(title)
+                last_title = title
             item = self._items[analysis.id] = QTreeWidgetItem(self, [analysis.name])
             item.setData(_NAME, _ID, analysis.id)
             item.setToolTip(_NAME, plain_tip(analysis.name))

@@ -12,6 +12,8 @@ from engine.errors import InputError
 from engine.progress import Cancelled
 from ui import dialogs
 
+_VERDICT_FILLS = {"Passed": "#1f7a3d", "Needs review": "#a35200"}  # under white text, in light and dark mode alike
+
 
 def label(text: str = "", look: str = "", *, wrap: bool = True) -> QLabel:
     """Make a label of plain text. `look` is one of the styles in ui.theme."""
@@ -27,6 +29,16 @@ def show_text(target: QLabel, text: str) -> None:
     """Set a label's text, and hide the label while that is empty."""
     target.setText(text)
     target.setVisible(bool(text))
+
+
+def show_paragraph(target: QLabel, text: str) -> None:
+    """Set a label's text as `show_text` does, and make a verdict at its start stand out."""
+    verdict, _, rest = text.partition(". ")
+    fill = _VERDICT_FILLS.get(verdict)
+    target.setTextFormat(Qt.TextFormat.RichText if fill else Qt.TextFormat.PlainText)
+    if fill:
+        text = f"<b style='color: white; background-color: {fill}'>&nbsp;{verdict}.&nbsp;</b> {html.escape(rest)}"
+    show_text(target, text)
 
 
 def plain_tip(text: str) -> str:
@@ -45,6 +57,16 @@ def button(text: str, action: Callable[[], object], tip: str = "", look: str = "
     made.setAutoDefault(True)  # so that Enter presses it, outside dialogs too
     made.setToolTip(plain_tip(tip))
     made.setProperty("look", look)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def tool_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
+    """Make a small flat button that calls `action`, such as stands beside the title of a table or figure."""
+    made = QToolButton()
+    made.setText(text)
+    made.setAutoRaise(True)
+    made.setToolTip(plain_tip(tip))
     made.clicked.connect(lambda: action())
     return made
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from engine.blocks.content import Block, Figure, NumberStyle, Paragraph, Section, Table
 from engine.blocks.diagram import Diagram
-from ui.widgets.basics import label, show_text
+from ui.widgets.basics import label, show_paragraph, show_text
 from ui.widgets.diagram_view import DiagramBlock
 from ui.widgets.figure_view import FigureBlock
 from ui.widgets.table_view import TableBlock
@@ -180,7 +180,7 @@ def _put(widget: QWidget, block: Block, numbers: NumberStyle) -> None:
     if isinstance(block, Table | Figure):
         widget.put(block, numbers)  # type: ignore[attr-defined]
     elif isinstance(widget, QLabel):
-        widget.setText(block.text if isinstance(block, Paragraph) else block.title)
+        show_paragraph(widget, block.text if isinstance(block, Paragraph) else block.title)
 
 
 def _flattened(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -1,16 +1,17 @@
 """A diagram of boxes and arrows on a page of the window."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.blocks.content import Figure, NumberStyle
 from engine.blocks.diagram import Box, Diagram, Frame
 from engine.blocks.excerpt import Excerpt
 from ui import theme
-from ui.widgets.basics import label, show_text
+from ui.widgets.basics import label, show_text, tool_button
 from ui.widgets.figure_export import COPY_TIP, SAVE_TIP, copy_figure, save_figure
 from ui.widgets.plot import series_colour
 
@@ -99,12 +100,7 @@ class DiagramBlock(QWidget):
         self.top.setSpacing(0)
         self.top.addWidget(self.title, 1)
         for text, tip, export in (("Copy", COPY_TIP, copy_figure), ("Save…", SAVE_TIP, save_figure)):
-            tool = QToolButton()
-            tool.setText(text)
-            tool.setToolTip(tip)
-            tool.setAutoRaise(True)
-            tool.clicked.connect(lambda _=False, export=export: self._export(export))
-            self.top.addWidget(tool)
+            self.top.addWidget(tool_button(text, partial(self._export, export), tip))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)

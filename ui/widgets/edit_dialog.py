@@ -2,12 +2,15 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QListWidget, QPushButton, QVBoxLayout, QWidget
 
 from engine.errors import InputError
 from engine.progress import Cancelled
 from ui.widgets.basics import label, show_text
+from ui.widgets.fields import Check, Choice, TextField
 from ui.widgets.tab_order import give_focus, order_tabbing
+
+_UNIQUE = Qt.ConnectionType.UniqueConnection
 
 
 class EditDialog(QDialog):
@@ -24,7 +27,11 @@ class EditDialog(QDialog):
         self.form = QFormLayout()
         self.message = label(look="error")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        self._main = QPushButton(verb)
+        self._main.setProperty("look", "primary")
+        buttons.addButton(self._main, QDialogButtonBox.ButtonRole.AcceptRole)
+        self._main.setDefault(True)
+        self._refusal = ""
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -37,6 +44,8 @@ class EditDialog(QDialog):
         first = order_tabbing(self)[0]
         if self.focusWidget() is None:
             give_focus(first)
+        for each in self.findChildren(QPushButton):
+            each.released.connect(self._keep_enter, _UNIQUE)
         super().showEvent(event)
 
     def event(self, event: QEvent) -> bool:
@@ -57,8 +66,27 @@ class EditDialog(QDialog):
         try:
             self.apply()
         except InputError as error:
-            show_text(self.message, str(error))
+            self._refuse(str(error))
         except Cancelled:
             pass
         else:
             super().accept()
+
+    def _refuse(self, reason: str) -> None:
+        """Show why the edit was refused, until a field is changed."""
+        self._refusal = reason
+        show_text(self.message, reason)
+        for field in self.findChildren(QWidget):
+            if isinstance(field, QListWidget):
+                field.itemChanged.connect(self._drop_refusal, _UNIQUE)
+            elif isinstance(field, TextField | Choice | Check):
+                field.entered.connect(self._drop_refusal, _UNIQUE)
+
+    def _drop_refusal(self) -> None:
+        if self.message.text() == self._refusal:  # a subclass may have put a message of its own there
+            show_text(self.message, "")
+
+    def _keep_enter(self) -> None:
+        """Take the focus from a button that has been clicked, or Enter would press it again."""
+        if isinstance(pressed := self.sender(), QPushButton) and pressed.underMouse():
+            self._main.setFocus()

@@ -9,8 +9,19 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QSizePolicy, QSpinBox
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolTip,
+)
 
 from engine.blocks.content import NumberStyle
 from engine.errors import InputError
@@ -188,6 +199,31 @@ class Choice(QComboBox):
             self.offer([*self._options, (value, f"{value} (missing)")])
         self.setCurrentIndex([option for option, _ in self._options].index(value))
 
+    def event(self, event: QEvent) -> bool:
+        """Put the whole of a shortened choice above the tooltip."""
+        if isinstance(event, QHelpEvent) and self._as_painted().currentText != self.currentText():
+            QToolTip.showText(event.globalPos(), plain_tip(self.currentText()) + self.toolTip(), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.currentIndex() < 0:
+            super().paintEvent(event)
+            return
+        option = self._as_painted()
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def _as_painted(self) -> QStyleOptionComboBox:
+        """Describe the box with its text shortened to fit. Qt would cut it off with no sign."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        parts = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(*parts, self).width()
+        option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
+        return option
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the page must not change a setting that passes under the pointer
 
@@ -218,6 +254,12 @@ def number_pair(first: NumberField, second: NumberField, advice: str) -> tuple[f
     if values.count(None) == 1:
         raise InputError(advice)
     return None if values[0] is None else values
+
+
+def put_pair(first: NumberField, second: NumberField, values: tuple[float, float] | None) -> None:
+    """Show two numbers that go together, or leave both fields blank."""
+    for field, value in zip((first, second), values or (None, None), strict=True):
+        field.put(value)
 
 
 def interval(low: NumberField, high: NumberField, name: str) -> tuple[float, float] | None:

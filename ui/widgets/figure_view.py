@@ -10,7 +10,7 @@ from shiboken6 import isValid
 from engine.blocks.content import Figure, NumberStyle, Series
 from engine.blocks.excerpt import Excerpt
 from ui import theme
-from ui.widgets.basics import label, show_text
+from ui.widgets.basics import label, show_text, tool_button
 from ui.widgets.enlarged_figure import EnlargedFigure
 from ui.widgets.figure_export import COPY_TIP, SAVE_TIP, copy_figure, save_figure
 from ui.widgets.plot import PanelPlot, margin_of, paint_sample
@@ -23,7 +23,7 @@ _BAR_HEIGHT = 1.5  # of each row of stacked bars
 
 
 class FigureBlock(QWidget):
-    """A figure's panels as `plots`, in the figure's own rows. On screen, a row that is too narrow is broken.
+    """A figure's panels as `plots`, in the figure's own rows. On screen, a row that does not fit is broken.
 
     `saved` gives a message for the status bar. `enlarged` is the figure's enlarged view, while that is open.
     """
@@ -54,17 +54,13 @@ class FigureBlock(QWidget):
         top.addWidget(self.mark, alignment=Qt.AlignmentFlag.AlignVCenter)
         self.buttons: dict[str, QToolButton] = {}
         for text, tip, action in (
-            ("Enlarge", "Fill the window with the figure (Ctrl+E, or double-click a plot)", lambda: self.enlarge()),
+            ("Enlarge", "Fill the window with the figure (Ctrl+E, or double-click a plot)", self.enlarge),
             ("Numbers", "Show the plotted numbers as a table", self._show_numbers),
             ("Copy", COPY_TIP, lambda: self._export(copy_figure)),
             ("Save…", SAVE_TIP, lambda: self._export(save_figure)),
         ):
-            tool = self.buttons[text] = QToolButton()
-            tool.setText(text)
-            tool.setToolTip(tip)
-            tool.setAutoRaise(True)
-            tool.clicked.connect(action)
-            top.addWidget(tool)
+            self.buttons[text] = tool_button(text, action, tip)
+            top.addWidget(self.buttons[text])
         self.buttons["Numbers"].setCheckable(True)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)

@@ -1,11 +1,11 @@
 """The base class of a titled group of fields, which edits one part of the selected test or of its analyses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
 from engine.errors import InputError
 from engine.model.test import Test
@@ -14,12 +14,14 @@ from ui.widgets.basics import explaining_refusal, label, show_text
 
 W = TypeVar("W", bound=QWidget)
 
+_WIDEST_ALIGNED = 6  # in line heights
+
 
 class FormSection(QWidget):
     """A titled group of fields. Subclasses add their rows, and define `part`, `display` and `applied`.
 
     A wrong entry stays in its field, with the reason under it and in `problem`, and the project keeps its last good
-    value. A `folded` section shows only its title until that is clicked.
+    value. A `folded` section shows only its title until that is clicked. `captions` are the rows' labels.
     """
 
     problem_changed = Signal()
@@ -28,6 +30,7 @@ class FormSection(QWidget):
         super().__init__()
         self.document, self._title = document, title
         self.problem = ""
+        self.captions: list[QLabel] = []
         self._shown: object = None
         self._committing = False
         self._message = label(look="error")
@@ -80,6 +83,7 @@ class FormSection(QWidget):
             caption = label(text, wrap=False)
             caption.setBuddy(widget)
             caption.setToolTip(widget.toolTip())
+            self.captions.append(caption)
             self.form.addRow(caption, widget)
         else:
             self.form.addRow(widget)
@@ -132,6 +136,16 @@ class FormSection(QWidget):
         if problem != self.problem:
             self.problem = problem
             self.problem_changed.emit()
+
+
+def align_labels(sections: Iterable[FormSection]) -> None:
+    """Give the short labels of some sections one width, so that their fields line up. A long one would squeeze them."""
+    captions = [each for section in sections for each in section.captions]
+    widths = [each.fontMetrics().horizontalAdvance(each.text()) for each in captions]
+    most = _WIDEST_ALIGNED * captions[0].fontMetrics().height() if captions else 0
+    widest = max((width for width in widths if width <= most), default=0)
+    for caption, width in zip(captions, widths, strict=True):
+        caption.setMinimumWidth(max(widest, width) + 1)
 
 
 class _Fold(QToolButton):

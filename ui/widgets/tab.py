@@ -124,7 +124,7 @@ class FormTab(Tab):
     makes the output.
     """
 
-    input_width = 24  # in line heights, so that it follows the font
+    input_width = 25  # in line heights, so that it follows the font
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

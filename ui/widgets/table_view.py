@@ -5,14 +5,13 @@ from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QTableView,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -20,7 +19,7 @@ from PySide6.QtWidgets import (
 from engine.blocks.content import NumberStyle, Table
 from engine.report.writers.clipboard import table_html, table_text
 from ui import theme
-from ui.widgets.basics import label, plain_tip, show_text
+from ui.widgets.basics import label, plain_tip, show_text, tool_button
 from ui.widgets.fields import screen_numbers
 
 Index = QModelIndex | QPersistentModelIndex
@@ -30,6 +29,7 @@ _NO_PARENT = QModelIndex()
 _MOST_VISIBLE_ROWS = 24
 _MEASURED_ROWS = 60
 _PADDING, _LEAST_PADDING = 10, 4
+_GAP = 12
 _WIDEST_TEXT = 460
 _EXACT_TIP = (
     "These exact figures could give away the results of a few students. Copies and reports have ranges in their "
@@ -52,15 +52,11 @@ class TableBlock(QWidget):
         super().__init__()
         self._title, self._note = label(look="caption"), label(look="muted")
         self.grid, self.mark = grid or TableGrid(), exact_mark()
-        copy = QToolButton()
-        copy.setText("Copy")
-        copy.setAutoRaise(True)
-        copy.setToolTip("Copy the table, to paste into Word or Excel")
-        copy.clicked.connect(lambda: copy_table(self.grid.table.published or self.grid.table, self.grid.numbers))
+        self._copy = tool_button("Copy", self._copy_whole, "Copy the table, to paste into Word or Excel")
         top = QHBoxLayout()
         top.addWidget(self._title, 1)
         top.addWidget(self.mark)
-        top.addWidget(copy)
+        top.addWidget(self._copy)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
@@ -73,11 +69,15 @@ class TableBlock(QWidget):
         self._title.setText(table.title)
         show_text(self._note, table.full_note)
         self.mark.setVisible(table.published is not None)
+        self._copy.setVisible(bool((table.published or table).rows))
         self.grid.put(table, numbers)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.grid.fit()
+
+    def _copy_whole(self) -> None:
+        copy_table(self.grid.table.published or self.grid.table, self.grid.numbers)
 
 
 def copy_table(table: Table, numbers: NumberStyle) -> None:
@@ -123,7 +123,8 @@ class TableGrid(QTableView):
                 usual = column.text(0.5, numbers) if column.kind == "proportion" else ""
                 widest = max(map(measure, (column.name, usual, *texts)))
                 width = min(max(widest, measure(group) // len(columns)), _WIDEST_TEXT)
-                self._widths.append(round(1.06 * width) + (0 if c else self.indent))  # emphasised cells are bold
+                bold = round(1.06 * width)  # as emphasised cells are
+                self._widths.append(bold + (self.gap_before(c) if c else self.indent))
             start += len(columns)
         self.fit()
         if len(table.rows) <= _MEASURED_ROWS:
@@ -134,6 +135,11 @@ class TableGrid(QTableView):
                 else:
                     self.setRowHeight(r, self.verticalHeader().defaultSectionSize())
         self.fit()
+
+    def gap_before(self, column: int) -> int:
+        """Give the pixels that keep a column of text clear of numbers on its left, which are aligned towards it."""
+        columns = self.table.columns
+        return _GAP if column and columns[column].kind == "text" and columns[column - 1].kind != "text" else 0
 
     def limit_rows(self, most: int) -> None:
         """Show at most this many rows, and scroll for the rest."""
@@ -178,6 +184,8 @@ class TableModel(QAbstractTableModel):
     def __init__(self, grid: TableGrid) -> None:
         super().__init__(grid)
         self._grid = grid
+        self._spacer = QPixmap(_GAP - 6, 1)  # Qt adds 3 pixels on each side
+        self._spacer.fill(Qt.GlobalColor.transparent)
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self._grid.table.rows)
@@ -197,6 +205,8 @@ class TableModel(QAbstractTableModel):
             return table.columns[c].text(table.rows[r][c], self._grid.numbers)
         if role == _Role.TextAlignmentRole:
             return _Align.AlignVCenter | (_Align.AlignLeft if table.columns[c].kind == "text" else _Align.AlignRight)
+        if role == _Role.DecorationRole and self._grid.gap_before(c):
+            return self._spacer
         if role == _Role.ToolTipRole and isinstance(value := table.rows[r][c], str) and len(value) > 40:
             return plain_tip(value)
         if role == _Role.BackgroundRole and (r, c) in table.emphasis:
@@ -230,6 +240,7 @@ class _Header(QHeaderView):
                 for c, column in members:
                     cell = QRect(self.sectionViewportPosition(c) + 3, bottom - line, self.sectionSize(c) - 6, line)
                     side = _Align.AlignLeft if column.kind == "text" else _Align.AlignRight
+                    cell.adjust(self._grid.gap_before(c), 0, 0, 0)
                     painter.drawText(cell, side | _Align.AlignVCenter, column.name)
                     if self.isSortIndicatorShown() and c == self.sortIndicatorSection():
                         self._mark_sorted(painter, cell)
