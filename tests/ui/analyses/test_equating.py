@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from engine.analyses.link.kind import LINKS
+from engine.analyses.link.kind import LINKS, usual_link
 from engine.analyses.results import Results
 from engine.analyses.year.matching import usual_link_of
 from engine.project.files.archive import save_project
@@ -66,6 +66,18 @@ def test_last_years_test_comes_from_its_project_and_the_link_is_named_for_its_te
     for _ in range(3):
         user.document.undo_stack.undo()
     assert user.document.project.tests[-1].id == new.id
+
+
+def test_selecting_a_test_turns_to_its_link(user):
+    items = students.mixed_form(count=10)
+    tests = [students.make(items).edited(name=name) for name in "ABCD"]
+    project = project_of(*tests).with_analysis(usual_link(*tests[:2])).with_analysis(usual_link(*tests[2:]))
+    user.document.edit("add tests", project)
+    page = user.tab("Equating")
+    for test, new in ((3, 3), (0, 1)):
+        user.document.select(tests[test])
+        user.settle()
+        assert page.tests.tests["new"].value() == tests[new].id
 
 
 def test_a_link_is_set_up_compared_with_the_vendors_and_made_a_test(user):

@@ -1,6 +1,5 @@
 """The page "One student's score", which says in plain words what a score shows."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication
 
@@ -44,8 +43,8 @@ class OneScorePage(FormTab):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        # A click on the page's name leaves the keys to the score. The arrow keys must still move among the pages.
-        if QApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+        # After a click on the page's name, the score can be typed at once. Arrow keys must still move among the pages.
+        if (clicked := QApplication.focusWidget()) and clicked.underMouse():
             self.score.setFocus()
 
     def _answer(self) -> None:

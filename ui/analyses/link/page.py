@@ -1,7 +1,7 @@
 """The page "Equating", which links two tests and shows at once what dropping an anchor does."""
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker
 
@@ -209,6 +209,7 @@ class LinkPage(CheckPage):
         add = button("Add the Linked Test", self.add_linked_test, tip)
         super().__init__(document, SUBJECT, add)
         self.add_button = add
+        self._seen: tuple[str, str | None] = ("", None)  # the ids of the test and the link that were last selected
         self.tests = self.add_section(TestsSection(document))
         tip = "Copy the test that shares most items with the selected one, without its students, and link the two"
         self.tests.add_to_heading(button("Add Last Year's…", self.add_last_years, tip), stretch=False)
@@ -220,10 +221,20 @@ class LinkPage(CheckPage):
         self.anchors.anchors.itemSelectionChanged.connect(lambda: self.show_result(SUBJECT.chosen(document)))
 
     def refresh(self) -> None:
+        self._follow_test()
         super().refresh()
         self.last_year_button.setVisible(
             bool(self.document.test.bank.items) and not SUBJECT.is_available(self.document)
         )
+
+    def _follow_test(self) -> None:
+        """Turn to the link of a test that has just been selected, unless a link has been selected as well."""
+        test, links = self.document.test, cast(list[Link], self.document.analyses(LINKS))
+        chosen = self.document.selected(links)
+        (test_before, link_before), self._seen = self._seen, (test.id, chosen and chosen.id)
+        own = [each for each in links if test.id in (each.old.test, each.new.test)]
+        if own and chosen not in own and test.id != test_before and chosen and chosen.id == link_before:
+            self.document.select(own[0])
 
     def show_result(self, link: Link) -> None:
         self.add_button.setEnabled(link.id != UNSAVED)

@@ -91,7 +91,7 @@ class MatchSection(AnalysisSection):
         self.same.put(test.id in comparison.same_standards)
 
     def arrange(self) -> None:
-        self.show_rows(self.link.count() > 1, self.link)
+        self.show_rows(bool(links_in(self.document.project)), self.link)
 
     def changes(self) -> dict[str, Any]:
         comparison, id_ = self.subject.chosen(self.document), self.document.test.id

@@ -242,8 +242,9 @@ class ClassificationView:
             errors = [Series("Standard error", along, np.interp(along, *given.T))]
             errors.append(Series("SEs entered", given[:, 0], given[:, 1], 1, "points"))
         accuracy = [Series("Accuracy", score, curve["accuracy"].to_numpy(), 2, "line" if len(score) > 1 else "points")]
+        unit = ", in raw points" if metric == "raw" else ""  # since the cuts may be known as scale scores
         panels = [
-            Panel("Standard error", axis, "Standard error", errors, marks, baseline=0),
+            Panel("Standard error", axis, f"Standard error{unit}", errors, marks, baseline=0),
             Panel("Chance of the true level", axis, "Probability", accuracy, marks, y_range=(0, 1)),
         ]
         description = "The standard error, and the chance of being placed in one's true level, along the scale."
