@@ -106,8 +106,9 @@ def _smoothed(theta: tuple[float, ...], shares: tuple[float, ...], normal: Norma
     points = grid(normal.limits)
     place = np.interp(theta, points, np.arange(len(points)))
     below, counts = np.floor(place).astype(np.intp), _AS_STUDENTS * np.array(shares)
-    binned = np.bincount(below, counts * (1 + below - place), len(points) + 1)
-    binned += np.bincount(below + 1, counts * (place - below), len(points) + 1)
+    binned = np.zeros(len(points) + 1)
+    np.add.at(binned, below, counts * (1 + below - place))
+    np.add.at(binned, below + 1, counts * (place - below))
     return fit(normal.limits, np.eye(len(points)), binned[:-1, None], np.array([normal.mean]), np.array([normal.sd]))
 
 

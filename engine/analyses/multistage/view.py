@@ -63,12 +63,17 @@ class PanelView:
         )
 
     def caution(self) -> str:
-        """Name a module that sends its higher scores to the easier of two modules, if there is one."""
-        modules = self.tables["modules"]
-        difficulty = dict(zip(modules["module"].tolist(), modules["difficulty"].tolist(), strict=True))
+        """Name a module that sends its higher scores to the easier of two modules, if there is one.
+
+        An easier module has both easier items and its information at lower θ. A few flat items can decide the first.
+        """
+        modules, information = self.tables["modules"], self.tables["information"]
+        curves = information.drop(columns="theta").to_numpy()
+        centres = information["theta"].to_numpy() @ curves / curves.sum(axis=0).clip(1e-300)
+        difficulty = dict(zip(modules["module"], np.column_stack([modules["difficulty"], centres]), strict=True))
         for module in self.panel.modules:
             for lower, higher in pairwise(module.next):
-                if difficulty[higher] < difficulty[lower]:
+                if (difficulty[higher] < difficulty[lower]).all():
                     return f"After “{module.name}”, higher scores go to “{higher}”, which is easier than “{lower}”."
         return ""
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
-
 from engine.analyses.comparison.kind import COMPARISONS
 from engine.analyses.comparison.settings import ComparedDesign, Comparison
 from engine.analyses.simulation.kind import SIMULATIONS
@@ -15,7 +13,7 @@ from ui.analyses.design import SamplingSection
 from ui.analyses.page import AnalysisPage, AnalysisSection, Subject
 from ui.document import Document
 from ui.widgets.fields import Choice
-from ui.widgets.tick_list import TickList
+from ui.widgets.tick_field import TickField
 
 
 def _lacking(project: Project, test: Test) -> tuple[str, str] | None:
@@ -43,9 +41,9 @@ class DesignsSection(AnalysisSection):
         super().__init__(document, SUBJECT, "Designs")
         self._offered: dict[ComparedDesign, str] = {}
         self.designs = self.add_row(
-            "", TickList("Designs to compare", "The test's forms and panels, and its studies' stopping rules")
+            "", TickField("Designs to compare", "The test's forms and panels, and its studies' stopping rules")
         )
-        self.designs.itemChanged.connect(lambda _: self._ticked())
+        self.designs.entered.connect(self._ticked)
         self.reference = self.add_field(
             "Against", Choice("The reference design", "Differences are taken from this one")
         )
@@ -60,12 +58,8 @@ class DesignsSection(AnalysisSection):
         offered = every_design(self.document.project, test)
         offered |= {entry: missing_text(entry) for entry in chosen if entry not in offered}
         ticked = [str(k) for k, entry in enumerate(offered) if entry in chosen]
-        with QSignalBlocker(self.designs):
-            if list(offered.items()) != list(self._offered.items()):
-                self._offered = offered
-                self.designs.offer((str(k), text) for k, text in enumerate(offered.values()))
-            self.designs.put(ticked)
-        self.designs.viewport().update()
+        self._offered = offered
+        self.designs.offer(((str(k), text) for k, text in enumerate(offered.values())), ticked)
         self.reference.offer((entry, offered[entry]) for entry in self._chosen())
         if chosen:
             self.reference.put(chosen[0])

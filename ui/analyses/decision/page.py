@@ -3,7 +3,6 @@
 from itertools import combinations
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.analyses.decision.kind import DECISIONS, classified_tests, usual_cut
@@ -17,7 +16,7 @@ from ui.analyses.page import AnalysisPage, AnalysisSection, Subject
 from ui.document import Document
 from ui.widgets.basics import button, label, plain_tip, row, show_text
 from ui.widgets.fields import Check, Choice, CountField, NumberField
-from ui.widgets.tick_list import TickList
+from ui.widgets.tick_field import TickField
 
 
 def _lacking(project: Project, _: Test) -> tuple[str, str] | None:
@@ -47,16 +46,14 @@ class ChoiceOfTests(_DecisionSection):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, SUBJECT, "Tests")
-        self.tests = self.add_row(
-            "", TickList("Tests in the decision", "Each one's first classification gives its errors", rows=6)
+        self.tests = self.add_field(
+            "", TickField("Tests in the decision", "Each one's first classification gives its errors", rows=6)
         )
-        self.tests.itemChanged.connect(lambda _: self.commit())
 
     def show_analysis(self, decision: Decision, test: Test) -> None:
         project, chosen = self.document.project, [each.test for each in decision.tests]
         ready = {each.id for each in classified_tests(project)}.union(chosen)
-        with QSignalBlocker(self.tests):
-            self.tests.offer(((each.id, each.name) for each in project.tests if each.id in ready), chosen)
+        self.tests.offer(((each.id, each.name) for each in project.tests if each.id in ready), chosen)
 
     def changes(self) -> dict[str, Any]:
         if not 0 < len(ticked := self.tests.value()) <= MAX_DECISION_TESTS:

@@ -4,7 +4,6 @@ import re
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QMenu
 
 from engine.analyses.multistage import editing
@@ -37,7 +36,7 @@ from ui.widgets.fields import (
     number_text,
     typed_number,
 )
-from ui.widgets.tick_list import TickList
+from ui.widgets.tick_field import TickField
 from ui.worker import wait_for
 
 
@@ -115,13 +114,11 @@ class ModuleSection(AnalysisSection):
     def __init__(self, document: Document, editor: PanelEditor) -> None:
         super().__init__(document, SUBJECT, "Module")
         self._editor = editor
-        self._texts: tuple[str, ...] = ()
         self.name = self.add_to_heading(self.watch(TextField("The module's name", "Click another in the diagram")))
         self.source = self.add_field("Items of", Choice("The module's form", "A form of Item Bank, or a list of ids"))
         tip = "The items' ids, with commas between them. A column from Excel can be pasted."
         self.ids = self.add_field("Ids", TextField("The module's items", tip))
-        self.routes = self.add_row("Goes to", TickList("The module's routes", "The modules that can follow this one"))
-        self.routes.itemChanged.connect(lambda _: self.commit())
+        self.routes = self.add_field("Goes to", TickField("The module's routes", "The modules that can follow it"))
         tip = "One between each two routes, with spaces between them. A score on a cut takes the harder route."
         self.cuts = self.add_field("Cuts", TextField("The module's routing cuts", tip, "Proposed"))
 
@@ -135,18 +132,13 @@ class ModuleSection(AnalysisSection):
         self.source.put(module.form)
         self.ids.put(", ".join(module.items))
         self.ids.setCursorPosition(0)
-        following = tuple(reversed(panel.names_in(module.stage + 1)))  # as in the diagram
-        with QSignalBlocker(self.routes):
-            if following != self._texts:
-                self._texts = following
-                self.routes.offer(zip(following, following, strict=True))
-            self.routes.put(panel.next_of(module))
-        self.routes.viewport().update()
+        following = reversed(panel.names_in(module.stage + 1))  # as in the diagram
+        self.routes.offer(((name, name) for name in following), panel.next_of(module))
         self.cuts.put("  ".join(map(number_text, module.cuts)))
 
     def arrange(self) -> None:
         self.show_rows(self.source.value() is None, self.ids)
-        self.show_rows(bool(self._texts), self.routes)
+        self.show_rows(self.routes.count() > 0, self.routes)
         self.show_rows(len(self.routes.value()) > 1, self.cuts)
 
     def applied(self, test: Test) -> Change:

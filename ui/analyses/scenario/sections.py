@@ -18,7 +18,7 @@ from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Document
 from ui.widgets.basics import add_action, label, menu_button, menu_text, plain_tip, row
 from ui.widgets.fields import Choice, NumberField, TextField
-from ui.widgets.tick_list import TickList
+from ui.widgets.tick_field import TickField
 
 _WAYS = [("points", "By points"), ("sems", "By SEMs"), ("percent", "To a target percent")]
 _UNITS = {
@@ -45,21 +45,6 @@ class _ScenarioSection(AnalysisSection):
     def part(self, test: Test) -> Any:
         return self.subject.chosen(self.document), [(t.id, t.name, t.cuts) for t in self.document.project.tests]
 
-    def add_ticks(self, ticks: TickList) -> TickList:
-        """Add a list, and apply the section whenever the analyst ticks in it."""
-        ticks.itemChanged.connect(lambda _: self.commit())
-        return self.add_row("", ticks)
-
-
-def _fill(ticks: TickList, options: Sequence[tuple[str, str]], ticked: Sequence[str]) -> None:
-    """Show the options and their ticks. A list that has them already keeps its place."""
-    with QSignalBlocker(ticks):
-        if ticks.property("options") == repr(options):
-            ticks.put(ticked)
-        else:
-            ticks.setProperty("options", repr(options))
-            ticks.offer(options, ticked)
-
 
 class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -80,7 +65,7 @@ class MoveSection(_ScenarioSection):
         tip = (
             "The cut at which each ticked level starts is moved. Where tests name a level differently, tick each name."
         )
-        self.levels = self.add_ticks(TickList("Levels whose cuts move", tip))
+        self.levels = self.add_field("", TickField("Levels whose cuts move", tip))
         tip = "Points are in each test's own cuts. The SEM is the conditional one at each cut."
         self.by = self.add_row("Move", Choice("How the cut moves", tip, _WAYS))
         self.by.entered.connect(self._choose_way)
@@ -99,7 +84,7 @@ class MoveSection(_ScenarioSection):
     def show_analysis(self, scenario: Scenario, test: Test) -> None:
         names = {name.casefold(): name for name in (*scenario.levels, *starting_levels(self.document.project.tests))}
         order = dict.fromkeys([*map(str.casefold, starting_levels(self.document.project.tests)), *names])
-        _fill(self.levels, [(names[key], names[key]) for key in order], [names[n.casefold()] for n in scenario.levels])
+        self.levels.offer([(names[key], names[key]) for key in order], [names[n.casefold()] for n in scenario.levels])
         self.by.put(scenario.by)
         self.amount.put(scenario.amount)
         self.name.put(scenario.name)
@@ -164,11 +149,11 @@ class TestsSection(_ScenarioSection):
         super().__init__(document, SUBJECT, "On these tests")
         more, self.menu = menu_button("Tick all tests, or those of one subject")
         self.add_to_heading(more, stretch=False)
-        self.tests = self.add_ticks(TickList("Tests whose cuts move"))
+        self.tests = self.add_field("", TickField("Tests whose cuts move"))
 
     def show_analysis(self, scenario: Scenario, test: Test) -> None:
         tests = [each for each in self.document.project.tests if each.cuts.values or each.id in scenario.tests]
-        _fill(self.tests, [(each.id, each.name) for each in tests], scenario.tests)
+        self.tests.offer([(each.id, each.name) for each in tests], scenario.tests)
         self.menu.clear()
         add_action(self.menu, "All Tests", partial(self._tick, [each.id for each in tests]))
         for word, ids in _by_word(tests).items():
@@ -178,8 +163,7 @@ class TestsSection(_ScenarioSection):
         return {"tests": self.tests.value()}
 
     def _tick(self, ids: list[str]) -> None:
-        with QSignalBlocker(self.tests):
-            self.tests.put(ids)
+        self.tests.put(ids)
         self.commit()
 
 

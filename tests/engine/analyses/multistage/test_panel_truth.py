@@ -12,6 +12,8 @@ from engine.analyses.classification.settings import Lee
 from engine.analyses.comparison.settings import Comparison
 from engine.analyses.multistage import editing
 from engine.analyses.multistage.settings import MultistagePanel
+from engine.analyses.multistage.view import PanelView
+from engine.blocks.content import NumberStyle
 from engine.errors import InputError
 from engine.irt.bank import Bank, Item
 from engine.model.test import Test
@@ -182,3 +184,21 @@ def test_too_many_paths_are_refused(reference):
     ]
     with pytest.raises(InputError, match="at most 100 paths"):
         result_of(test, MultistagePanel(name="P", modules=modules))
+
+
+@pytest.mark.parametrize(("flat", "warned"), [(0.2, False), (1.5, True)])
+def test_a_route_is_questioned_only_if_the_module_also_measures_lower(flat, warned):
+    slopes_and_places = {"r": (1, 0), "e": (1.5, -1), "e2": (flat, 3), "h": (1.5, 0.2), "h2": (1.5, 0.4)}
+    test = students.make([Item(id_, "2PL", 1.0, a, b) for id_, (a, b) in slopes_and_places.items()])
+    modules = [{"name": "R", "stage": 1, "items": ["r"], "cuts": [1]}]
+    modules += [{"name": name, "stage": 2, "items": [name, f"{name}2"]} for name in "eh"]
+    result = result_of(test, MultistagePanel(name="P", modules=modules))
+    assert bool(PanelView(test, "P", result, NumberStyle()).caution()) == warned
+
+
+def test_the_finding_names_the_form_on_which_raw_cuts_are_read(reference):
+    test, panel = reference
+    test = test.edited(forms={"A": [item.id for item in test.bank.items[:30]]}, cuts={"metric": "raw", "values": [20]})
+    result = result_of(test, panel)
+    assert students.true_score(test.bank.items[:30], np.array(result.details.true_cuts)) == pytest.approx([20])
+    assert "The cuts are raw scores on form “A”" in PanelView(test, "P", result, NumberStyle()).finding()
