@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from engine.assembly.settings import PASSAGE_PREFIX
 from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
-from engine.importing.layout import key
+from engine.importing.layout import headed, key
 from engine.importing.mapper import find_ids
 from engine.importing.reading import Reading, attribute_rows, read_item_table
 from engine.importing.table import FileTable
 
 _PASSAGE_IDS = ("stid", "stimid", "stimulusid", "passageid")
+_PASSAGE_NAMES = ("passage", "stimulus", "testlet", "set")
 
 
 def join_attributes(reading: Reading, companions: Sequence[InputFile]) -> None:
@@ -38,6 +39,14 @@ def join_attributes(reading: Reading, companions: Sequence[InputFile]) -> None:
 def passage_attribute(names: Sequence[str]) -> str | None:
     """Find the attribute whose name says that it holds each item's passage."""
     return next((name for name in names if key(name) in _PASSAGE_IDS), None)
+
+
+def blueprint_passages(names: Sequence[str], chosen: str | None, *, needed: bool) -> str | None:
+    """Find the attribute that marks the passages for a blueprint's file, unless one is `chosen`.
+
+    A name such as "Passage" may be that of a kind of passage, so it counts only if some rule has `needed` one.
+    """
+    return chosen or passage_attribute(names) or (headed(names, _PASSAGE_NAMES) if needed else None)
 
 
 def _join(reading: Reading, table: FileTable, column: str, wanted: list[str], prefix: str) -> None:

@@ -45,12 +45,15 @@ class BlueprintFile:
             raise InputError(f"{self._table.source} is in TestDesign's layout, which has no subjects or grades.")
         return wanted
 
-    def blueprint(self, bank: Bank, wanted: SubjectGrade = _UNSTATED) -> Blueprint:
-        """Read the blueprint, with rules that name this bank's attributes. Raises InputError."""
+    def blueprint(self, bank: Bank, wanted: SubjectGrade = _UNSTATED, passages: str | None = None) -> Blueprint:
+        """Read the blueprint, with rules that name this bank's attributes. Raises InputError.
+
+        `passages` is the attribute that marks the passages. By default it is found by its name.
+        """
         part = self.part(bank, wanted)
-        return (
-            self._consortium.blueprint(part, bank) if self._consortium else constraints.blueprint_in(self._table, bank)
-        )
+        if self._consortium:
+            return self._consortium.blueprint(part, bank, passages)
+        return constraints.blueprint_in(self._table, bank, passages)
 
 
 class Export(NamedTuple):

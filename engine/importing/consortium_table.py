@@ -14,7 +14,7 @@ from engine.assembly.attributes import Attributes
 from engine.assembly.settings import MAX_RULES, Amount, AnyRule, Blueprint, Condition, PassageSize, Unit
 from engine.csvtext import unguard
 from engine.errors import InputError, listed, located
-from engine.importing.attributes import passage_attribute
+from engine.importing.attributes import blueprint_passages
 from engine.importing.layout import key
 from engine.importing.table import FileTable
 from engine.irt.bank import Bank, Cell
@@ -69,7 +69,8 @@ class ConsortiumTable:
     """A table in the consortium's layout. `parts` are its subjects and grades, in order. Raises InputError."""
 
     def __init__(self, table: FileTable) -> None:
-        self._table, self._columns = table, _columns(table)
+        self._table = table
+        self._columns, self._others = _columns(table)
         self._rows: dict[SubjectGrade, list[int]] = {}
         spelling: dict[SubjectGrade, SubjectGrade] = {}
         for row, part in enumerate(self._part_of_each_row()):
@@ -88,17 +89,25 @@ class ConsortiumTable:
             raise InputError(f"{self._table.source} has no rules for {wanted}. {held}.")
         raise InputError(f'{self._table.source}: Give a "subject" and a "grade" beside "file". {held}.')
 
-    def blueprint(self, part: SubjectGrade, bank: Bank) -> Blueprint:
+    def blueprint(self, part: SubjectGrade, bank: Bank, passages: str | None) -> Blueprint:
         """Read one of the `parts`, and add the passages' own limits if the pool has them. Raises InputError."""
-        passages = passage_attribute(bank.attribute_names)
-        attributes = Attributes(bank.items, bank.attribute_names, passages)
         if len(self._rows[part]) >= MAX_RULES:
             raise InputError(f"{self._table.source}: A subject and grade can have at most {MAX_RULES - 1:,} rows.")
-        table, layout = self._table.rows(np.array(self._rows[part])), RowLayout(attributes, part)
+        table = self._table.rows(np.array(self._rows[part]))
+        units = table.text(self._columns["stim"]) if "stim" in self._columns else []
+        needed = any(_UNITS.get(key(unit)) == "passage" for unit in units)
+        passages = blueprint_passages(bank.attribute_names, passages, needed=needed)
+        attributes = Attributes(bank.items, bank.attribute_names, passages)
+        if unknown := [name for name in self._others if not _attribute(attributes, name)]:
+            raise InputError(
+                f'{table.source}: The column "{unknown[0]}" is not an attribute of the items, and is not in the '
+                f'consortium\'s layout, which has {", ".join(HEADINGS)}. Correct its heading, or call it "notes".'
+            )
+        layout = RowLayout(attributes, part, self._others)
         numbers = ("min", "max", "weight", _AT_LEAST)
         columns: dict[str, Sequence[Cell]] = {
             heading: table.cells(name) if heading in numbers else table.text(name)
-            for heading, name in self._columns.items()
+            for heading, name in (self._columns | {name: name for name in self._others}).items()
         }
         rules: list[AnyRule] = []
         for row in range(len(table)):
@@ -129,10 +138,11 @@ class ConsortiumTable:
 class RowLayout:
     """How the cells of a row stand for a rule, for one pool and one subject and grade.
 
-    `target` is the pool's UseTarget, or its Target in mathematics or if it has no UseTarget.
+    `target` is the pool's UseTarget, or its Target in mathematics or if it has no UseTarget. `others` are further
+    headings, each of which is an attribute's name.
     """
 
-    def __init__(self, attributes: Attributes, part: SubjectGrade) -> None:
+    def __init__(self, attributes: Attributes, part: SubjectGrade, others: Sequence[str] = ()) -> None:
         self._attributes, self._part = attributes, part
         self._wanted = {
             "claim": ("Claim",),
@@ -141,6 +151,7 @@ class RowLayout:
             _AT_LEAST: ("DOK",),
             "passage": ("Passage",),
             "short_answer": ("ShortAnswer",),
+            **{name: (name,) for name in others},
         }
 
     def rule(self, cells: dict[str, Cell]) -> Amount:
@@ -218,11 +229,12 @@ def is_consortium_table(table: FileTable) -> bool:
     return bool({"min", "max", "claim", "stim"} & set(table.keys)) and "type" not in table.keys
 
 
-def _columns(table: FileTable) -> dict[str, str]:
-    """Find the table's column for each of HEADINGS that it has. Raises InputError.
+def _columns(table: FileTable) -> tuple[dict[str, str], list[str]]:
+    """Find the table's column for each of HEADINGS that it has, and list the others that may hold conditions.
 
-    An unknown column that has entries is refused, since it may hold conditions that would otherwise be lost.
+    Raises InputError.
     """
+    others = []
     known = {key(heading): heading for heading in HEADINGS if heading != _AT_LEAST} | {"dokgte": _AT_LEAST}
     found: dict[str, str] = {}
     for name, text in zip(table.names, table.headings, strict=True):
@@ -232,13 +244,10 @@ def _columns(table: FileTable) -> dict[str, str]:
         if heading:
             found[heading] = name
         elif text and not key(text).startswith(("note", "comment", "remark")) and any(table.text(name)):
-            raise InputError(
-                f'{table.source}: The column "{text}" is not in the consortium\'s layout, which has '
-                f'{", ".join(HEADINGS)}. Correct its heading, or call it "notes".'
-            )
+            others.append(name)
     for heading in ("min", "max"):
         table.require(heading)
-    return found
+    return found, others
 
 
 def _attribute(attributes: Attributes, *wanted: str) -> str | None:

@@ -23,7 +23,7 @@ from engine.assembly.settings import (
 )
 from engine.csvtext import unguard
 from engine.errors import InputError, listed, located
-from engine.importing.attributes import passage_attribute
+from engine.importing.attributes import blueprint_passages
 from engine.importing.conditions import condition_text, parse_condition
 from engine.importing.layout import key
 from engine.importing.table import FileTable
@@ -51,13 +51,15 @@ _TYPE_NAMES = {
     "all or none": "AllOrNone",
 }
 _PASSAGE_WORDS = ("stimulus", "passage", "set", "testlet")
+_PER_PASSAGE = tuple(f"per{word}" for word in _PASSAGE_WORDS)
 _SUMMED = re.compile(r"([^,\[]+)(?:,(.*)|\[(.*)\])?", re.DOTALL)  # WORDS, or WORDS, DOK > 1, or WORDS[DOK > 1]
 
 
-def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
+def blueprint_in(table: FileTable, bank: Bank, passages: str | None) -> Blueprint:
     """Read a constraints file's table as a blueprint whose rules name this bank's attributes. Raises InputError.
 
-    As in TestDesign, items that name the same passage (STID) are given together.
+    As in TestDesign, items that name the same passage are given together. `passages` is the attribute that names it,
+    by default STID.
     """
     columns: dict[str, Sequence[Cell]] = {
         name: table.text(table.require(name)) for name in ("TYPE", "WHAT", "CONDITION")
@@ -72,7 +74,7 @@ def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
             columns[names[0]] = table.text(column)
     with suppress(InputError):  # `weight_notes` tells the user
         columns["WEIGHT"] = _weights(table)
-    passages = passage_attribute(bank.attribute_names)
+    passages = blueprint_passages(bank.attribute_names, passages, needed=_counts_passages(table))
     attributes = Attributes(bank.items, bank.attribute_names, passages)
     layout, rules = ConstraintLayout(attributes), []
     for row in range(len(table)):
@@ -80,6 +82,11 @@ def blueprint_in(table: FileTable, bank: Bank) -> Blueprint:
         with located(table.place(row) + (f" ({label})" if (label := cells.get("CONSTRAINT_ID")) else "")):
             rules.append(layout.rule(cells))
     return Blueprint(rules=tuple(rules), passages=passages if attributes.passage_ids else None)
+
+
+def _counts_passages(table: FileTable) -> bool:
+    units, conditions = (map(key, table.text(table.require(name))) for name in ("WHAT", "CONDITION"))
+    return any(unit in _PASSAGE_WORDS for unit in units) or any(each in _PER_PASSAGE for each in conditions)
 
 
 def weight_notes(table: FileTable) -> list[str]:
@@ -188,7 +195,7 @@ class ConstraintLayout:
             raise InputError(
                 f'TYPE must be Number, Sum, Mean, Enemy, Include, Exclude, AllOrNone or Order, not "{type_}".'
             )
-        per_passage = kind == "count" and key(condition) in [f"per{word}" for word in _PASSAGE_WORDS]
+        per_passage = kind == "count" and key(condition) in _PER_PASSAGE
         if (unit == "passage" or per_passage) and not self.attributes.passage_ids:
             raise InputError("This rule is about passages, but no item names one. Add the item attributes, with STID.")
         if per_passage and unit == "item":

@@ -107,7 +107,7 @@ def test_a_table_as_users_save_it_gives_the_same_rules(pool, read, text):
         ("item,2", "item,-2", 'line 2: "weight"'),
         ("stim,1", "testlets,1", 'line 3: "stim" must be item or stim'),
         (",ela,4,", ",ela,,", "line 5: This row has no grade"),
-        ("target", "standard", 'The column "standard" is not in'),
+        ("target", "standard", 'The column "standard" is not an attribute of the items'),
         ("dok>=", "dok", 'More than one column is headed "dok"'),
         (TABLE[TABLE.index("Reading") :], "", "no rules under the headings"),
     ],
@@ -225,3 +225,15 @@ def test_a_rule_that_a_layout_cannot_hold_is_named_with_the_reason(pool, layout,
 def test_what_a_file_leaves_to_the_pool_is_said(pool):
     losses = export_blueprint(Blueprint(rules=GRADE_3.rules[:1]), pool(), "consortium").losses
     assert ["marked by StimID" in losses[0], "the pool will add a rule" in losses[1]] == [True, True]
+
+
+def test_an_attribute_of_the_pool_can_head_a_column_and_mark_the_passages(tmp_path):
+    (tmp_path / "pool.csv").write_text("id,b,Strand,Passage,Unit\n1,0,Poetry,p,u\n2,1,Prose,q,u\n")
+    bank, path = load_bank(tmp_path / "pool.csv", D=1), tmp_path / "rules.csv"
+    path.write_text("strand,Min,Max\npoetry,1,2\n")
+    poetry = Amount(where=is_("Strand", "Poetry"), minimum=1, maximum=2)
+    assert BlueprintFile(path).blueprint(bank) == Blueprint(rules=(poetry,))
+    for text in ("stim,min,max\nstim,1,1\n", "TYPE,WHAT,CONDITION,LB,UB\nNumber,Item,Per Stimulus,1,1\n"):
+        path.write_text(text)
+        assert BlueprintFile(path).blueprint(bank).passages == "Passage"
+        assert BlueprintFile(path).blueprint(bank, passages="Unit").passages == "Unit"
