@@ -43,10 +43,11 @@ _FAMILIES = (
 # Words that make another test of a grade and subject, wherever they stand.
 _VERSIONS = frozenset({"spanish", "alt", "alternate", "braille", "paper", "retest", "interim", "practice"})
 
+_NUMERALS = ("i", "ii", "iii", "iv")
 _NUMBER_WORDS = (
     "one two three four five six seven eight nine ten eleven twelve",
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
-    "i ii iii iv",
+    " ".join(_NUMERALS),
 )
 _GRADE_OF = {
     **{word: str(n) for each in _NUMBER_WORDS for n, word in enumerate(each.split(), 1)},
@@ -58,9 +59,9 @@ _FIRST_TESTED_GRADE = 3  # "Math 2" is a course, and "Math 3" a grade
 # Words that say what a table holds, and not which test it is about.
 _CONTENTS = re.compile(
     rf"{_GRADE_WORD}|(item|param|parm|parameter|student|score|table|cut|cutscore|conversion|result|file|lookup)s?"
-    r"|rsss|rs|ss|rtos|raw|to|scaled?|scoring|scaling|constants|conv|lut|look|up|irt|ipar|calibration|bank|data|level"
-    r"|performance|achievement|operational|op|final|test|assessment|sheet|all|and|the|of|for|by|map|metadata|attributes"
-    r"|[isp]file|prm|par|ranges?|standards|appendix|extract|export|delivery|vendor|list|info|csem"
+    r"|rsss|rs|ss|rtos|raw|to|scaled?|scoring|scaling|constants|conv|lut|look|up|irt|ipar|calibration|bank|pool|data"
+    r"|level|performance|achievement|operational|op|final|test|assessment|sheet|all|and|the|of|for|by|map|metadata"
+    r"|attributes|[isp]file|prm|par|ranges?|standards|appendix|extract|export|delivery|vendor|list|info|csem"
 )
 _NUMBERINGS = re.compile(
     r"(?<![a-z])(?:(?:table|appendix) [a-z]?[.-]?\d+(?:[.-]\d+)?|(?:sheet|version|ver|rev|v) ?\d+(?:\.\d+)?)"
@@ -105,6 +106,7 @@ class Designation:
     form: str = field(default="", compare=False)
     says_grade: bool = field(default=False, compare=False)
     spellings: tuple[str, ...] = field(default=(), compare=False)  # the `words` in order, as they are to be shown
+    numeral: str = field(default="", compare=False)  # a course's number, if the name has it as a Roman numeral
 
     def __bool__(self) -> bool:
         return bool(self.grades or self.words)
@@ -126,14 +128,14 @@ class Designation:
 
     @property
     def title(self) -> str:
-        """A name for the test, such as "Grade 3 Mathematics" or "Algebra 1"."""
+        """A name for the test, such as "Grade 3 Mathematics" or "Algebra I"."""
         grades = "-".join(sorted(self.grades, key=lambda grade: grade.zfill(2)))
         subjects = [word for word in self.spellings if word in SUBJECTS]
         others = [word for word in self.spellings if word not in SUBJECTS]
         early = grades.isdigit() and int(grades) < _FIRST_TESTED_GRADE
         if grades and (self.says_grade or not (early or self.is_course)):
             return " ".join(["Grade", grades, *subjects, *others])
-        return " ".join(filter(None, [*(subjects or others), grades, *(others if subjects else ())]))
+        return " ".join(filter(None, [*(subjects or others), self.numeral or grades, *(others if subjects else ())]))
 
     def completed_by(self, other: Self) -> Self:
         """Add what the name around this one says, as a file's name is around a sheet's, if it supplies what is missing.
@@ -153,6 +155,7 @@ class Designation:
             form=self.form or other.form,
             says_grade=self.says_grade or (bool(grades) and other.says_grade),
             spellings=tuple(dict.fromkeys((*self.spellings, *added))),
+            numeral=other.numeral if grades else self.numeral,
         )
 
     def contradicts(self, other: Self) -> bool:
@@ -184,6 +187,7 @@ def designation(name: str) -> Designation:
         form[1].replace(" ", "").upper() if form else "",
         any(re.fullmatch(_GRADE_WORD, word) for word in said),
         tuple(dict.fromkeys(spellings)),
+        next((said[place].upper() for place in grades if len(grades) == 1 and said[place] in _NUMERALS), ""),
     )
 
 

@@ -11,9 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from ui.document import Document
 from ui.importing.delivery.start import choose_delivery
-from ui.project_files import ProjectFiles
-
-_PROJECTS = (".cutline", ".json")
+from ui.project_files import ProjectFiles, is_project
 
 
 class FileDrop(QObject):
@@ -64,7 +62,7 @@ class FileDrop(QObject):
 
     def _open(self, paths: list[Path]) -> None:
         self._window.activateWindow()
-        if len(paths) == 1 and paths[0].suffix.lower() in _PROJECTS:
+        if is_project(paths):
             self._files.open(paths[0])
         else:
             from ui.importing.dialog import ImportDialog

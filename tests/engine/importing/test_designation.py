@@ -16,7 +16,8 @@ from engine.importing.naming import named_test
         ("Grade 3 Mathematics", ["G3 Math RSSS", "MATH03_RS2SS", "Third Grade Maths (2)", "Table 7.1 Math Grade 3 v2"]),
         ("Grade 10 Science", ["SCI10 Item Parameters", "Science, grade 10.0", "sci_g10_3PL_final"]),
         ("Grade K Reading", ["Kindergarten Reading", "RDG_GK"]),
-        ("Algebra 1", ["Algebra I", "ALG1 Cuts"]),
+        ("Algebra 1", ["Algebra 1 pool", "ALG1 Cuts"]),
+        ("Algebra II", ["Algebra II items", "alg_ii"]),
         (
             "Grade 3 ELA 2027",
             ["G3_ELA_2027-04-05", "ELA 3 20270405", "ELA_03_04_05_2027", "ELA 3 4.5.2027", "ELA 3, May 4, 2027"],

@@ -306,7 +306,7 @@ def test_off_grade_items_and_content_strands_do_not_divide_a_tests_own_sheet(tmp
     items = items_of(MATH_3).rename(columns={"Reporting Category": "Content Area"}).assign(Grade=[3] * 40 + [4] * 8)
     course = items_of(MATH_4).assign(Grade=[8, 9] * 24, Subject="Math")
     tests = imported(workbook(tmp_path / "items.xlsx", math3=items, **{"Algebra I": course}))
-    assert {name: len(test.bank.items) for name, test in tests.items()} == {MATH_3.name: 48, "Algebra 1": 48}
+    assert {name: len(test.bank.items) for name, test in tests.items()} == {MATH_3.name: 48, "Algebra I": 48}
 
 
 def test_rows_of_another_subject_are_never_taken_for_the_sheets_own(tmp_path):

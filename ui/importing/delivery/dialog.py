@@ -174,5 +174,5 @@ class DeliveryDialog(QDialog):
 
 def _automatic(read: Sequence[str | None], chosen: str | None) -> str:
     """Word the choice that leaves a column to its headings. While that is in force, it names the columns `read`."""
-    found = listed(list(dict.fromkeys(name or "None" for name in read)), 2)
+    found = listed(list(dict.fromkeys(filter(None, read))), 2) or ("None" if read else "")
     return f"{found} (automatic)" if found and chosen is None else "Automatic"
