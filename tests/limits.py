@@ -19,7 +19,7 @@ ROWS = {
     "Rows of a table,": "importing.table.MAX_ROWS",
     "Rows of a file with": "importing.table.MAX_LONG_ROWS",
     "Responses in one": "importing.records.MAX_RECORD_LENGTH",
-    "Columns": "importing.table.MAX_COLUMNS",
+    "Columns": "importing.workbook.MAX_COLUMNS",
     "Cells in": "importing.table.MAX_CELLS",
     "Cells of a sheet": "importing.workbook.MAX_SHEET_CELLS",
     "Rows above": "importing.layout.MAX_TITLE_ROWS",

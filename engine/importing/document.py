@@ -20,9 +20,7 @@ from engine.importing.datafile import DataFile, is_data_file
 from engine.importing.layout import SAMPLE_ROWS, HiddenRows, find_separator
 
 MAX_BYTES = 400_000_000
-# The limit for tables other than those of students. A workbook of this size takes about a second to read, and its
-# rows cannot be counted any sooner.
-MAX_SMALL_BYTES = 100_000_000
+MAX_SMALL_BYTES = 100_000_000  # for tables other than those of students
 
 _CHUNK_ROWS = 500
 _AS_X = bytes(ord("\n" if byte in b"\r\n" else "x") for byte in range(256))
@@ -45,7 +43,8 @@ class InputFile:
         self.data_file = DataFile(name, content) if is_data_file(content) else None
         self.is_text = not (self.is_workbook or self.data_file)
         self.hidden_rows: HiddenRows | None = None  # hidden rows are read unless this is "leave out"
-        self._sheets = workbook.read_sheets(name, content) if self.is_workbook else {}
+        defer = most_bytes <= MAX_SMALL_BYTES  # a file of students is read now, so that its outline shows at once
+        self._sheets = workbook.read_sheets(name, content, defer=defer) if self.is_workbook else {}
         self._encoding = self._find_encoding() if self.is_text else ""
         if not (self._sheets or self.head or (self.data_file and self.data_file.names)):
             raise InputError(f"{name} is empty.")

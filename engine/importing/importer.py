@@ -36,10 +36,10 @@ from engine.importing.mapped import named_roles
 from engine.importing.questions import about_hidden_rows, about_part, apply_answers, equations, is_answered
 from engine.importing.reading import ItemFile, Reading
 from engine.importing.rows import RowProblem, find_problems, switched_off
-from engine.importing.table import FileTable, chosen_sheet
+from engine.importing.table import FileTable, chosen_sheet, require_rows
 from engine.importing.unscored import hold_unscored
 from engine.importing.weights import take_weights
-from engine.irt.bank import Bank, Source
+from engine.irt.bank import MAX_ITEMS, Bank, Source
 from engine.ordering import in_natural_order
 
 MAX_SPLITS = 200
@@ -107,7 +107,7 @@ class Importer:
             preview.questions.append(about_part("sheet", "The workbook has several.", document.sheets))
             if answers.sheet is None:
                 return
-        chosen_sheet(document, answers.sheet)
+        require_rows(document, chosen_sheet(document, answers.sheet), MAX_ITEMS)
         if hidden := document.hidden_count(answers.sheet) + sum(other.hidden_count() for other in companions):
             preview.questions.append(about_hidden_rows(hidden))
         file = ItemFile(document, answers.sheet, companions, answers)

@@ -13,11 +13,13 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 UNSAVED = 255  # in `Markup.marks`, a formula with no saved value
+LARGE_SHEET_ROWS = 5000  # a sheet with no more is read in no time, so `Markup.filled` is not relied on
 
 _LAST_ROW = 2**20  # Excel's
 _BLOCK_BYTES = 2**18
 _ZEROS = re.compile(r"(?:\[[^\]]*\])*#*(0{2,30})(?:_.)?(?:;.*)?")  # a number format such as 0000
 _REFERENCE = re.compile(rb"""\sr=["']([A-Z]{0,3})(\d{1,7})["']""")
+_BLANK_TEXT = re.compile(rb"<(?:\w+:)?(?:si\s*/>|t(?:\s[^>]*)?(?:/>|>(?:\s|\xc2\xa0)*<))")
 _ODS_MARKUP = re.compile(rb'visibility="|-spanned="|table:formula=|<text:p>0\d')
 
 
@@ -35,11 +37,16 @@ class Markup:
     """One sheet's hidden rows, merged cells and marked cells.
 
     `marks[column][row]` is UNSAVED, or the number of digits to which the cell's format pads it with zeros, or else 0.
+    The sheet has at least `height` rows and `width` columns up to its last cells with content, and `filled` rows that
+    are not blank. Those are known only in xlsx.
     """
 
     hidden: list[range] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     marks: dict[int, bytearray] = field(default_factory=dict)
+    height: int = 0
+    width: int = 0
+    filled: int = 0
 
     def mark(self, row: int, column: int, mark: int) -> None:
         """Set one cell's entry in `marks`."""
@@ -128,6 +135,11 @@ def _read_xlsx(archive: zipfile.ZipFile, sheets: Collection[str]) -> dict[str, M
             member = members["xl/" + target.casefold().removeprefix("/").removeprefix("xl/")]
             with archive.open(member) as stream:
                 found[name] = _XlsxScanner(stream).scan(digits, to_calculate)
+    shared = members.get("xl/sharedstrings.xml")
+    large = [each for each in found.values() if each.filled > LARGE_SHEET_ROWS]
+    if large and shared and _BLANK_TEXT.search(archive.read(shared)):
+        for each in large:
+            each.filled = 0  # any of the rows that were counted might hold only that text
     return found
 
 
@@ -140,6 +152,10 @@ class _XlsxScanner:
         self._prefix = (root and root[1]) or b""
         self._row_tag = b"<%srow" % self._prefix
         self._cell_tag = self._pattern(rb"<~c[\s/>]")
+        self._last_cell = self._pattern(
+            rb"""(?s).*<~c\s(?:[^>]*\s)?r=["']([A-Z]{1,3})(\d{1,9})["'][^>]*(?<!/)>(?!\s*</)"""
+        )
+        self._value = self._pattern(rb"<~[vt](?:\s[^>]*)?(?<!/)>\s*[^<\s]")
         self._rows_before = 0
 
     def scan(self, digits: dict[int, int], to_calculate: bool) -> Markup:
@@ -160,6 +176,7 @@ class _XlsxScanner:
         merged = self._pattern(rb"""<~mergeCell\s[^>]*ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})""")
         markup, zeros = Markup(), Markup()
         for block in self._blocks():
+            self._measure(block, markup)
             for found in hidden.finditer(block):
                 if block.startswith(self._row_tag, start := block.rfind(b"<", 0, found.start())):
                     row = self._row_at(block, start)
@@ -182,6 +199,14 @@ class _XlsxScanner:
             for row in (row for row, mark in enumerate(marks) if mark):
                 markup.mark(row, column, UNSAVED)
         return markup
+
+    def _measure(self, block: bytes, markup: Markup) -> None:
+        """Add a block's rows to the sheet's size. The size that a sheet states can be stale, and counts empty cells."""
+        rows = block.split(b"</%srow>" % self._prefix)
+        if last := [found.groups() for found in map(self._last_cell.match, rows) if found]:
+            markup.height = max(markup.height, int(last[-1][1]))
+            markup.width = max(markup.width, 1 + max(map(column_number, {letters for letters, _ in last})))
+        markup.filled += sum(map(bool, map(self._value.search, rows)))
 
     def _pattern(self, pattern: bytes) -> re.Pattern[bytes]:
         """Compile `pattern` with the sheet's namespace prefix in place of each ~."""

@@ -12,7 +12,8 @@ from engine.importing.document import InputFile
 from engine.importing.headings import Top
 from engine.importing.layout import SAMPLE_ROWS, headed, key
 from engine.importing.people import names_people
-from engine.importing.table import MAX_COLUMNS, read_top
+from engine.importing.table import read_top
+from engine.importing.workbook import MAX_COLUMNS
 from engine.irt.bank import Bank, Item
 from engine.numbers import parse_number
 from engine.settings import Settings

@@ -25,12 +25,11 @@ from engine.importing.document import MAX_SMALL_BYTES, Chunk, InputFile
 from engine.importing.headings import Top, find_top
 from engine.importing.layout import NO_HEADINGS, SAMPLE_ROWS, find_summary, key
 from engine.importing.markup import cell_name
-from engine.importing.workbook import NO_SAVED_VALUE, Sheet
+from engine.importing.workbook import MAX_COLUMNS, NO_SAVED_VALUE, Sheet
 from engine.numbers import MAYBE_THOUSANDS, MISSING, parse_number
 
 MAX_ROWS = 2_000_000
 MAX_LONG_ROWS = 10_000_000
-MAX_COLUMNS = 5_000
 MAX_CELLS = 30_000_000
 
 _ALL = slice(None)
@@ -236,6 +235,7 @@ def read_table(
     document = source if isinstance(source, InputFile) else InputFile.open(source, MAX_SMALL_BYTES)
     sheet = chosen_sheet(document, sheet)
     label = document.label(sheet)
+    require_rows(document, sheet, most_rows)
     top = read_top(document, sheet, (*expected, *(columns or ())), always_headed=always_headed)
     if top is None:
         raise InputError(f"{label} is empty.")
@@ -287,6 +287,13 @@ def read_long_table(document: InputFile, columns: Collection[str], sheet: str | 
     return read_table(
         document, sheet=sheet, columns=columns, most_rows=MAX_LONG_ROWS, coded=lambda heading: key(heading) in wanted
     )
+
+
+def require_rows(document: InputFile, sheet: str, most_rows: int) -> None:
+    """Raise InputError for a sheet that is known, without reading it, to have more than headings and `most_rows`."""
+    left_out = document.hidden_count(sheet) if document.hidden_rows == "leave out" else 0
+    if (found := document.sheet(sheet)) and found.known_rows - left_out > most_rows + 1:
+        raise InputError(f"{document.label(sheet)}: This table can have at most {most_rows:,} rows.")
 
 
 def read_top(

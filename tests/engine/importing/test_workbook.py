@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.importing import markup
+from engine.importing import markup, workbook
+from engine.importing.banks import load_bank
 from engine.importing.document import InputFile
 from engine.importing.table import read_table
-from tests.workbooks import ods_of, rewritten, with_hidden
+from tests.workbooks import ods_of, rewritten, with_hidden, xlsx
 
 XLS = Path(__file__).parents[2] / "data" / "tables" / "shown.xls"  # holds what `shown_xlsx` does
 
@@ -144,3 +145,45 @@ def test_merges_make_no_student_twice_and_no_number_up(tmp_path):
     assert read_table(path, columns=["theta"]).cells("theta") == [0.5, 1]
     with pytest.raises(InputError, match='cell B5: One number is merged across "b" and "c"'):
         read_table(path)
+
+
+@pytest.fixture
+def unread(monkeypatch):
+    """Makes the reading of any sheet's cells fail the test."""
+    monkeypatch.setattr(workbook.Sheet, "cells", property(lambda _: pytest.fail("The cells were read.")))
+
+
+def with_row(path, row, stated):
+    """A small table with one more row's XML, which claims to reach to the cell `stated`."""
+
+    def change(xml):
+        return re.sub(r'ref="A1:\w+"', f'ref="A1:{stated}"', xml).replace("</sheetData>", f"{row}</sheetData>")
+
+    return rewritten(xlsx(path, ["a", "b"], [1, 0], 3), change)
+
+
+@pytest.mark.parametrize(("cell", "limit"), [("XFD900000", "20,000,000 cells"), ("GJI9", "5,000 columns")])
+def test_a_stray_cell_is_refused_unread_whatever_size_the_sheet_states(tmp_path, unread, cell, limit):
+    row = f'<row r="{cell[3:]}"><c r="{cell}"><v>1</v></c></row>'
+    with pytest.raises(InputError, match=rf'sheet "Sheet1", reaches to .* \({cell}\), .* at most {limit}'):
+        InputFile.open(with_row(tmp_path / "stray.xlsx", row, "B4"))
+
+
+@pytest.mark.parametrize("cell", ["", '<c r="XFD900000" s="0"/>', '<c r="XFD900000" s="0"></c>'])
+def test_a_stale_size_and_formatted_empty_cells_do_not_count(tmp_path, cell):
+    path = with_row(tmp_path / "stale.xlsx", f'<row r="900000">{cell}</row>', "XFD900000")
+    assert read_table(path).text("a") == ["1"] * 3
+
+
+def test_too_many_rows_are_refused_unread(tmp_path, unread, monkeypatch):
+    monkeypatch.setattr("engine.importing.importer.MAX_ITEMS", 5500)
+    path = xlsx(tmp_path / "long.xlsx", ["a", "b"], [1, 0], 5501)
+    for read in (lambda: read_table(path, most_rows=5500), lambda: load_bank(path, D=1)):
+        with pytest.raises(InputError, match="at most 5,500 rows"):
+            read()
+
+
+def test_a_large_sheet_within_its_limit_is_read_and_its_rows_of_blank_text_do_not_count(tmp_path):
+    assert len(read_table(xlsx(tmp_path / "long.xlsx", ["a", "b"], [1, 0], 5500), most_rows=5500)) == 5500
+    path = with_hidden(tmp_path / "blank.xlsx", [["a", "b"], [1, 0], *[[" "]] * 5500], [])
+    assert len(read_table(path, most_rows=10)) == 1
