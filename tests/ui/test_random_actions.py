@@ -1,274 +1,162 @@
-"""Seeded random use of the real widgets. RANDOM_SEEDS ("first:last") and RANDOM_ACTIONS ask for a longer run."""
+"""Seeded random use of the window: all over it, on each page with a result, and in the largest dialogs.
+
+RANDOM_SEEDS ("first:last") and RANDOM_ACTIONS ask for a longer run.
+"""
 
 import os
-import random
 import shutil
-import sys
-import time
-import traceback
-from functools import partial
 
 import pytest
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QAbstractSlider,
-    QApplication,
-    QComboBox,
-    QGraphicsView,
-    QHeaderView,
-    QLineEdit,
-    QMenu,
-    QPushButton,
-    QScrollBar,
-    QTabBar,
-    QToolButton,
-    QWidget,
-    QWidgetAction,
-)
+from PySide6.QtWidgets import QApplication, QPushButton
 
 import resources
+from engine.analyses import KINDS
+from engine.analyses.results import Results
+from engine.blocks.content import Figure, Table
 from engine.project.files.archive import load_project, save_project
 from engine.project.files.migrations import current_format
 from tests import projects
-from ui import dialogs, recovery, worker
+from tests.deliveries import ELA_3, conversion_of, cuts_of, items_of, students_of, workbook
+from tests.ui.monkey import Monkey
+from ui import dialogs
+from ui.analyses import PANELS
+from ui.analyses.classification.one_score import OneScorePage
+from ui.analyses.simulation.segments_dialog import SegmentsDialog
+from ui.groups.dialog import GroupsDialog
+from ui.importing.delivery.dialog import DeliveryDialog
 from ui.widgets.fields import finish_typing
+from ui.workspace import TABS
 
-FIRST, LAST = map(int, os.environ.get("RANDOM_SEEDS", "0:1").split(":"))
+FIRST, LAST = map(int, os.environ.get("RANDOM_SEEDS", "0:0").split(":"))
 ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "120"))
-NUMBERS = ["0", "1", "2", "3", "5", "12", "40", "-1", "0.3", "0,8", "-0.5", "500", "1e9", "1e-9"]
-TEXTS = [*NUMBERS, "", " ", "x", "<b>&", "base"]
-PASTED = ["1\t2\n3\t4", "-1\n0\n1", "id\ta\tb\nq1\t1\t0", "=1+1", "\n\n", '"', "450\tLow\n500\tHigh"]
-TABLES = sorted((resources.ROOT / "examples").glob("*/*.csv"))
-# By a word in the file dialog's title, the examples' files that it can read.
-FITTING = {
-    "Items": "items",
-    "Steps": "passages",
-    "constraints": "constraints",
-    "Students": "students",
-    "Responses": "mathematics-students",
-    "Conversion": "conversion",
-}
-_Key, _LEFT, _CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
-_KINDS = (QAbstractButton, QLineEdit, QComboBox, QAbstractItemView, QTabBar, QAbstractSlider, QGraphicsView)
-# The manual has tests of its own, and the run ends by closing the window.
-_NOT_TRIGGERED = ("&Help", "E&xit")
-_KEYS = (_Key.Key_Tab, _Key.Key_Tab, _Key.Key_Backtab, _Key.Key_Escape, _Key.Key_Return, _Key.Key_Down, _Key.Key_F8)
+STAY = ACTIONS // 8  # the actions on one page or in one dialog
+PAGES = {f"{key}: {panel.title or panel.tab}": (key, panel) for key in KINDS for panel in PANELS[key]}
+OTHER_TABS = [title for title in TABS if all(panel.tab != title for _, panel in PAGES.values())]
+# A saved format's number, or an example's folder.
+STARTS = [1, current_format(), "groups", "reading", "state/checks", "summative", "three-designs", "state/years"]
+each_seed = pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
 
 
-class Monkey:
-    """Acts from a timer, so that it goes on inside dialogs, and never waits for a job."""
+class Visit:
+    """A project that is opened, used at random, and then checked."""
 
-    def __init__(self, user, seed, folder, monkeypatch):
-        self.window, self.rng, self.folder = user.window, random.Random(seed), folder
-        self.done, self.errors, self._acting_on, self._loop = [], [], [], QEventLoop()
-        pick = self.rng.choice
-        answers = {
-            "confirm": lambda *_: self.rng.random() < 0.7,
-            "choose": lambda _, __, ___, *options, **____: pick([*options, None]),
-            "ask_to_save": lambda *_: pick(["save", "discard", "cancel"]),
-            "ask_text": lambda *_: pick([*TEXTS, None]),
-            "ask_folder": lambda *_: folder,
-            "ask_open_path": self._path_to_open,
-            "ask_open_paths": lambda *question: list(filter(None, [self._path_to_open(*question)])),
-            "ask_save_path": lambda _, __, ___, kinds: folder / (pick("ab") + pick(list(kinds))),
-        }
-        for name, answer in answers.items():
-            monkeypatch.setattr(dialogs, name, answer)
-        monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
-        monkeypatch.setattr(sys, "excepthook", lambda *error: self._fail(error[1]))
-        monkeypatch.setattr(recovery, "_DELAY_MS", 300)
-        monkeypatch.setattr(user.document.background, "start", partial(self._slowly, user.document.background.start))
+    def __init__(self, user, start, folder, monkeypatch):
+        self.user, self.folder, self.monkeypatch = user, folder, monkeypatch
+        shutil.copy(start if start.suffix == ".cutline" else projects.saved_in(1), folder / "start.cutline")
+        document, self._beginnings = user.document, {}
+        document.changed.connect(lambda: self._beginnings.setdefault(document.results, document.project))
+        user.window.files.open(folder / "start.cutline" if start.suffix == ".cutline" else start)
+        user.window.activateWindow()
 
-    def run(self):
-        QTimer.singleShot(0, self._step)
-        self._loop.exec()
-
-    def _path_to_open(self, _, title, kinds):
-        if "cutline" in kinds:
-            return self.rng.choice(sorted(self.folder.glob("*.cutline")))
-        name = next((name for word, name in FITTING.items() if word in title and self.rng.random() < 0.8), "")
-        return self.rng.choice([path for path in TABLES if name in path.name])
-
-    def _slowly(self, start, message, work, *callbacks):
-        """A run lasts for a number of actions, so that they overtake it."""
-        until = len(self.done) + self.rng.choice([0, 5, 30, ACTIONS])
-
-        def slow(progress):
-            while len(self.done) < until:
-                progress.check()
-                time.sleep(0.02)
-            return work(progress)
-
-        return start(message, slow, *callbacks)
-
-    def _fail(self, error):
-        self.errors.append(f"After {self.done[-6:]}:\n{''.join(traceback.format_exception(error))}")
-
-    def _step(self):
-        top = QApplication.activeModalWidget() or self.window
-        finished = len(self.done) >= ACTIONS
-        if finished and top is self.window and not self._acting_on:
-            self._loop.quit()
-            return
-        QTimer.singleShot(self.rng.choice([0, 5, 5, 60]), self._step)
-        if top in self._acting_on:  # the window takes no input while it waits for a file
-            return
-        if not top.isActiveWindow():  # with no window manager, nothing gives the focus back after a dialog
-            top.activateWindow()
-        if isinstance(top, worker._WaitDialog) and self.rng.random() < 0.98:
-            return
-        self._acting_on.append(top)
-        try:
-            popup = QApplication.activePopupWidget()
-            if popup and popup.findChild(QWidgetAction) and self.rng.random() < 0.8:
-                self._act(popup)
-                return
-            if popup:
-                popup.close()
-            if top is not self.window and (finished or self.rng.random() < 0.02):
-                top.reject()
-            else:
-                self._act(top)
-        finally:
-            self._acting_on.pop()
-
-    def _act(self, top):
-        rng, chance = self.rng, self.rng.random()
-        usable = [w for w in top.findChildren(QWidget) if isinstance(w, _KINDS) and w.isVisible() and w.isEnabled()]
-        usable = [w for w in usable if not isinstance(w, QScrollBar)]
-        if rng.random() < 0.8:  # else most of the run would be spent on new, empty tests
-            usable = [w for w in usable if not self.window.tests.isAncestorOf(w)]
-        if top is self.window and chance < 0.1:
-            self._trigger([action for action in top.menuBar().actions() if action.text() != "&File"])
-        elif top is self.window and chance < 0.115:
-            self._trigger(top.menuBar().actions()[:1])
-        elif top is self.window and chance < 0.17:
-            self._trigger([action for action in top.menuBar().actions() if action.text() == "&Edit"])
-        elif top is self.window and chance < 0.19 and not top.document.background.job:
-            self.done.append("Run")
-            if run := next((w for w in usable if isinstance(w, QAbstractButton) and w.text() == "Run"), None):
-                run.click()
-            elif top.document.project.tests:
-                top.commands.run_everything()
-        elif 0.19 < chance < 0.25:
-            self.done.append((key := rng.choice(_KEYS)).name)
-            QTest.keyClick(top.focusWidget() or top, key)
-        elif usable:
-            bars = [w for w in usable if isinstance(w, QTabBar)]
-            doors = [w for w in usable if isinstance(w, QPushButton) and _leads_on(w)]
-            widget = rng.choice((bars if chance > 0.91 else doors if chance > 0.83 else []) or usable)
-            text = widget.text() if isinstance(widget, QAbstractButton) else ""
-            self.done.append(f"{type(widget).__name__} {widget.accessibleName() or text}")
-            widget.setFocus()
-            self._use(widget)
-
-    def _trigger(self, actions):
-        if actions := [a for a in actions if a.isEnabled() and a.isVisible() and a.text() not in ("", *_NOT_TRIGGERED)]:
-            action = self.rng.choice(actions)
-            self.done.append(action.text())
-            if menu := next((m for m in self.window.findChildren(QMenu) if m.menuAction() is action), None):
-                self._open(menu)
-            else:
-                action.trigger()
-
-    def _open(self, menu):
-        if menu.findChild(QWidgetAction):  # a panel, which the next actions use
-            menu.popup(QPoint())
-            return
-        menu.aboutToShow.emit()
-        self._trigger(menu.actions())
-
-    def _use(self, widget):
-        rng = self.rng
-        if isinstance(widget, QAbstractButton):
-            menu = widget.menu() if hasattr(widget, "menu") else None
-            split = isinstance(widget, QToolButton) and widget.popupMode() != widget.ToolButtonPopupMode.InstantPopup
-            self._open(menu) if menu and not (split and rng.random() < 0.5) else widget.click()
-        elif isinstance(widget, QLineEdit):
-            self._type(widget)
-        elif isinstance(widget, QComboBox):
-            QTest.keyClick(widget, rng.choice([_Key.Key_Down, _Key.Key_Down, _Key.Key_Up, _Key.Key_Home, _Key.Key_End]))
-        elif isinstance(widget, QTabBar):
-            QTest.mouseClick(widget, _LEFT, pos=widget.tabRect(rng.randrange(max(widget.count(), 1))).center())
-        elif isinstance(widget, QAbstractSlider):
-            QTest.keyClick(widget, rng.choice([_Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Home, _Key.Key_End]))
-        elif isinstance(widget, QGraphicsView | QHeaderView):
-            start, end = self._point(widget), self._point(widget)
-            QTest.mousePress(widget.viewport(), _LEFT, pos=start)
-            QTest.mouseMove(widget.viewport(), end := rng.choice([start, end]))
-            QTest.mouseRelease(widget.viewport(), _LEFT, pos=end)
-        else:
-            self._use_table(widget)
-
-    def _use_table(self, view):
-        rng, place = self.rng, self._point(view)
-        QTest.mouseClick(view.viewport(), _LEFT, rng.choice([Qt.KeyboardModifier.NoModifier] * 3 + [_CONTROL]), place)
-        deed = rng.choice(["edit", "edit", "edit", "paste", "copy", "delete", "space", "all", "menu"])
-        self.done[-1] += f" {deed}"
-        if not view.isVisible():
-            return
-        if deed == "edit":
-            QTest.keyClick(view, _Key.Key_F2)
-            if isinstance(editor := view.indexWidget(view.currentIndex()), QLineEdit):
-                self._type(editor)
-        elif deed == "menu":
-            view.customContextMenuRequested.emit(place)
-            if isinstance(menu := QApplication.activePopupWidget(), QMenu):
-                menu.close()
-            self._trigger((menu or view).actions())
-        elif deed in ("delete", "space"):
-            QTest.keyClick(view, _Key.Key_Delete if deed == "delete" else _Key.Key_Space)
-        else:
-            QApplication.clipboard().setText(rng.choice(PASTED))
-            QTest.keyClick(view, {"paste": _Key.Key_V, "copy": _Key.Key_C, "all": _Key.Key_A}[deed], _CONTROL)
-
-    def _type(self, field):
-        text = self.rng.choice(TEXTS)
-        self.done[-1] += f" {text!r}"
-        field.selectAll()
-        QTest.keyClick(field, _Key.Key_Delete)
-        QTest.keyClicks(field, text)
-        if self.rng.random() < 0.8:  # otherwise the next action finds it half typed
-            QTest.keyClick(field, _Key.Key_Return)
-
-    def _point(self, view):
-        size = view.viewport().size()
-        return QPoint(1 + self.rng.randrange(max(size.width(), 1)), 1 + self.rng.randrange(max(size.height(), 1)))
+    def use(self, seed, actions, page=None):
+        """Act at random, and then check the project and quit. Returns the monkey's count of where it acted."""
+        window, document, folder = self.user.window, self.user.document, self.folder
+        monkey = Monkey(self.user, seed, folder, self.monkeypatch)
+        monkey.run(actions, page)
+        if document.project.tests:
+            finish_typing()
+            save_project(folder / "end.cutline", document.project, document.results)
+            project, results = load_project(folder / "end.cutline")
+            assert (project, results.dropped) == (document.project, [])
+            window.commands.run_everything()
+        document.undo_stack.setIndex(0)
+        assert document.project == self._beginnings[document.results]
+        self.monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: "discard")
+        self.monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+        assert window.close()  # with whatever is still running
+        assert not monkey.errors, "\n".join(dict.fromkeys(monkey.errors))
+        assert not [*folder.rglob("*.tmp"), *folder.rglob("*.lock"), *folder.rglob("unsaved.cutline")]
+        return monkey.used
 
 
-def _leads_on(button):
-    """Into a dialog, or out of it with its edit made."""
-    return button.text().endswith("…") or button.text().replace("&", "") in ("OK", "Import")
+@pytest.fixture(scope="module")
+def not_run(tmp_path_factory):
+    """A saved project with an analysis of every kind, and no result."""
+    save_project(path := tmp_path_factory.mktemp("random") / "p.cutline", projects.every_kind(), Results())
+    return path
 
 
-@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
-def test_nothing_breaks_and_the_project_can_be_saved_and_undone(user, seed, tmp_path, monkeypatch):
-    start = shutil.copy(projects.saved_in(current_format() if seed % 5 else 1), tmp_path / "start.cutline")
-    if seed % 5 > 2:
-        start = resources.ROOT / "examples" / ("groups", "reading")[seed % 5 - 3] / "recipe.json"
-    document, beginnings = user.document, {}
-    document.changed.connect(lambda: beginnings.setdefault(document.results, document.project))
-    user.window.files.open(start)
-    user.window.activateWindow()
+@pytest.fixture
+def visit(user, tmp_path, monkeypatch):
+    return lambda start: Visit(user, start, tmp_path, monkeypatch)
+
+
+def select(document, analysis):
+    document.select(document.project.test(analysis.test or document.project.tests[1].id), analysis)
+
+
+def buttons(page):
+    return [each for each in page.findChildren(QPushButton) if each.isEnabled()]
+
+
+@pytest.mark.parametrize("seed", range(2 * FIRST, 2 * LAST + 2))
+def test_all_over_the_window(user, visit, seed):
+    start = STARTS[seed % len(STARTS)]
+    opened = visit(
+        projects.saved_in(start) if type(start) is int else resources.ROOT / "examples" / start / "recipe.json"
+    )
     tabs = user.window.workspace.tabs
     tabs.setCurrentIndex(seed % tabs.count())
-    monkey = Monkey(user, seed, tmp_path, monkeypatch)
-    monkey.run()
+    assert opened.use(seed, ACTIONS)
 
-    if document.project.tests:
-        finish_typing()
-        save_project(tmp_path / "end.cutline", document.project, document.results)
-        project, results = load_project(tmp_path / "end.cutline")
-        assert (project, results.dropped) == (document.project, [])
-        user.window.commands.run_everything()
-    document.undo_stack.setIndex(0)
-    assert document.project == beginnings[document.results]
-    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: "discard")
-    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
-    assert user.window.close()  # with whatever is still running
-    assert not monkey.errors, "\n".join(dict.fromkeys(monkey.errors))
-    assert not [*tmp_path.rglob("*.tmp"), *tmp_path.rglob("*.lock"), *tmp_path.rglob("unsaved.cutline")]
+
+@each_seed
+@pytest.mark.parametrize("name", PAGES)
+def test_on_each_page_of_each_kind_once_it_shows_a_result(user, visit, not_run, name, seed):
+    (key, panel), opened, document = PAGES[name], visit(not_run), user.document
+    of_kind = [each for each in document.project.analyses if each.kind == key]
+    assert of_kind, "every_kind() needs an analysis of this kind."
+    # The pages that explore a classification need students, which the project's second test has.
+    of_kind = [each for each in of_kind if each.test == document.project.tests[1].id and panel.title] or of_kind
+    select(document, analysis := of_kind[seed % len(of_kind)])
+    page = user.tab(panel.title or panel.tab)
+    if key == "reliabilities":
+        page.show_page("Reliability")
+    if isinstance(page, OneScorePage):
+        user.type(page.score, "500")
+    if hasattr(page, "run_button"):
+        page.run_button.click()
+    user.settle()
+    if panel is PANELS[key][0]:
+        assert document.results.current(document.project, analysis), user.told
+    if page.isVisible():  # a simulation's result shows on the Results tab
+        assert any(isinstance(block, Table | Figure) for block in page.output.blocks), user.text(page)
+    user.tab(panel.title or panel.tab)
+    assert opened.use(f"{name} {seed}", STAY, page)[panel.page]
+
+
+@each_seed
+@pytest.mark.parametrize("title", OTHER_TABS)
+def test_on_each_other_tab(user, visit, title, seed):
+    opened = visit(projects.saved_in(current_format()))
+    page = user.window.workspace.show_tab(title)
+    assert opened.use(f"{title} {seed}", STAY, page)[type(page)]
+
+
+def open_delivery(user, folder):
+    sheets = {"Cuts": cuts_of(ELA_3), "G3 ELA Items": items_of(ELA_3), "G3 ELA RSSS": conversion_of(ELA_3)}
+    user.answer("ask_open_paths", [workbook(folder / "vendor.xlsx", **sheets, **{"G3 ELA": students_of(ELA_3)})])
+    user.window.drop.choose_delivery()
+
+
+def open_groups(user, _):
+    user.document.select(user.document.project.tests[1])
+    next(each for each in buttons(user.tab("Cut Scores")) if each.text().startswith("Group Labels")).click()
+
+
+def open_segments(user, _):
+    select(user.document, next(each for each in user.document.project.analyses if each.name == "Structure"))
+    next(each for each in buttons(user.tab("CAT Simulation")) if each.accessibleName() == "Edit: Segments").click()
+
+
+DIALOGS = {DeliveryDialog: open_delivery, GroupsDialog: open_groups, SegmentsDialog: open_segments}
+
+
+@each_seed
+@pytest.mark.parametrize("dialog", DIALOGS)
+def test_in_each_large_dialog(user, visit, not_run, dialog, seed, tmp_path):
+    opened = visit(not_run)
+    DIALOGS[dialog](user, tmp_path)
+    user.qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), dialog), timeout=60_000)
+    user.settle()
+    assert opened.use(f"{dialog.__name__} {seed}", 2 * STAY)[dialog]
