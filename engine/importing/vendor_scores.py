@@ -17,7 +17,7 @@ from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
 from engine.importing.joining import joined_by_id
 from engine.importing.layout import headed, key
-from engine.importing.people import grouping, numbers, refuse, refuse_summary
+from engine.importing.people import grouping, groupings, numbers, refuse, refuse_summary
 from engine.importing.response_layout import (
     STUDENT_HEADINGS,
     ItemFinder,
@@ -104,9 +104,9 @@ def usual_columns(stated: ScoreColumns, headings: Sequence[str], beside: Sequenc
 
 
 def read_vendor_scores(
-    files: ScoreFiles, stated: ScoreColumns, bank: Bank, form: Sequence[str] | None
+    files: ScoreFiles, stated: ScoreColumns, bank: Bank, form: Sequence[str] | None, groups: Sequence[str] = ()
 ) -> tuple[Responses, VendorScores]:
-    """Read the responses, and the vendor's scores in the same order. Raises InputError.
+    """Read the responses with their `groups`, and the vendor's scores in the same order. Raises InputError.
 
     Two files that both lack ids are joined by the order of their rows.
     """
@@ -122,7 +122,8 @@ def read_vendor_scores(
         raise InputError("One column is chosen for two purposes.")
     id_column = found.layout.student if found.shape == "long" else columns.response_student
     own = list(wanted.values()) if not files.scores else [id_column] if id_column and found.shape != "long" else []
-    responses, rows, answered = read_response_rows(files.responses, bank, form, own, None, files.layout)
+    responses, rows, answered = read_response_rows(files.responses, bank, form, [*own, *groups], None, files.layout)
+    responses = replace(responses, groups=groupings(rows, groups, answered))
     if found.shape == "fixed":
         rows = _cut(files.responses, rows, own)
     table, place = rows, np.arange(len(rows))

@@ -161,7 +161,7 @@ def test_a_large_workbook_is_refused_before_its_rows_are_read(workbook, monkeypa
 
 
 def test_a_stray_cell_far_out_is_refused_before_the_sheet_is_read(workbook, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook_module, "CalamineWorkbook", None)
+    monkeypatch.setattr(workbook_module, "Sheet", None)
     for file in (workbook(Data=[[1], *[[]] * 4998, [None] * 4999 + [1]]), ods(tmp_path / "far.ods", 5000, 5000)):
         with pytest.raises(InputError, match="row 5,000 and column 5,000"):
             InputFile.open(file)
