@@ -68,6 +68,10 @@ class Responses(PersonTable):
         groups = tuple(each._replace(codes=each.codes[kept]) for each in self.groups)
         return replace(self, scores=self.scores[kept], groups=groups)
 
+    def sharing_scores(self, other: "Responses") -> Self:
+        """Hold the `other`'s matrix in place of an equal one, as when a file is read again with other groups."""
+        return replace(self, scores=other.scores) if np.array_equal(self.scores, other.scores) else self
+
     def with_ids(self, item_ids: tuple[str, ...]) -> Self:
         """Give the same rows under other item ids. The cached checksum is kept, since the ids are no part of it."""
         table = replace(self, item_ids=item_ids)
