@@ -4,12 +4,14 @@ Python's own collector runs on whichever thread allocates, and a Qt object that 
 """
 
 import gc
+import time
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
 _FEW_OBJECTS = 2000
-_MANY_OBJECTS = 60_000  # a pass over these takes about 20 ms
+_MANY_OBJECTS = 60_000
+_SLOW_SECONDS = 0.025
 _INTERVAL_MS = 100  # often, so that each pass is short: a report's figures leave much garbage
 _AWAY_MS = 20_000
 
@@ -17,7 +19,7 @@ _AWAY_MS = 20_000
 class GarbageCollector(QObject):
     """Switches off Python's collector, and from `start` onwards collects on a timer.
 
-    The window stalls during a pass, so once many objects have survived one they are frozen, and later passes skip them.
+    The window stalls during a pass, so whatever survives a slow one is frozen, and later passes skip it.
     A frozen object is still freed when its last reference goes. Frozen cycles wait for `collect_everything`, which is
     slow, and so is done while the user works in another program.
     """
@@ -52,8 +54,10 @@ class GarbageCollector(QObject):
     def _collect(self) -> None:
         young, passes, _ = gc.get_count()
         if young > _MANY_OBJECTS or (young > _FEW_OBJECTS and passes > 1):
+            # Counting the survivors with gc.get_objects would break any tuple that a worker is still building.
+            start = time.thread_time()
             gc.collect()
-            if len(gc.get_objects()) > _MANY_OBJECTS:
+            if time.thread_time() - start > _SLOW_SECONDS:
                 gc.freeze()
         elif young > _FEW_OBJECTS:
             gc.collect(0)

@@ -48,7 +48,9 @@ def test_the_window_comes_first_and_an_unexpected_error_is_told_and_logged(tmp_p
     assert "ZeroDivisionError" in log.read_text(encoding="utf-8")
 
 
-def test_many_lasting_objects_are_frozen_and_their_cycles_are_still_freed_in_the_end(user):
+def test_what_survives_a_slow_pass_is_frozen_and_its_cycles_are_freed_later(user, monkeypatch):
+    monkeypatch.setattr("ui.garbage._SLOW_SECONDS", -1)
+
     class Cycle:
         def __init__(self):
             self.itself = self
