@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from engine.analyses import KINDS
@@ -138,7 +138,7 @@ BY_ROW = {"assemblies", "writing_plans"}
 
 
 @pytest.mark.parametrize("key", KINDS)
-@settings(max_examples=2)
+@settings(max_examples=2, phases=[Phase.generate])  # a smaller seed is no simpler
 @given(seed=st.integers(0, 2**32))
 def test_the_result_is_the_same_after_all_of_these_changes(key, seed):
     rng = np.random.default_rng(seed)
