@@ -73,7 +73,7 @@ class BlueprintDialog(QDialog):
             button("Undo", partial(self._step_through_history, -1)),
             button("Redo", partial(self._step_through_history, 1)),
         )
-        tip = "Replace the rules by those of Smarter Balanced's blueprint table or TestDesign's constraints file."
+        tip = "Replace the rules by those of a table of limits, such as Smarter Balanced's, or of TestDesign's file."
         self.import_ = button("&Import…", self._import, tip)
         self.export = button("&Export", lambda: None, "Save the rules as a table that other programs read.")
         self.export.setMenu(layouts := QMenu(self))
@@ -236,7 +236,7 @@ class BlueprintDialog(QDialog):
         if not (file := ask_table(self, "Import a blueprint")):
             return
         with explaining_refusal(self, "The blueprint cannot be imported."):
-            if (imported := read_blueprint(self, file, self._bank)) is None:
+            if (imported := read_blueprint(self, file, self._bank, self._state.passages)) is None:
                 return
             if not self._state.entries or dialogs.confirm(self, f"Replace the present rules by those in {file.name}?"):
                 self._commit(_state_of(imported)._replace(passages=imported.passages or self._state.passages))

@@ -22,10 +22,10 @@ LAYOUTS: dict[Layout, str] = {
 _MOST_LOSSES = 8
 
 
-def read_blueprint(parent: QWidget, source: InputFile, bank: Bank) -> Blueprint | None:
+def read_blueprint(parent: QWidget, source: InputFile, bank: Bank, passages: str | None) -> Blueprint | None:
     """Read a blueprint, after asking for the subject and grade if the file has several. Raises InputError.
 
-    Returns None if the user cancels.
+    `passages` is the attribute that marks them, if one is chosen. Returns None if the user cancels.
     """
     file = wait_for(parent, f"Reading {source.name}", lambda _: BlueprintFile(source))
     if file.notes and not dialogs.confirm(parent, "Import the rules without their weights?", "\n\n".join(file.notes)):
@@ -38,7 +38,7 @@ def read_blueprint(parent: QWidget, source: InputFile, bank: Bank) -> Blueprint 
         if (name := dialogs.ask_item(parent, "Import a blueprint", "Which subject and grade?", list(by_name))) is None:
             return None
         part = by_name[name]
-    return wait_for(parent, f"Reading {source.name}", lambda _: file.blueprint(bank, part))
+    return wait_for(parent, f"Reading {source.name}", lambda _: file.blueprint(bank, part, passages))
 
 
 def write_blueprint(parent: QWidget, blueprint: Blueprint, bank: Bank, layout: Layout) -> None:

@@ -2,13 +2,11 @@
 
 from PySide6.QtWidgets import QToolButton
 
-from ui.widgets.basics import plain_tip
+from ui.widgets.basics import tool_button
 
 
 def symbol_button(symbol: str, name: str) -> QToolButton:
     """Make a flat button with one symbol. `name` is its tooltip, and what a screen reader says."""
-    made = QToolButton(autoRaise=True)
-    made.setText(symbol)
+    made = tool_button(symbol, lambda: None, name)
     made.setAccessibleName(name)
-    made.setToolTip(plain_tip(name))
     return made

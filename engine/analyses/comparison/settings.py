@@ -31,13 +31,20 @@ class ComparedDesign(Settings):
             raise ValueError('A design is either a "form", a "panel", or a "simulation" with an optional "stop".')
         return self
 
+    @property
+    def fixed_title(self) -> str:
+        """The title of a form or a panel. A form whose name says that it is one needs no word before it."""
+        if self.form is None:
+            return f"Multistage {self.panel}"
+        return self.form if "form" in self.form.casefold().split() else f"Form {self.form}"
+
 
 class Comparison(DesignStudy):
     """A comparison of each of the `designs` with the first.
 
     Forms are scored by `form_scoring`. By default that is "summed", the raw score, for a form that has a
-    conversion table or where the cuts are raw. Otherwise it is the comparison's estimator, or else the first
-    simulation's, or else EAP.
+    conversion table or where the cuts or the students' scores are raw. Otherwise it is the comparison's estimator, or
+    else the first simulation's, or else EAP.
     """
 
     kind = "comparisons"

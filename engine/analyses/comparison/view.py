@@ -77,7 +77,7 @@ class ComparisonView(PairedView[Comparison, ComparisonDetails]):
 def _name(entry: ComparedDesign, design: ComparedDescription) -> str:
     if entry.simulation:
         return f"{entry.simulation}, {stop_title(design.settings.stops[0])}"
-    return f"Multistage {entry.panel}" if entry.panel else f"Form {entry.form}"
+    return entry.fixed_title
 
 
 def _scoring(design: ComparedDescription) -> str:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from engine.analyses.kind import P
 from engine.analyses.simulation.kind import SIMULATIONS, default_grid, following_marks
 from engine.analyses.simulation.settings import PostHoc, Simulation
-from engine.assembly.settings import Blueprint
+from engine.assembly.settings import Blueprint, is_built_in
 from engine.classification.categories import CategoryRules
 from engine.errors import InputError, listed, located
 from engine.importing.consortium_table import SubjectGrade, pool_subject_grade
 from engine.model.marks import marked_off_grade
 from engine.model.test import Test
-from engine.references import ITEM, references_in
+from engine.references import ATTRIBUTE, ITEM, references_in
 from engine.settings import new_id
 
 if TYPE_CHECKING:
@@ -62,6 +62,13 @@ def _rules(
     if absent := [each.name for each in references_in(copied, {ITEM}) if each.name not in ids]:
         raise InputError(
             f"The blueprint names items that this test lacks: {listed(absent)}. Let each test keep its own blueprint."
+        )
+    named = dict.fromkeys(each.name for rules in copied.blueprints for each in references_in(rules, {ATTRIBUTE}))
+    absent = [name for name in named if name not in test.bank.attribute_names and not is_built_in(name)]
+    if absent and test.bank.items:
+        raise InputError(
+            f"The blueprint names attributes that this test's items lack: {listed(absent)}. Untick the test, or let "
+            "each test keep its own blueprint."
         )
     return {"blueprint": whole}
 

@@ -265,3 +265,11 @@ def test_under_a_weighted_rule_weights_are_edited_and_what_is_not_followed_is_na
     assert "Unfinished" in cell(dialog, 0, WORDS).data()
     user.type(dialog.editor.weight, "4")
     assert dialog.blueprint().rules[0].weight == 4
+
+
+def test_imported_rules_count_the_passages_that_the_editor_marks(user, tmp_path):
+    (tmp_path / "rules.csv").write_text("TYPE,WHAT,CONDITION,LB,UB\nNumber,Stimulus,,2,2\n")
+    dialog = opened(user, Blueprint(passages="strand"))
+    user.answer("ask_open_path", tmp_path / "rules.csv")
+    user.click(dialog.import_)
+    assert (dialog.blueprint().passages, cell(dialog, 0, SUPPLY).data()) == ("strand", "3 passages")

@@ -20,11 +20,9 @@ def adaptive_designs(project: Project, test: Test) -> dict[ComparedDesign, str]:
 
 def every_design(project: Project, test: Test) -> dict[ComparedDesign, str]:
     """Give a test's forms, panels and adaptive designs, with their titles."""
-    forms = {ComparedDesign(form=name): f"Form {name}" for name in test.forms}
-    panels = {
-        ComparedDesign(panel=each.name): f"Multistage {each.name}" for each in MULTISTAGE_PANELS.of(project, test)
-    }
-    return forms | panels | adaptive_designs(project, test)
+    fixed = [ComparedDesign(form=name) for name in test.forms]
+    fixed += [ComparedDesign(panel=each.name) for each in MULTISTAGE_PANELS.of(project, test)]
+    return {design: design.fixed_title for design in fixed} | adaptive_designs(project, test)
 
 
 def with_stop_named(entry: ComparedDesign, project: Project, test: Test) -> ComparedDesign:

@@ -14,7 +14,7 @@ from ui.analyses.design import SamplingSection
 from ui.analyses.page import AnalysisPage, AnalysisSection, Subject
 from ui.document import Document
 from ui.widgets.basics import row
-from ui.widgets.fields import Check, Choice, CountField, NumberField, interval
+from ui.widgets.fields import Check, Choice, CountField, NumberField, interval, put_pair
 
 _ACCURACY_AT_CUT, _SE_IN_SDS = 0.9, 0.35
 
@@ -61,8 +61,7 @@ class GoalSection(AnalysisSection):
         self.measure.put((goal.measure, goal.cut if goal.se is None else goal.metric))
         self.least.put(goal.accuracy or goal.reliability)
         self.most.put(goal.se)
-        for field, end in zip((self.low, self.high), goal.range or (None, None), strict=True):
-            field.put(end)
+        put_pair(self.low, self.high, goal.range)
 
     def arrange(self) -> None:
         ceiling = self.measure.value()[0] == "se"

@@ -25,7 +25,6 @@ class SimulationPage(AnalysisPage):
     """A page with a study's design and Run on the left, and its main curves on the right."""
 
     manual = "simulations.md"
-    input_width = 24
 
     def __init__(self, document: Document) -> None:
         size = label(look="muted", wrap=False)

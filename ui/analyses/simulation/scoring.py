@@ -10,7 +10,7 @@ from engine.model.test import Test
 from ui.analyses.simulation.section import STUDY, SimulationSection
 from ui.document import Change, Document
 from ui.widgets.basics import row
-from ui.widgets.fields import Check, Choice, CountField, NumberField, form_options, interval
+from ui.widgets.fields import Check, Choice, CountField, NumberField, form_options, interval, put_pair
 
 _ESTIMATORS: dict[Estimator, str] = {
     "MLE": "Maximum likelihood",
@@ -92,8 +92,7 @@ class OptionsSection(SimulationSection):
         self.error.put(getattr(simulation.start, "error", round(rough_population(test)[1] / 2, 6)))
         self.mean.put(simulation.prior and simulation.prior.mean)
         self.sd.put(simulation.prior and simulation.prior.sd)
-        for field, bound in zip((self.low, self.high), simulation.bounds or (None, None), strict=True):
-            field.put(bound)
+        put_pair(self.low, self.high, simulation.bounds)
         self.raw_form.offer(form_options(test.forms, "Automatic"))
         self.subscores.offer(form_options(test.bank.attribute_names, "None"))
         for key, field in self._plain().items():

@@ -60,7 +60,10 @@ def pool_finding(rows: SimulationTables, style: NumberStyle) -> str:
             f"The pool is {_verdict(whole)} for these students: its mean difficulty is {_gap(whole)} their "
             f"mean, and {SHARE.text(whole[f'students_{side}'], style)} of them are {side} nearly all of its items."
         )
-    if far := sorted((each for each in categories if abs(each[1]["gap"]) > FAR_SDS), key=lambda e: -abs(e[1]["gap"])):
+    far = sorted((each for each in categories if abs(each[1]["gap"]) > FAR_SDS), key=lambda e: -abs(e[1]["gap"]))
+    if found and len(far) == len(categories) > 1 and all(figures["gap"] * whole["gap"] > 0 for _, figures in far):
+        found.append(f"It is {_verdict(whole)} in every {rows.settings.subscores}.")
+    elif far:
         named = [f"“{name}” ({_gap(figures)})" for name, figures in far[:_MOST_NAMED]]
         named += [counted(len(far) - _MOST_NAMED, "other")] if len(far) > _MOST_NAMED else []
         found.append(f"By {rows.settings.subscores}, the items are far from the students' mean in {joined(named)}.")

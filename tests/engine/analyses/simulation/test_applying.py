@@ -6,6 +6,7 @@ from engine.analyses.simulation.applying import with_study_of
 from engine.analyses.simulation.kind import SIMULATIONS, default_grid
 from engine.errors import InputError
 from engine.importing.blueprints import BlueprintFile
+from engine.irt.bank import Bank
 from engine.irt.population import NormalPopulation
 from tests.analyses import project_of
 from tests.blueprints import is_
@@ -62,3 +63,11 @@ def test_rules_about_items_that_a_test_lacks_are_refused():
     study = cat(blueprint={"rules": [{"kind": "enemies", "where": is_("Item id", "i001", "gone")}]})
     with pytest.raises(InputError, match="Math 4: The blueprint names items that this test lacks: gone"):
         applied(project_with(study))
+
+
+def test_a_blueprint_is_not_given_to_a_test_that_lacks_its_attributes():
+    project = project_with(cat(blueprint=RULES))
+    bank = project.tests[2].bank
+    other = Bank(bank.items, tuple(f"Other {name}" for name in bank.attribute_names))
+    with pytest.raises(InputError, match=r"ELA 4: .* lack: Area"):
+        applied(project.with_test(project.tests[2].edited(bank=other)))

@@ -11,6 +11,7 @@ from engine.analyses.simulation.run import published_simulation
 from engine.analyses.simulation.settings import Simulation
 from engine.analyses.simulation.view import digest, levels
 from engine.analyses.simulation.view.conditional import theta_figure
+from engine.analyses.simulation.view.pool import pool_finding
 from engine.analyses.simulation.view.result import SimulationView
 from engine.blocks.content import Figure, NumberStyle, Paragraph, Table
 from engine.classification.ranges import Range, RangeRules
@@ -24,6 +25,7 @@ from tests import oracle
 from tests.analyses import project_of
 from tests.blocks import leaves
 from tests.blueprints import is_
+from tests.designs import cat, pool_test
 from tests.studies import LENGTH_10
 
 BANK = Bank(tuple(oracle.random_items(np.random.default_rng(1), 40)))
@@ -182,3 +184,10 @@ def test_findings_on_many_tests_keep_agreement_apart_from_accuracy():
     table = next(block for block in leaves(sections) if isinstance(block, Table) and block.title.startswith("Length"))
     cells = dict(zip((column.name for column in table.columns), table.rows[2], strict=True))
     assert cells["In true level"] is None and isinstance(cells["Level agreement"], Range)
+
+
+@pytest.mark.parametrize(("mean", "words"), [(-2, "It is hard in every Area."), (0, "in “Geometry” (")])
+def test_the_pools_finding_names_categories_only_where_they_differ(mean, words):
+    test = pool_test().edited(population={"mean": mean, "sd": 1})
+    project = project_of((test, cat(subscores="Area", simulees={"count": 50})))
+    assert words in pool_finding(SimulationView(test, compute(project, project.analyses[0])), NumberStyle())
