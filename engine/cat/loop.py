@@ -126,7 +126,8 @@ def administer(
         # Select and respond, by simulee.
         own_item = selector.pick(LoopStep(given - 1, simulees, row_of, aim, interim))
         own_response = batch.respond(simulees, own_item)
-        tests.items[:, given - 1][simulees], tests.responses[:, given - 1][simulees] = own_item, own_response
+        for record, values in ((tests.items, own_item), (tests.responses, own_response)):
+            record[:, given - 1][simulees] = values.astype(record.dtype)
 
         # Split the rows whose simulees responded differently, and update the estimates by row.
         parent, response, row_of = _branch(row_of, own_response, len(aim), condition.tables.items.categories)
@@ -150,25 +151,24 @@ def administer(
         complete, exhausted = (
             _by_row(flags, row_of, rows) for flags in (selector.complete(simulees), selector.exhausted(simulees))
         )
-        score = None
-        for number, stop in enumerate(stops):
-            reason = _reasons(stop, given, running[number], complete, exhausted, interim, theta)
-            if reason is None or not (ended := np.flatnonzero(reason)).size:
-                continue
-            if score is None:
-                score = theta if final is interim else final.theta(rows)
-            running[number, ended] = False
-            se = np.empty(rows)
-            se[ended] = final.se(ended, score[ended])
-            places = np.flatnonzero(reason[row_of] > 0)
-            who, row = simulees[places], row_of[places]
-            tests.theta[number][who], tests.se[number][who] = score[row], se[row]
-            tests.length[number][who], tests.reason[number][who] = given, reason[row]
-        if score is not None:
-            staying = np.flatnonzero(np.logical_or.reduce(running)[row_of])
-            if not staying.size:
-                break
+        reasons = np.zeros(running.shape, np.int8)
+        for stop, own_running, reason in zip(stops, running, reasons, strict=True):
+            _mark_ends(reason, stop, given, own_running, complete, exhausted, interim, theta)
+        ends = reasons > 0
+        if (ended := ends.any(axis=0)).any():
+            score, se, scored = theta if final is interim else final.theta(rows), np.empty(rows), np.flatnonzero(ended)
+            se[scored] = final.se(scored, score[scored])
+            places = np.flatnonzero(ended[row_of])
+            for number, reason in enumerate(reasons):
+                own = places[ends[number][row_of[places]]]
+                who, row = simulees[own], row_of[own]
+                tests.theta[number][who], tests.se[number][who] = score[row], se[row]
+                tests.length[number][who], tests.reason[number][who] = given, reason[row]
+            running &= ~ends
+            staying = running.any(axis=0)[row_of]
             simulees, row_of = simulees[staying], row_of[staying]
+            if not simulees.size:
+                break
 
         # Open off-grade items to those whose proficiency has just been settled.
         if (trigger := condition.trigger) and tests.opened is not None and trigger.can_open(given):
@@ -194,7 +194,8 @@ def _by_row(flags: Bools | None, row_of: Ints, rows: int) -> Bools | None:
     return by_row
 
 
-def _reasons(
+def _mark_ends(
+    reason: NDArray[np.int8],
     stop: StoppingRule,
     given: int,
     running: Bools,
@@ -202,24 +203,19 @@ def _reasons(
     exhausted: Bools | None,
     scorer: Scorer,
     theta: Floats,
-) -> NDArray[np.int8] | None:
-    """Give the `Reason` for which one rule ends each row's test after `given` items, or 0 where the test goes on.
+) -> None:
+    """Fill in the `Reason` for each row whose test one rule ends after `given` items.
 
-    Returns None if the rule can end no test at this length. A criterion only ends a test that is `complete`, which
-    means that it meets the blueprint as it stands.
+    A criterion only ends a test that is `complete`, which means that it meets the blueprint as it stands.
     """
-    shortest, longest = stop.shortest, stop.longest
-    if given > longest or (given < shortest and exhausted is None):
-        return None
-    reason = np.zeros(len(running), np.int8)
-    if given == longest:
+    if given == stop.longest:
         reason[running] = Reason.LONGEST
     elif exhausted is not None:
         reason[running & exhausted] = Reason.EXHAUSTED
-    if stop.criterion and given >= shortest:
+    if stop.criterion and given >= stop.shortest:
         rows = np.flatnonzero(running if complete is None else running & complete)
-        reason[rows[stop.criterion(scorer, rows, theta[rows])]] = Reason.CRITERION
-    return reason
+        if rows.size:
+            reason[rows[stop.criterion(scorer, rows, theta[rows])]] = Reason.CRITERION
 
 
 def _branch(row_of: Ints, response: Ints, rows: int, categories: int) -> tuple[Ints, Ints, Ints]:

@@ -14,7 +14,7 @@ from engine.irt.estimation import ScoringTables
 from engine.irt.grid import ThetaGrid
 from engine.irt.items import ItemSet
 
-_CHUNK_CELLS = 160_000
+_CHUNK_CELLS = 400_000
 _LEAST_LOG_RATIO = -80.0  # single precision underflows a little below this
 
 

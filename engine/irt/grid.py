@@ -104,17 +104,14 @@ class ThetaGrid:
         rising = slopes > 0 if rising is None else rising
         # Counting every function as rising before the low bound, and falling past the high one, makes a maximum at a
         # bound look like any other fall of the derivative.
-        rising[:, :_PAD] = True
-        rising[:, -_PAD:] = False
-        falls = np.zeros((count, points), bool)
-        np.greater(rising.ravel()[:-1], rising.ravel()[1:], out=falls.ravel()[:-1])
-        # Every row has a first fall, and few have more.
-        row, point = np.arange(count), falls.argmax(axis=1)
-        falls.ravel()[row * points + point] = False
-        further_row, further_point = np.divmod(np.flatnonzero(falls), points)
-        row, beside = np.append(row, further_row), np.append(point, further_point) - _PAD
+        for point in range(_PAD):
+            rising[:, point], rising[:, -1 - point] = True, False
+        falls = np.flatnonzero(rising.ravel()[:-1] > rising.ravel()[1:])  # every row has one, and few have more
+        row = falls // points
+        row_start = row * points
+        beside = falls - row_start - _PAD
         cell = beside.clip(0, self.cells - 1)
-        starts = row * points + cell
+        starts = row_start + cell
         window = _windows(slopes, starts)
         if less:  # multiplying by the positive denominator keeps the roots, and avoids the ratio's sharp turns
             window *= _windows(less[1], starts)
@@ -123,11 +120,12 @@ class ThetaGrid:
 
         theta = (cell + x + 0.5) * self.spacing + self.low
         theta[beside == self.cells] = self.high
-        if not further_row.size:
+        if len(falls) == count:
             return theta
 
         # Compare the maxima of each row that has several, by the integral of its derivative from the low bound.
-        competing = np.append(np.unique(further_row), np.arange(count, len(row)))
+        repeated = np.flatnonzero(row[1:] == row[:-1])
+        competing = np.union1d(repeated, repeated + 1)
         derivative = slopes[row[competing]]
         if less:
             derivative -= less[0][row[competing]] / less[1][row[competing]]
@@ -137,8 +135,10 @@ class ThetaGrid:
         height = x[competing] * _polynomial(integral, x[competing])
         height += np.einsum("ij,ij->i", derivative, self._area_to_middle[cell[competing]])
         ascending = competing[np.argsort(height, kind="stable")]
-        theta[row[ascending]] = theta[ascending]  # each row's highest is assigned last
-        return theta[:count]
+        best = np.empty(count)
+        best[row] = theta
+        best[row[ascending]] = theta[ascending]  # each row's highest is assigned last
+        return best
 
     @staticmethod
     def _roots(window: Floats, outside: Ints) -> Floats:
