@@ -1,7 +1,8 @@
 """The classification tables and their indices, from the chances of each level. Every method ends here."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -67,40 +68,48 @@ def rescaled(tables: JointTables, observed: Floats) -> JointTables:
     return JointTables(tables.accuracy * factor, tables.consistency * factor[:, None])
 
 
-def indices(tables: JointTables) -> Iterator[tuple[str, str, float]]:
+def indices(tables: JointTables) -> Iterator[tuple[str, str, Any]]:
     """Yield (stat, key, value) for each index of the tables, as classification.csv names them.
 
     Levels and cuts count from 1, and a rate with no denominator is NaN. False positives (observed above true) and false
     negatives are shares of all students.
+
+    Each value is a float. If the tables are stacks of n, shaped (levels, levels, n), it is an array of n.
     """
     accuracy, consistency = tables
     levels = len(accuracy)
     yield from _agreement("all", tables)
     for cut in range(1, levels):
-        sides = np.array([np.arange(levels) < cut, np.arange(levels) >= cut], dtype=float)
-        yield from _agreement(f"cut{cut}", JointTables(sides @ accuracy @ sides.T, sides @ consistency @ sides.T))
+        halves = (np.add.reduceat(np.add.reduceat(table, [0, cut]), [0, cut], axis=1) for table in tables)
+        yield from _agreement(f"cut{cut}", JointTables(*halves))
+    true, observed, first = accuracy.sum(axis=1), accuracy.sum(axis=0), consistency.sum(axis=1)
+    right, same = accuracy.diagonal().T, consistency.diagonal().T
+    by_level = {
+        "true_share": true,
+        "expected_share": observed,
+        "accuracy_given_true_level": _ratio(right, true),
+        "accuracy_given_observed_level": _ratio(right, observed),
+        "consistency_given_observed_level": _ratio(same, first),
+    }
     for k in range(levels):
-        key, true, observed = f"level{k + 1}", accuracy[k].sum(), accuracy[:, k].sum()
-        yield "true_share", key, true
-        yield "expected_share", key, observed
-        yield "accuracy_given_true_level", key, _ratio(accuracy[k, k], true)
-        yield "accuracy_given_observed_level", key, _ratio(accuracy[k, k], observed)
-        yield "consistency_given_observed_level", key, _ratio(consistency[k, k], consistency[k].sum())
+        for stat, values in by_level.items():
+            yield stat, f"level{k + 1}", values[k]
     for stat, row, table in (("acc_table", "t", accuracy), ("con_table", "o", consistency)):
-        for (i, j), value in np.ndenumerate(table):
-            yield stat, f"{row}{i + 1}_o{j + 1}", value
+        for i, j in product(range(levels), repeat=2):
+            yield stat, f"{row}{i + 1}_o{j + 1}", table[i, j]
 
 
-def _agreement(key: str, tables: JointTables) -> Iterator[tuple[str, str, float]]:
-    consistency = np.trace(tables.consistency)
-    chance = tables.consistency.sum(axis=0) @ tables.consistency.sum(axis=1)
-    yield "accuracy", key, np.trace(tables.accuracy)
+def _agreement(key: str, tables: JointTables) -> Iterator[tuple[str, str, Any]]:
+    consistency, level = tables.consistency.trace(), np.arange(len(tables.accuracy))
+    chance = (tables.consistency.sum(axis=0) * tables.consistency.sum(axis=1)).sum(axis=0)
+    above = level > level[:, None]
+    yield "accuracy", key, tables.accuracy.trace()
     yield "consistency", key, consistency
     yield "chance", key, chance
     yield "kappa", key, _ratio(consistency - chance, 1 - chance)
-    yield "false_positive", key, np.triu(tables.accuracy, 1).sum()
-    yield "false_negative", key, np.tril(tables.accuracy, -1).sum()
+    yield "false_positive", key, tables.accuracy[above].sum(axis=0)
+    yield "false_negative", key, tables.accuracy[above.T].sum(axis=0)
 
 
-def _ratio(part: float, whole: float) -> float:
-    return part / whole if whole > 1e-12 else np.nan
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return part / np.where(whole > 1e-12, whole, np.nan)

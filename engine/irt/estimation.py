@@ -165,7 +165,6 @@ class Scorer:
         self._totals = {
             name: np.empty((capacity, definition.table.shape[1])) for name, definition in definitions.items()
         }
-        self._chunk_rows = max(_CHUNK_CELLS // len(points), 1)
         self._moments = np.empty((3, 0))  # of each row's posterior, from the last call of `theta` for EAP
 
     def start(self, count: int) -> None:
@@ -229,13 +228,12 @@ class Scorer:
                 before(chunk)
                 self._integrate(totals["likelihood"][chunk], self._moments[:, chunk])
             return self._moments[1] / self._moments[0] + (grid.low + grid.high) / 2
-        score, rising = totals["score"][:count], np.empty((count, len(grid.points)), bool)
-        less = (totals["warm"], totals["information"]) if self.estimator == "WLE" else None
+        theta = np.empty(count)
         for chunk in self._chunks(count):
             before(chunk)
-            sides = (score[chunk] * less[1][chunk], less[0][chunk]) if less else (score[chunk], 0.0)
-            np.greater(sides[0], sides[1], out=rising[chunk])
-        return grid.maximise(score, less, rising)
+            less = (totals["warm"][chunk], totals["information"][chunk]) if self.estimator == "WLE" else None
+            theta[chunk] = grid.maximise(totals["score"][chunk], less)
+        return theta
 
     def log_information(self, rows: Ints, theta: Floats) -> Floats:
         """Give the log of the test information of some rows' items, each at its own theta."""
@@ -256,7 +254,8 @@ class Scorer:
         return 1 / np.sqrt(precision + (self.tables.prior.sd**-2 if self.estimator == "MAP" else 0))
 
     def _chunks(self, count: int) -> list[slice]:
-        return [slice(start, min(start + self._chunk_rows, count)) for start in range(0, count, self._chunk_rows)]
+        chunks = -(-count * len(self.tables.grid.points) // _CHUNK_CELLS)
+        return [slice(count * k // chunks, count * (k + 1) // chunks) for k in range(chunks)]
 
     def _adder(self, item: Ints, response: Ints, rows: Ints | None) -> Callable[[slice], None]:
         """Make the function that adds these responses to one chunk of the rows."""

@@ -89,19 +89,17 @@ class ThetaGrid:
         inside = [weights @ columns[cell : cell + _WINDOW] for cell in range(self.cells)]
         return np.concatenate([*inside, columns[None, _PAD + self.cells]])
 
-    def maximise(
-        self, slopes: Floats, less: tuple[Floats, Floats] | None = None, rising: Bools | None = None
-    ) -> Floats:
+    def maximise(self, slopes: Floats, less: tuple[Floats, Floats] | None = None) -> Floats:
         """Find the theta within the bounds at which each of n functions is highest, from their derivatives.
 
         Every local maximum is found, either where the derivative falls through zero or at a bound that the function
         climbs to. Where a function has several, integrating its derivative shows which is the highest.
 
         The derivatives are `slopes`, shaped (n, points). If `less` is a pair of such arrays, their ratio is subtracted,
-        as WLE needs. `rising` marks where the derivatives are positive, and is overwritten. It is required with `less`.
+        as WLE needs.
         """
         count, points = slopes.shape
-        rising = slopes > 0 if rising is None else rising
+        rising = slopes * less[1] > less[0] if less else slopes > 0
         # Counting every function as rising before the low bound, and falling past the high one, makes a maximum at a
         # bound look like any other fall of the derivative.
         for point in range(_PAD):

@@ -43,11 +43,10 @@ def crossed_levels(fold: Ints, row: Ints, column: Ints, levels: int) -> Floats:
 
 def level_replicates(counts: Floats) -> Replicates:
     """Compute every index from the counts of the two `JointTables`, shaped (FOLDS, 2, levels, levels)."""
+    stacked = np.moveaxis(replicates(counts), 0, -1)
     with np.errstate(invalid="ignore"):  # nobody may have taken a second test
-        shares = [each / each.sum(axis=(1, 2), keepdims=True) for each in replicates(counts)]
-        rows = [list(indices(JointTables(*each))) for each in shares]
-    values = np.array([[value for _, _, value in row] for row in rows])
-    return {(stat, key): values[:, k] for k, (stat, key, _) in enumerate(rows[0])}
+        shares = stacked / stacked.sum(axis=(1, 2), keepdims=True)
+    return {(stat, key): values for stat, key, values in indices(JointTables(*shares))}
 
 
 def level_columns(counts: Floats) -> Columns:
