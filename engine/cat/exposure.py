@@ -8,16 +8,22 @@ ceiling / s. A unit is a passage, or an item that belongs to no passage.
 Simulees are tested in waves, and the chances change only between waves, so that each wave can run in lock step. The
 first waves are a burn-in, whose tests enter no result.
 
-A blueprint can need a unit from a set in which all are ineligible. The test then prefers the one whose draw came
-nearest to making it eligible. Taking the most informative instead would put the same unit into all such tests, however
-low its chance.
+A blueprint can lean on a small set of units, as when every test needs one of four long passages. Independent draws
+would make none of them eligible for some tests, which must take one anyway, and two for others, which may take both. So
+the mean rate would stay above the ceiling. Such a set is drawn by systematic sampling (Madow, 1949) instead, which
+keeps each unit's chance but makes the number that are eligible as even as it can be.
+
+A test can still need a unit from a set in which all are ineligible. It then prefers the one whose draw came nearest to
+making it eligible. Taking the most informative instead would put the same unit into all such tests, however low its
+chance.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
+from engine.cat.design import Design
 from engine.cat.loop import AdministeredTests
 from engine.cat.settings import ExposureCeiling
 from engine.stats import rng
@@ -39,6 +45,8 @@ _KEPT = 0.6  # the share of the earlier counts that is kept after a wave of real
 # of a hundred items 0.02 over after 5,000 tests.
 _PAYBACK_WAVES = 1.5
 _LEAST_CHANCE = 0.01
+# A set is scarce if it has at most this many units, and a rule needs this share of what the ceiling lets it supply.
+_SCARCE_UNITS, _SCARCE_SHARE = 20, 0.5
 
 # For each unit's name, how many tests it was eligible for and how many it was given in, after the opening waves. Those
 # waves only bring the chances roughly right, so designs that differ a little can share these counts.
@@ -59,24 +67,23 @@ def units_given(tests: AdministeredTests, stop: int, unit_of: Ints) -> tuple[Int
 class ExposureControl:
     """Limit exposure by drawing, before each test, which items are eligible. A passage is drawn as one unit.
 
-    `unit_of[i]` is item i's unit, as an index into `unit_names`. `tests` is the number of simulees in the study. The
-    caller runs the `burn_in_waves`, and then tests the simulees in waves of `wave`. It calls `learn` after each wave of
-    the burn-in and, if the method `learns_in_use`, after each later one. A `trial` has the largest waves.
+    `tests` is the number of simulees in the study. The caller runs the `burn_in_waves`, and then tests the simulees in
+    waves of `wave`. It calls `learn` after each wave of the burn-in and, if the method `learns_in_use`, after each later
+    one. A `trial` has the largest waves.
     """
 
-    def __init__(
-        self, ceiling: ExposureCeiling, unit_of: Ints, unit_names: list[str], tests: int, *, trial: bool
-    ) -> None:
+    def __init__(self, ceiling: ExposureCeiling, design: Design, tests: int, *, trial: bool) -> None:
         self.burn_in_waves = _BURN_IN_WAVES[ceiling.rule]
         self.learns_in_use = ceiling.rule == "eligibility"
         self.wave = _WAVE_SIZES[1] if trial else int(np.clip(-(-tests // _WAVES), *_WAVE_SIZES))
-        self._ceiling, self._unit_of = ceiling.max_rate, unit_of
+        self._ceiling, self._unit_of = ceiling.max_rate, design.unit_of
+        self._scarce = _scarce_sets(design, ceiling.max_rate)
         if not self.learns_in_use:  # nothing will correct the calibration's error later, so it aims that much lower
             self._ceiling -= min(np.sqrt(self._ceiling * (1 - self._ceiling) / _CALIBRATION_TESTS), self._ceiling / 10)
-        self._names = unit_names
-        self._unit_keys = rng.text_keys(f"eligible {name}" for name in unit_names)
-        self._chance = np.full(len(unit_names), min(_FIRST_CHANCE * ceiling.max_rate, 1))
-        self._eligible, self._given, self._excess = np.zeros((3, len(unit_names)))
+        self._names = names = [*design.tables.items.ids, *(f"passage {name}" for name in design.passages)]
+        self._unit_keys = rng.text_keys(f"eligible {name}" for name in names)
+        self._chance = np.full(len(names), min(_FIRST_CHANCE * ceiling.max_rate, 1))
+        self._eligible, self._given, self._excess = np.zeros((3, len(names)))
 
     def draw(self, keys: rng.Keys) -> Ineligibility:
         """Draw the eligibility of the simulees with these keys, shaped (simulees, items).
@@ -117,7 +124,37 @@ class ExposureControl:
     def _ineligibility(self, keys: rng.Keys) -> Ineligibility:
         """Draw as `draw` does, but by unit, shaped (simulees, units)."""
         limited = np.flatnonzero(self._chance < 1)
-        ratio = rng.uniform(keys[:, None] + self._unit_keys[limited]) / self._chance[limited]
-        by_unit = np.zeros((len(keys), len(self._chance)), np.float32)
-        by_unit[:, limited] = np.where(ratio >= 1, ratio, 0)
-        return by_unit
+        ratio = np.zeros((len(keys), len(self._chance)))
+        ratio[:, limited] = rng.uniform(keys[:, None] + self._unit_keys[limited]) / self._chance[limited]
+        for units in self._scarce:
+            ratio[:, units] = _systematic(keys, self._unit_keys[units], self._chance[units]) / self._chance[units]
+        return np.where(ratio >= 1, ratio, 0).astype(np.float32)
+
+
+def _scarce_sets(design: Design, ceiling: float) -> list[Ints]:
+    """List the small sets of units that the blueprints lean on. Of two that overlap, the smaller is kept."""
+    needed = []
+    for segment, placed in zip(design.segments, design.placed, strict=True):
+        if (compiled := segment.compiled) and segment.assembler:
+            rows, unit_of = compiled.binding, design.unit_of[placed.items]
+            passage, first_item = np.unique(compiled.passage_of, return_index=True)
+            unit_of_column = np.append(unit_of, unit_of[first_item[passage >= 0]])
+            tight = rows.counting & (rows.lower >= _SCARCE_SHARE * ceiling * rows.sizes)
+            needed += [np.unique(unit_of_column[rows.columns(row)]) for row in np.flatnonzero(tight)]
+    scarce: list[Ints] = []
+    for units in sorted(needed, key=len):
+        if 1 < len(units) <= _SCARCE_UNITS and not any(np.isin(units, other).any() for other in scarce):
+            scarce.append(units)
+    return scarce
+
+
+def _systematic(keys: rng.Keys, unit_keys: rng.Keys, chance: Floats) -> Floats:
+    """Draw uniform numbers, shaped (simulees, units), of which as even a count as possible are below their `chance`.
+
+    For each simulee, the chances are laid end to end in a random order, under points that are 1 apart from a random
+    start. A unit's number is the distance from its own beginning to the next point.
+    """
+    order = rng.uniform(keys[:, None] + unit_keys).argsort(axis=1)
+    beginning = np.empty(order.shape)
+    np.put_along_axis(beginning, order, chance[order].cumsum(axis=1) - chance[order], axis=1)
+    return (rng.uniform(keys + unit_keys.sum())[:, None] - beginning) % 1

@@ -144,10 +144,7 @@ class Schedule:
         """
         ceiling, simulees = self.study.settings.exposure, self.simulees
         assert isinstance(ceiling, ExposureCeiling)
-        names = [*self.tables.items.ids, *(f"passage {name}" for name in design.passages)]
-        exposure_control = ExposureControl(
-            ceiling, design.unit_of, names, len(simulees), trial=self._opening is not None
-        )
+        exposure_control = ExposureControl(ceiling, design, len(simulees), trial=self._opening is not None)
         skipped = OPENING_WAVES if self._opening else 0
         if self._opening:
             exposure_control.resume(self._opening)

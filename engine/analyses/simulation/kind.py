@@ -142,7 +142,7 @@ class SimulationKind(Kind[Simulation, SimulationInputs, SimulationDetails]):
         return SimulationInputs(test=data, settings=study)
 
     def version(self, inputs: SimulationInputs) -> int:
-        return 4
+        return 5
 
     def check(self, inputs: SimulationInputs) -> float:
         from engine.analyses.simulation.run import study_of

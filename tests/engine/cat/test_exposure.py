@@ -43,7 +43,7 @@ def test_a_ceiling_holds_and_costs_no_more_than_it_must(rule, simulees):
 
 
 @pytest.mark.parametrize("unit", ["item", "passage"])
-def test_a_ceiling_holds_where_all_that_a_rule_allows_are_often_ineligible(unit):
+def test_a_ceiling_holds_where_a_rule_needs_all_that_a_few_units_can_supply(unit):
     """Every test needs one of four scarce units. All are in demand, and the first most of all."""
     size = 3 if unit == "passage" else 1
     scarce = [
@@ -58,11 +58,14 @@ def test_a_ceiling_holds_where_all_that_a_rule_allows_are_often_ineligible(unit)
         stops=[{"rule": "length", "items": 5}],
         blueprint=Blueprint(rules=[rule], passages="passage" if unit == "passage" else None),
         attribute_names=NAMES,
-        exposure={"rule": "eligibility", "max_rate": 0.26},
+        exposure={"rule": "eligibility", "max_rate": 0.25},
     )
     tables = simulate(design)
     assert "forced" not in tables
-    assert tables["exposure"]["rate"].max() <= 0.3
+    rates = tables["exposure"].query("unit == @unit").set_index("id")["rate"].filter(regex="^[SP]")
+    assert len(rates) == 4
+    assert rates.mean() <= 0.256  # with independent draws, so many tests take two that it is 0.27
+    assert rates.max() <= 0.27
 
 
 def test_a_grid_simulees_trace_under_a_ceiling_is_the_test_that_was_logged():
