@@ -68,8 +68,8 @@ class ExposureControl:
     """Limit exposure by drawing, before each test, which items are eligible. A passage is drawn as one unit.
 
     `tests` is the number of simulees in the study. The caller runs the `burn_in_waves`, and then tests the simulees in
-    waves of `wave`. It calls `learn` after each wave of the burn-in and, if the method `learns_in_use`, after each later
-    one. A `trial` has the largest waves.
+    waves of `wave`. It calls `learn` after each wave of the burn-in and, if the method `learns_in_use`, after each
+    later one. A `trial` has the largest waves.
     """
 
     def __init__(self, ceiling: ExposureCeiling, design: Design, tests: int, *, trial: bool) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, chunks_of
 from engine.assembly.attributes import Attributes
 from engine.cat.layout import passage_sets
 from engine.cat.study import Study
@@ -67,8 +67,8 @@ class FieldTestPlan:
 
     def place(self, keys: rng.Keys, items: NDArray[np.int32], length: Ints) -> Placement:
         """Place the field-test items of the simulees with these `keys`, whose tests are the first `length` `items`."""
-        size = max(_CHUNK_CELLS // max(len(self._size), self._passage_count, items.shape[1] * self.settings.items), 1)
-        chunks = (slice(start, start + size) for start in range(0, len(keys), size))
+        width = max(len(self._size), self._passage_count, items.shape[1] * self.settings.items)
+        chunks = chunks_of(len(keys), width, _CHUNK_CELLS)
         parts = [self._place(keys[chunk], items[chunk], length[chunk]) for chunk in chunks]
         return Placement(*map(np.concatenate, zip(*parts, strict=True)))
 

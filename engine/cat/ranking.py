@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, chunks_of
 from engine.cat.selection import Values, information_bins
 from engine.irt.estimation import ScoringTables
 from engine.irt.grid import ThetaGrid
@@ -72,7 +72,7 @@ class MaximumInformation:
         share = np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)  # so that no value rounds to 0
         row_start = np.arange(0, available.size, available.shape[1])[:, None]
         head, place = self._candidates[:, : given + 1].copy(), bin_ * self._candidates.shape[1]
-        for chunk in _chunks(len(theta), given + 1):
+        for chunk in chunks_of(len(theta), given + 1, _CHUNK_CELLS):
             entries = head.take(bin_[chunk], axis=0)
             entries += row_start[chunk]
             place[chunk] += available.take(entries).argmax(axis=1)
@@ -80,7 +80,7 @@ class MaximumInformation:
 
         close = np.flatnonzero(self._lead.take(place) + self._lead_change.take(place) * share < 0)
         candidates, left, change = self._heads(self._width[given])
-        for chunk in _chunks(len(close), self._width[given]):
+        for chunk in chunks_of(len(close), self._width[given], _CHUNK_CELLS):
             tests = close[chunk]
             own_bin = bin_[tests]
             information = change.take(own_bin, axis=0)
@@ -89,11 +89,6 @@ class MaximumInformation:
             information *= available.take(candidates.take(own_bin, axis=0) + row_start[tests])
             best[tests] = candidates[own_bin, information.argmax(axis=1)]
         return best
-
-
-def _chunks(count: int, width: int) -> list[slice]:
-    size = _CHUNK_CELLS // width
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _lead(values: Values) -> Values:

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, even_slices
 from engine.cat.design import Design, paths_of, tables_for
 from engine.cat.exposure import OPENING_WAVES, ExposureControl, OpeningCounts
 from engine.cat.loop import AdministeredTests, StudyCondition, administer
@@ -132,8 +132,8 @@ class Schedule:
         count = len(cohort)
         tests = count + self.study.retest if cohort is self.simulees else count
         alone = len(self.study.settings.estimators) * len(self.designs) == 1
-        batches = min(max(-(-tests // design.batch_size), 2 if alone and tests > _SPLIT_FROM else 1), count)
-        return (_Part(cohort, np.arange(count * k // batches, count * (k + 1) // batches)) for k in range(batches))
+        batches = max(-(-tests // design.batch_size), 2 if alone and tests > _SPLIT_FROM else 1)
+        return (_Part(cohort, np.arange(part.start, part.stop)) for part in even_slices(count, batches))
 
     def _waves(
         self, estimator: Estimator, design: Design, cohorts: Sequence[Simulees], share: float, threads: int

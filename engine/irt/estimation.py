@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, chunks_of, even_slices
 from engine.errors import InputError
 from engine.irt.grid import ThetaGrid
 from engine.irt.items import ItemSet
@@ -122,10 +122,10 @@ class ScoringTables:
 
 
 class Scorer:
-    """Scores up to `capacity` response patterns by one estimator, while responses are added one at a time.
+    """Scores up to `capacity` response patterns by one estimator.
 
-    Each pattern is a row of running totals. Call `start`, then `add` or `advance` for each response, and read the
-    estimates with `theta` and then `se`.
+    Each pattern is a row of running totals. Call `start` and then `add` or `advance` for each response, or else `load`
+    whole patterns. Read the estimates with `theta` and then `se`.
 
     WLE is the root of Warm's (1989) equation l' + J / 2I = 0 at which the integral of its left side is highest. Here l'
     is the derivative of the log-likelihood, and I is the test information. The SE of MLE and WLE is 1 / sqrt(I). That
@@ -254,8 +254,7 @@ class Scorer:
         return 1 / np.sqrt(precision + (self.tables.prior.sd**-2 if self.estimator == "MAP" else 0))
 
     def _chunks(self, count: int) -> list[slice]:
-        chunks = -(-count * len(self.tables.grid.points) // _CHUNK_CELLS)
-        return [slice(count * k // chunks, count * (k + 1) // chunks) for k in range(chunks)]
+        return chunks_of(count, len(self.tables.grid.points), _CHUNK_CELLS)
 
     def _adder(self, item: Ints, response: Ints, rows: Ints | None) -> Callable[[slice], None]:
         """Make the function that adds these responses to one chunk of the rows."""
@@ -312,15 +311,11 @@ def estimate(
     tables = ScoringTables(items, bounds, prior, longest)
     scorer = Scorer(tables, estimator, min(len(patterns), _PEOPLE_AT_ONCE), map_se=map_se)
     theta, se = np.empty((2, len(patterns)))
-    for start in range(0, len(patterns), _PEOPLE_AT_ONCE):
-        part = slice(start, start + _PEOPLE_AT_ONCE)
+    for part in even_slices(len(patterns), -(-len(patterns) // _PEOPLE_AT_ONCE)):
         count = len(patterns[part])
-        scorer.start(count)
-        for item, response in enumerate(patterns[part].T):
-            if progress:
-                progress.check()
-            rows = np.flatnonzero(response >= 0)
-            scorer.add(np.full(len(rows), item), response[rows].astype(np.intp), rows)
+        if progress:
+            progress.check()
+        scorer.load(patterns[part])
         theta[part] = scorer.theta(count)
         se[part] = scorer.se(np.arange(count), theta[part])
     return theta, se

@@ -14,7 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Floats, Ints
 
 _WINDOW = 8  # the points that a cell's polynomial passes through: four on each side
 _PAD = _WINDOW // 2 - 1  # points beyond each bound, so that every cell has a whole window

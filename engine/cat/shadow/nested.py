@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, chunks_of
 from engine.assembly.compiled import CompiledBlueprint
 from engine.cat.shadow.simplex import Singles
 from engine.cat.shadow.values import ItemValues
@@ -83,9 +83,8 @@ class NestedTests:
 
         item = np.empty(len(rows), np.intp)
         uniform = np.zeros(len(rows)) if uniform is None else uniform
-        size = max(_CHUNK_CELLS // self._unused.shape[1], 1)
-        for start in range(0, len(rows), size):
-            chunk = np.arange(start, min(start + size, len(rows)))
+        for part in chunks_of(len(rows), self._unused.shape[1], _CHUNK_CELLS):
+            chunk = np.arange(part.start, part.stop)
             open_value = self._barrier.take(rows[chunk], axis=0)
             open_value += values.of_all(chunk)
             item[chunk] = _among_best(open_value, top, uniform[chunk])

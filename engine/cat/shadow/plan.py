@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, chunks_of
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.forced import always_given
 from engine.assembly.solver import pooled_form
@@ -30,8 +30,7 @@ _LOSS_REACH = 2  # a form's loss is measured this many points of the library awa
 
 
 class Effort(NamedTuple):
-    """How hard to search: the shortlist's `breadth`, as a multiple of the usual, and the `pivots` of
-    `BranchAndBound`."""
+    """How hard to search. `breadth` multiplies the usual size of a shortlist, and `pivots` are `BranchAndBound`'s."""
 
     breadth: float
     pivots: int
@@ -160,8 +159,7 @@ class ShadowPlan:
         layout = self.layout
         rows = len(layout.lower) + min(passages, layout.passages)
         cells = max(rows * (rows + min(items, layout.items)), layout.members.size)
-        parts = min(-(-count * cells // _CHUNK_CELLS), count)
-        return [slice(count * k // parts, count * (k + 1) // parts) for k in range(parts)]
+        return chunks_of(count, cells, _CHUNK_CELLS)
 
 
 def _shortest_form(compiled: CompiledBlueprint, progress: Progress) -> Ints:
