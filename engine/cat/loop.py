@@ -13,6 +13,7 @@ differ, so the early steps cost almost nothing. That is why some arrays here are
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -89,9 +90,10 @@ class StudyCondition:
             track.append("likelihood")
         extra = {name: table for stop in self.stops for name, table in stop.extra.items()}
         interim = settings.interim or self.estimator
-        scorers = [Scorer(self.tables, interim, count, map_se=settings.map_se, track=track, extra=extra)]
+        scorer = partial(Scorer, self.tables, capacity=count, map_se=settings.map_se, single=True)
+        scorers = [scorer(interim, track=track, extra=extra)]
         if interim != self.estimator:
-            scorers.append(Scorer(self.tables, self.estimator, count, map_se=settings.map_se))
+            scorers.append(scorer(self.estimator))
         return scorers
 
 

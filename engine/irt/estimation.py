@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Floats, Ints, chunks_of, even_slices
 from engine.errors import InputError
-from engine.irt.grid import ThetaGrid
+from engine.irt.grid import Rows, ThetaGrid
 from engine.irt.items import ItemSet
 from engine.progress import Progress
 
@@ -35,6 +35,7 @@ _RESCALE_EVERY = 8  # responses between two rescalings of a likelihood
 _PEOPLE_AT_ONCE = 4000
 _SPARSE = 0.2  # with a smaller share of the items answered, a sparse matrix product is the quicker
 _NO_INFORMATION = 1e-300  # in place of 0, which has no logarithm
+_LEAST_SINGLE = 1e-36  # single precision starts to lose digits a little below this
 
 
 class Prior(NamedTuple):
@@ -74,6 +75,18 @@ class ScoringTables:
     ) -> None:
         self.items, self.prior, self.longest = items, prior, longest
         self.grid = grid_for(items, bounds, prior.sd, fineness)
+        self._rounded: dict[str, Rows] = {}
+
+    def summand(self, name: Literal["score", "information", "warm"], *, single: bool) -> Rows:
+        """Give one of these tables, in `single` precision if that is asked for and none of its values would be lost.
+
+        Estimates in the tails depend on very small values. Of all three tables, the least are the information's or J's.
+        """
+        table: Floats = getattr(self, name)
+        if single and name not in self._rounded:
+            least = self.information.min() * min(self.items.slope.min(), 1)
+            self._rounded[name] = table.astype(np.float32) if least > _LEAST_SINGLE else table
+        return self._rounded[name] if single else table
 
     @cached_property
     def finer(self) -> "ScoringTables":
@@ -134,6 +147,9 @@ class Scorer:
     `track` names totals to keep although the estimator does not need them: "information", or "likelihood", which starts
     at the prior's weights and so is proportional to the posterior. `extra` tables, with a row for each item and
     category, are summed too. `total` reads any of them.
+
+    With `single`, the sums on the grid are kept in single precision, which takes half the time and memory. That moves
+    an estimate by about 1e-7 SD, and the same on any processor. Only rows that have a response may then be read.
     """
 
     def __init__(
@@ -145,6 +161,7 @@ class Scorer:
         map_se: MapSe = "posterior",
         track: Collection[str] = (),
         extra: Mapping[str, Floats] | None = None,
+        single: bool = False,
     ) -> None:
         tables = tables.finer if estimator == "WLE" else tables
         self.tables, self.estimator = tables, estimator
@@ -154,17 +171,16 @@ class Scorer:
         definitions = {name: _RunningTotal(table, True) for name, table in (extra or {}).items()}
         if estimator != "EAP":
             pull = (prior.mean - points) / prior.sd**2 if estimator == "MAP" else 0.0
-            definitions["score"] = _RunningTotal(tables.score, True, pull)
+            definitions["score"] = _RunningTotal(tables.summand("score", single=single), True, pull)
         if "information" in track or not self._posterior_se:
-            definitions["information"] = _RunningTotal(tables.information, False, _NO_INFORMATION)
+            information = tables.summand("information", single=single)
+            definitions["information"] = _RunningTotal(information, False, _NO_INFORMATION)
         if estimator == "WLE":
-            definitions["warm"] = _RunningTotal(tables.warm, False)
+            definitions["warm"] = _RunningTotal(tables.summand("warm", single=single), False)
         if "likelihood" in track or self._posterior_se:
             definitions["likelihood"] = _RunningTotal(tables.likelihood, True, tables.quadrature[1], np.multiply)
         self._definitions = definitions
-        self._totals = {
-            name: np.empty((capacity, definition.table.shape[1])) for name, definition in definitions.items()
-        }
+        self._totals = {name: np.empty((capacity, t.shape[1]), t.dtype) for name, (t, *_) in definitions.items()}
         self._moments = np.empty((3, 0))  # of each row's posterior, from the last call of `theta` for EAP
 
     def start(self, count: int) -> None:
@@ -212,7 +228,7 @@ class Scorer:
         """
         return self.theta(len(item), self._adder(item, response, None))
 
-    def total(self, name: str, rows: Ints) -> Floats:
+    def total(self, name: str, rows: Ints) -> Rows:
         """Give a copy of one running total for some rows, shaped (rows, the width of its table)."""
         return self._totals[name].take(rows, axis=0)
 
@@ -273,7 +289,7 @@ class Scorer:
 
         return add
 
-    def _integrate(self, likelihood: Floats, moments: Floats) -> None:
+    def _integrate(self, likelihood: Rows, moments: Floats) -> None:
         """Fill in the rows' `moments` (3, rows). BLAS is quicker with three vectors than with one narrow matrix."""
         np.matmul(likelihood, self.tables.moments[:, :, None], out=moments[:, :, None])
 
@@ -285,7 +301,7 @@ class _RunningTotal(NamedTuple):
     is its value before any response.
     """
 
-    table: Floats
+    table: Rows
     by_category: bool
     empty: Floats | float = 0.0
     combine: np.ufunc = np.add

@@ -13,8 +13,12 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
+
+# Functions' values at a grid's points, shaped (n, points), in single or double precision. They are read in double.
+Rows = NDArray[np.floating]
 
 _WINDOW = 8  # the points that a cell's polynomial passes through: four on each side
 _PAD = _WINDOW // 2 - 1  # points beyond each bound, so that every cell has a whole window
@@ -48,11 +52,11 @@ def _polynomial(coefficients: Floats, x: Floats) -> Floats:
     return halves[0] + halves[1] * (square * square)
 
 
-def _windows(rows: Floats, starts: Ints) -> Floats:
+def _windows(rows: Rows, starts: Ints) -> Rows:
     """Gather the eight values from each of some flat positions in a contiguous array, shaped (starts, 8)."""
-    # NumPy gathers a window twice as fast if it is viewed as a single value of 64 bytes.
+    # NumPy gathers a window twice as fast if it is viewed as one long value.
     whole = np.ndarray(max(rows.size - _WINDOW + 1, 0), f"V{_WINDOW * rows.itemsize}", rows, strides=(rows.itemsize,))
-    return whole[starts].view(np.float64).reshape(-1, _WINDOW)
+    return whole[starts].view(rows.dtype).reshape(-1, _WINDOW)
 
 
 class ThetaGrid:
@@ -68,13 +72,14 @@ class ThetaGrid:
         self.spacing = (high - low) / self.cells
         self.points: Floats = low + self.spacing * np.arange(-_PAD, self.cells + _PAD + 1)
 
-    def read_log(self, rows: Floats, which: Ints, theta: Floats) -> Floats:
+    def read_log(self, rows: Rows, which: Ints, theta: Floats) -> Floats:
         """Interpolate the logarithm of the positive rows `which`, each at its own theta.
 
         Logs keep the tails accurate.
         """
         cell, x = self.locate(theta)
-        return _polynomial(_COEFFICIENTS @ np.log(_windows(rows, which * len(self.points) + cell)).T, x)
+        logs = np.log(_windows(rows, which * len(self.points) + cell), dtype=float)
+        return _polynomial(_COEFFICIENTS @ logs.T, x)
 
     def locate(self, theta: Floats) -> tuple[Ints, Floats]:
         """Give each theta's cell, and its position there from -1/2 to 1/2. Thetas must lie within the bounds."""
@@ -89,7 +94,7 @@ class ThetaGrid:
         inside = [weights @ columns[cell : cell + _WINDOW] for cell in range(self.cells)]
         return np.concatenate([*inside, columns[None, _PAD + self.cells]])
 
-    def maximise(self, slopes: Floats, less: tuple[Floats, Floats] | None = None) -> Floats:
+    def maximise(self, slopes: Rows, less: tuple[Rows, Rows] | None = None) -> Floats:
         """Find the theta within the bounds at which each of n functions is highest, from their derivatives.
 
         Every local maximum is found, either where the derivative falls through zero or at a bound that the function
@@ -114,7 +119,7 @@ class ThetaGrid:
         if less:  # multiplying by the positive denominator keeps the roots, and avoids the ratio's sharp turns
             window *= _windows(less[1], starts)
             window -= _windows(less[0], starts)
-        x = self._roots(window, beside - cell)
+        x = self._roots(window.astype(float, copy=False), beside - cell)
 
         theta = (cell + x + 0.5) * self.spacing + self.low
         theta[beside == self.cells] = self.high
@@ -124,7 +129,7 @@ class ThetaGrid:
         # Compare the maxima of each row that has several, by the integral of its derivative from the low bound.
         repeated = np.flatnonzero(row[1:] == row[:-1])
         competing = np.union1d(repeated, repeated + 1)
-        derivative = slopes[row[competing]]
+        derivative = slopes[row[competing]].astype(float, copy=False)
         if less:
             derivative -= less[0][row[competing]] / less[1][row[competing]]
         integral = (

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.irt.bank import Item
-from engine.irt.estimation import ESTIMATORS, Prior, estimate
+from engine.irt.estimation import ESTIMATORS, Prior, Scorer, ScoringTables, estimate
 from engine.irt.items import ItemSet
 from tests import oracle
 
@@ -33,6 +33,23 @@ def test_any_pattern_gets_the_global_optimum(seed, length, metric):
         theta, se = estimate(form, patterns, estimator, bounds=bounds, prior=Prior(mean, sd))
         np.testing.assert_allclose(theta, expected[:, 0], atol=1e-4 * sd, rtol=0)
         np.testing.assert_allclose(se, expected[:, 1], rtol=2e-4)
+
+
+@pytest.mark.parametrize("steepness", [1, 8], ids=["usual", "too steep for single precision"])
+@pytest.mark.parametrize(("mean", "sd"), [(0, 1), (500, 35)])
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_sums_in_single_precision_give_the_same_estimates(estimator, mean, sd, steepness):
+    rng, count = np.random.default_rng(6), 300
+    items = ItemSet([item._replace(a=item.a * steepness) for item in oracle.random_items(rng, 60, mean=mean, sd=sd)])
+    tables = ScoringTables(items, (mean - 5 * sd, mean + 5 * sd), Prior(mean, sd), 60)
+    scorers = [Scorer(tables, estimator, count, single=single) for single in (False, True)]
+    for scorer in scorers:
+        scorer.start(count)
+    for item in rng.random((60, count)).argsort(axis=0)[: 60 // steepness]:
+        response = rng.integers(0, items.max_score[item] + 1)
+        exact, rounded = (scorer.advance(item, response) for scorer in scorers)
+        np.testing.assert_allclose(rounded, exact, atol=2e-5 * sd, rtol=0)
+        np.testing.assert_allclose(*(scorer.se(np.arange(count), exact) for scorer in scorers), rtol=1e-5)
 
 
 def test_a_long_test_does_not_underflow():
