@@ -11,8 +11,8 @@ import io
 import os
 import platform
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from engine import __version__
@@ -61,6 +61,19 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Keep the garbage collector from going through the libraries' objects, while they load and afterwards."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if collecting:
+            gc.enable()
 
 
 def _tell(message: str) -> None:
@@ -117,16 +130,17 @@ def _bank_parser() -> argparse.ArgumentParser:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from engine.analyses.simulation.log import remove_simulee_log, simulee_log
-    from engine.files import lock_file
-    from engine.model.people import people_in
-    from engine.progress import Progress
-    from engine.project.files.archive import SUFFIX, revision, save_project
-    from engine.project.files.outputs import write_results
-    from engine.project.files.recipe import open_file
-    from engine.project.files.sharing import irreplaceable
-    from engine.project.run import bring_up_to_date, remarks
-    from engine.report.writers import FORMATS
+    with _loading():
+        from engine.analyses.simulation.log import remove_simulee_log, simulee_log
+        from engine.files import lock_file
+        from engine.model.people import people_in
+        from engine.progress import Progress
+        from engine.project.files.archive import SUFFIX, revision, save_project
+        from engine.project.files.outputs import write_results
+        from engine.project.files.recipe import open_file
+        from engine.project.files.sharing import irreplaceable
+        from engine.project.run import bring_up_to_date, remarks
+        from engine.report.writers import FORMATS
 
     targets = [(path, list(FORMATS)) for path in options.report] + ([(options.save, [SUFFIX])] if options.save else [])
     for path, suffixes in targets:

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from engine.analyses import KINDS, kind_of
 from engine.analyses.results import Results, every_case
-from engine.csvtext import guard
+from engine.csvtext import csv_text
 from engine.files import write_atomically
 from engine.model.analysis import Analysis
 from engine.project.model import Project
@@ -36,18 +37,19 @@ def result_tables(project: Project, results: Results) -> dict[str, pd.DataFrame]
             if name in kind_of(analysis).files and bool(analysis.variant) == bool(file.variant) and file.table in own
         ]
         first = [*labels, *file.columns]
-        rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=first)
-        tables[name] = rows[[*first, *(column for column in rows if column not in first)]]
+        if parts:
+            rows = pd.concat(parts, ignore_index=True)
+            tables[name] = rows[[*first, *(column for column in rows if column not in first)]]
+        else:
+            tables[name] = pd.DataFrame(np.empty((0, len(first)), object), columns=first)
     return tables
 
 
 def write_results(folder: Path, project: Project, results: Results) -> None:
     """Write every result file, even with no rows, so that none is left over from an earlier run."""
     for name, rows in result_tables(project, results).items():
-        guarded = {
-            str(column): rows[column].map(guard, na_action="ignore") for column in rows.select_dtypes(exclude="number")
-        }
-        write_atomically(folder / name, rows.assign(**guarded).to_csv(index=False, lineterminator="\n").encode())
+        cells = rows.to_numpy(object, na_value=None).tolist()
+        write_atomically(folder / name, csv_text([rows.columns.tolist(), *cells]).encode())
 
 
 def _labels(project: Project, analysis: Analysis, columns: list[str]) -> dict[str, str]:
