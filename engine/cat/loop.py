@@ -144,8 +144,7 @@ def administer(
         if final is not interim:
             final.add(item, response)
         if limit := condition.settings.step_limit:
-            on_bound = (theta <= grid.low) | (theta >= grid.high)
-            aim = np.where(on_bound, theta.clip(aim[parent] - limit, aim[parent] + limit), theta)
+            aim = np.where(grid.on_bound(theta), theta.clip(aim[parent] - limit, aim[parent] + limit), theta)
         else:
             aim = theta
 

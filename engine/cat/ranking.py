@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints, chunks_of
-from engine.cat.selection import Values, information_bins
+from engine.cat.selection import Values, bin_and_share, information_bins
 from engine.irt.estimation import ScoringTables
 from engine.irt.grid import ThetaGrid
 from engine.irt.items import ItemSet
@@ -66,16 +66,16 @@ class MaximumInformation:
         self._lead_change = _lead(right) - self._lead
         self._heads = lru_cache(16)(lambda width: [table[:, :width].copy() for table in lists])
 
-    def pick(self, theta: Floats, available: Bools, given: int) -> Ints:
-        """Choose an item for each test, at its `theta`. Each has had `given` items. `available` is (tests, items)."""
-        bin_, x = self._bins.locate(theta)
-        share = np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)  # so that no value rounds to 0
-        row_start = np.arange(0, available.size, available.shape[1])[:, None]
+    def pick(self, theta: Floats, taken: Bools, given: int) -> Ints:
+        """Choose an item for each test, at its `theta`. `taken`, shaped (tests, items), marks its `given` items."""
+        bin_, share = bin_and_share(self._bins, theta)
+        row_start = np.arange(0, taken.size, taken.shape[1])[:, None]
         head, place = self._candidates[:, : given + 1].copy(), bin_ * self._candidates.shape[1]
         for chunk in chunks_of(len(theta), given + 1, _CHUNK_CELLS):
             entries = head.take(bin_[chunk], axis=0)
             entries += row_start[chunk]
-            place[chunk] += available.take(entries).argmax(axis=1)
+            # NumPy finds a row's first False several times quicker than its first True.
+            place[chunk] += taken.take(entries).argmin(axis=1)
         best = self._candidates.take(place)
 
         close = np.flatnonzero(self._lead.take(place) + self._lead_change.take(place) * share < 0)
@@ -86,7 +86,9 @@ class MaximumInformation:
             information = change.take(own_bin, axis=0)
             information *= share[tests, None]
             information += left.take(own_bin, axis=0)
-            information *= available.take(candidates.take(own_bin, axis=0) + row_start[tests])
+            entries = candidates.take(own_bin, axis=0)
+            entries += row_start[tests]
+            information *= ~taken.take(entries)
             best[tests] = candidates[own_bin, information.argmax(axis=1)]
         return best
 

@@ -74,6 +74,12 @@ def information_bins(tables: ScoringTables) -> tuple[ThetaGrid, Floats]:
     return bins, grid.subdivide(np.log(tables.information), BINS_PER_CELL)
 
 
+def bin_and_share(bins: ThetaGrid, theta: Floats) -> tuple[Ints, Values]:
+    """Give each theta's bin, and the share of the bin that lies below it."""
+    bin_, x = bins.locate(theta)
+    return bin_, np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)  # so that no value rounds to 0
+
+
 class Information:
     """Each item's Fisher information relative to the best item's, interpolated within narrow bins of theta.
 
@@ -86,21 +92,17 @@ class Information:
         self._left, self._change = edges[:-1], np.diff(edges, axis=0)
 
     def __call__(self, theta: Floats) -> Values:
-        bin_, share = self._locate(theta)
+        bin_, share = bin_and_share(self._bins, theta)
         values = self._change.take(bin_, axis=0)
-        values *= share
+        values *= share[:, None]
         values += self._left.take(bin_, axis=0)
         return values
 
     def of(self, theta: Floats, items: Ints) -> Values:
         """Give the values of some items alone. They and `items` are shaped (tests, n)."""
-        bin_, share = self._locate(theta)
+        bin_, share = bin_and_share(self._bins, theta)
         cells = bin_[:, None] * self._left.shape[1] + items
-        return self._change.take(cells) * share + self._left.take(cells)
-
-    def _locate(self, theta: Floats) -> tuple[Ints, Values]:
-        bin_, x = self._bins.locate(theta)
-        return bin_, np.minimum(x + 0.5, 1 - 1e-6).astype(np.float32)[:, None]  # so that no value rounds to 0
+        return self._change.take(cells) * share[:, None] + self._left.take(cells)
 
 
 class InformationRule:

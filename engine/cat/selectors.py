@@ -32,6 +32,11 @@ class LoopStep(NamedTuple):
     scorer: Scorer
 
 
+def step_draw(keys: rng.Keys, given: int) -> Floats:
+    """Draw the uniform number by which each simulee's next item is chosen among the best few."""
+    return rng.uniform(keys + rng.text_keys([f"step {given}"]))
+
+
 class ItemSelector(ABC):
     """Chooses the items for one batch. Simulees are known by their positions in the batch."""
 
@@ -67,14 +72,14 @@ class RankedSelector(ItemSelector):
     shares_paths = True
 
     def __init__(self, ranking: MaximumInformation, count: int, items: int) -> None:
-        self._ranking, self._available = ranking, np.ones((count, items), bool)
+        self._ranking, self._taken = ranking, np.zeros((count, items), bool)
 
     def pick(self, step: LoopStep) -> Ints:
-        return self._ranking.pick(step.theta, self._available[: len(step.theta)], step.given)[step.row_of]
+        return self._ranking.pick(step.theta, self._taken[: len(step.theta)], step.given)[step.row_of]
 
     def follow(self, source: Ints, target: Ints, item: Ints) -> None:
-        self._available[target] = self._available[source]
-        self._available[np.arange(len(item)), item] = False
+        self._taken[target] = self._taken.take(source, axis=0)
+        self._taken.ravel()[np.arange(len(item)) * self._taken.shape[1] + item] = True
 
 
 class ValueSelector(ItemSelector):
@@ -86,7 +91,7 @@ class ValueSelector(ItemSelector):
     def pick(self, step: LoopStep) -> Ints:
         theta, keys = step.theta[step.row_of], self._keys[step.simulees]
         state = SelectionState(step.given, theta, step.scorer, step.row_of, keys)
-        return self._choose(step.simulees, state, rng.uniform(keys + rng.text_keys([f"step {step.given}"])))
+        return self._choose(step.simulees, state, step_draw(keys, step.given))
 
     @abstractmethod
     def _choose(self, simulees: Ints, state: SelectionState, draw: Floats) -> Ints:

@@ -30,7 +30,7 @@ _SPACING = 0.42
 _WLE_FINENESS = 1.4
 # Rows are updated in chunks of this many values, so that they are still in the processor's cache when they are read.
 # With smaller chunks, threads would lose more in waiting for the interpreter's lock than the cache saves.
-_CHUNK_CELLS = 400_000
+_CHUNK_CELLS = 800_000
 _RESCALE_EVERY = 8  # responses between two rescalings of a likelihood
 _PEOPLE_AT_ONCE = 4000
 _SPARSE = 0.2  # with a smaller share of the items answered, a sparse matrix product is the quicker

@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 
 # Functions' values at a grid's points, shaped (n, points), in single or double precision. They are read in double.
 Rows = NDArray[np.floating]
@@ -59,6 +59,21 @@ def _windows(rows: Rows, starts: Ints) -> Rows:
     return whole[starts].view(rows.dtype).reshape(-1, _WINDOW)
 
 
+def _falls(rising: Bools) -> tuple[Ints, Ints]:
+    """List the rows and points at which `rising` turns false: each row's first in order, and then any further ones.
+
+    Every row starts true and ends false. Few rows fall more than once.
+    """
+    count, points = rising.shape
+    row, after = np.arange(count), rising.argmin(axis=1)
+    if np.count_nonzero(rising) == after.sum():
+        return row, after - 1
+    falls = rising.ravel()[:-1] > rising.ravel()[1:]
+    falls[row * points + after - 1] = False
+    further_row, further_point = np.divmod(np.flatnonzero(falls), points)
+    return np.append(row, further_row), np.append(after - 1, further_point)
+
+
 class ThetaGrid:
     """An even grid of thetas from `low` to `high`, at most `spacing` apart.
 
@@ -87,6 +102,10 @@ class ThetaGrid:
         cell = np.minimum(position.astype(np.intp), self.cells - 1)
         return cell, position - cell - 0.5
 
+    def on_bound(self, theta: Floats) -> Bools:
+        """Mark the thetas that are at a bound."""
+        return (theta <= self.low) | (theta >= self.high)
+
     def subdivide(self, rows: Floats, parts: int) -> Floats:
         """Interpolate rows, shaped (n, points), at `parts` even steps in each cell. Returns (cells x parts + 1, n)."""
         weights = _weights_at(np.arange(parts) / parts - 0.5).T
@@ -109,12 +128,10 @@ class ThetaGrid:
         # bound look like any other fall of the derivative.
         for point in range(_PAD):
             rising[:, point], rising[:, -1 - point] = True, False
-        falls = np.flatnonzero(rising.ravel()[:-1] > rising.ravel()[1:])  # every row has one, and few have more
-        row = falls // points
-        row_start = row * points
-        beside = falls - row_start - _PAD
-        cell = beside.clip(0, self.cells - 1)
-        starts = row_start + cell
+        row, point = _falls(rising)
+        beside = point - _PAD
+        cell = np.minimum(np.maximum(beside, 0), self.cells - 1)
+        starts = row * points + cell
         window = _windows(slopes, starts)
         if less:  # multiplying by the positive denominator keeps the roots, and avoids the ratio's sharp turns
             window *= _windows(less[1], starts)
@@ -123,12 +140,11 @@ class ThetaGrid:
 
         theta = (cell + x + 0.5) * self.spacing + self.low
         theta[beside == self.cells] = self.high
-        if len(falls) == count:
+        if len(row) == count:
             return theta
 
         # Compare the maxima of each row that has several, by the integral of its derivative from the low bound.
-        repeated = np.flatnonzero(row[1:] == row[:-1])
-        competing = np.union1d(repeated, repeated + 1)
+        competing = np.append(np.unique(row[count:]), np.arange(count, len(row)))
         derivative = slopes[row[competing]].astype(float, copy=False)
         if less:
             derivative -= less[0][row[competing]] / less[1][row[competing]]
@@ -138,10 +154,8 @@ class ThetaGrid:
         height = x[competing] * _polynomial(integral, x[competing])
         height += np.einsum("ij,ij->i", derivative, self._area_to_middle[cell[competing]])
         ascending = competing[np.argsort(height, kind="stable")]
-        best = np.empty(count)
-        best[row] = theta
-        best[row[ascending]] = theta[ascending]  # each row's highest is assigned last
-        return best
+        theta[row[ascending]] = theta[ascending]  # each row's highest is assigned last
+        return theta[:count]
 
     @staticmethod
     def _roots(window: Floats, outside: Ints) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.cat.design import Design
 from engine.cat.schedule import Batch, Schedule
 from engine.cat.simulees import Simulees
@@ -42,6 +42,11 @@ class FinishedBatch(NamedTuple):
     def theta(self) -> Floats:
         """Each simulee's final estimate, in the bank's metric."""
         return self.batch.tests.theta[self.stop]
+
+    @property
+    def on_bound(self) -> Bools:
+        """A mask of the final estimates that lie on a bound."""
+        return self.batch.design.tables.grid.on_bound(self.theta)
 
     @property
     def se(self) -> Floats:

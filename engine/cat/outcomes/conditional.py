@@ -27,11 +27,8 @@ class Conditional(Outcome):
         self._scales = scales
 
     def count(self, finished: FinishedBatch) -> Floats:
-        low, high = self.study.bounds
-        on_bound = (finished.theta <= low) | (finished.theta >= high)
-        group = self.simulees.group[finished.batch.positions]
-        measures = (*finished.errors, finished.length.astype(float), on_bound.astype(float))
-        return np.array([_power_sums(measure, group, self.simulees.groups) for measure in measures])
+        measures = np.vstack([finished.errors, finished.length, finished.on_bound])
+        return _power_sums(measures, self.simulees.group[finished.batch.positions], self.simulees.groups)
 
     def tables(self, total: Floats, design: Design) -> dict[str, Columns]:
         names, groups = self._scales.names, self.simulees.groups
@@ -71,10 +68,15 @@ class Conditional(Outcome):
 
 
 def _power_sums(values: Floats, group: Ints, groups: int) -> Floats:
-    """Count each group's values and sum their first four powers, shaped (5, groups)."""
+    """Count each group's values in each row, and sum their first four powers. Returns shape (rows, 5, groups)."""
     square = values * values
-    powers = (None, values, square, square * values, square * square)
-    return np.array([np.bincount(group, power, groups) for power in powers], dtype=float)
+    # A batch's simulees mostly come group by group, and summing those runs first is several times quicker.
+    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    powers = (np.ones_like(values), values, square, square * values, square * square)
+    by_run = np.stack([np.add.reduceat(power, starts, axis=1) for power in powers], axis=1)
+    sums = np.zeros((len(values), len(powers), groups))
+    np.add.at(sums, (..., group[starts]), by_run)
+    return sums
 
 
 def _moments(sums: Floats) -> dict[str, Floats]:

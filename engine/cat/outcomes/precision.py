@@ -116,13 +116,13 @@ class Precision(Outcome):
         return se
 
     def _further(self, finished: FinishedBatch) -> dict[str, ArrayLike]:
-        batch, (low, high) = finished.batch, self.study.bounds
+        batch = finished.batch
         undecided = batch.tests.reason[finished.stop] != Reason.CRITERION
         if batch.design.stops[finished.stop].rule == "length":
             undecided = batch.tests.reason[finished.stop] == Reason.EXHAUSTED
         further: dict[str, ArrayLike] = {
             "length": finished.length,
-            "on_bound": (finished.theta <= low) | (finished.theta >= high),
+            "on_bound": finished.on_bound,
             "undecided": undecided,
             "rmse_raw": finished.errors[1] ** 2,
         }

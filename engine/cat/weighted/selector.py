@@ -11,7 +11,7 @@ import scipy
 from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.cat.selection import Information, Values
-from engine.cat.selectors import ItemSelector, LoopStep
+from engine.cat.selectors import ItemSelector, LoopStep, step_draw
 from engine.cat.simulees import SimuleeBatch
 from engine.cat.study import Study
 from engine.cat.weighted.base import Candidates, Estimates, WeightedRule
@@ -107,7 +107,7 @@ class WeightedSelector(ItemSelector):
         plan, goals = self._plan, self._goals
         stage = goals.stage_after(given)
         room, usable, information = stage.end - given, self._usable(tests, stage), plan.information(theta)
-        draw = rng.uniform(self._batch.keys[tests] + rng.text_keys([f"step {given}"]))
+        draw = step_draw(self._batch.keys[tests], given)
         candidates = Candidates(goals, given, self._counts[tests], usable, information)
         item = plan.rule.choose(candidates, Estimates(theta, self._by_category[tests]), room, plan.top, draw)
         self._add(tests, item)

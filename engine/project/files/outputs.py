@@ -1,5 +1,6 @@
 """The result files: CSV tables that `cutline run` writes for other programs to read."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from engine.files import write_atomically
 from engine.model.analysis import Analysis
 from engine.project.model import Project
 from engine.project.run import test_name
+
+_FILES_AT_ONCE = 4  # most files are tiny, and their time goes in waiting for the disk
 
 
 def result_tables(project: Project, results: Results) -> dict[str, pd.DataFrame]:
@@ -47,9 +50,14 @@ def result_tables(project: Project, results: Results) -> dict[str, pd.DataFrame]
 
 def write_results(folder: Path, project: Project, results: Results) -> None:
     """Write every result file, even with no rows, so that none is left over from an earlier run."""
-    for name, rows in result_tables(project, results).items():
+
+    def write(name: str, rows: pd.DataFrame) -> None:
         cells = rows.to_numpy(object, na_value=None).tolist()
         write_atomically(folder / name, csv_text([rows.columns.tolist(), *cells]).encode())
+
+    tables = result_tables(project, results)
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as writers:
+        list(writers.map(write, tables, tables.values()))
 
 
 def _labels(project: Project, analysis: Analysis, columns: list[str]) -> dict[str, str]:
