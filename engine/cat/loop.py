@@ -65,13 +65,17 @@ class AdministeredTests(NamedTuple):
 
 @dataclass(frozen=True)
 class StudyCondition:
-    """One condition of a study: an estimator, and the stopping rules that share a path under it."""
+    """One condition of a study: an estimator, and the stopping rules that share a path under it.
+
+    `single` is as for `Scorer`.
+    """
 
     settings: StudySettings
     tables: ScoringTables
     estimator: Estimator
     stops: Sequence[StoppingRule]
     trigger: Trigger | None = None
+    single: bool = False
 
     @property
     def longest(self) -> int:
@@ -90,7 +94,7 @@ class StudyCondition:
             track.append("likelihood")
         extra = {name: table for stop in self.stops for name, table in stop.extra.items()}
         interim = settings.interim or self.estimator
-        scorer = partial(Scorer, self.tables, capacity=count, map_se=settings.map_se, single=True)
+        scorer = partial(Scorer, self.tables, capacity=count, map_se=settings.map_se, single=self.single)
         scorers = [scorer(interim, track=track, extra=extra)]
         if interim != self.estimator:
             scorers.append(scorer(self.estimator))

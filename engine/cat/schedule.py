@@ -70,10 +70,14 @@ class Schedule:
     Schedules of similar designs can be given the same `opening`, which starts as an empty dictionary. The first fills
     it with its exposure counts, and the others then skip the opening waves of their burn-in. They are the trials
     of a search, which reports no exposure rates, so they also correct those less often.
+
+    With `single`, tests are scored in single precision, as `Scorer` describes.
     """
 
-    def __init__(self, study: Study, progress: Progress, opening: OpeningCounts | None = None) -> None:
-        self.study, self._progress, self._opening = study, progress, opening
+    def __init__(
+        self, study: Study, progress: Progress, opening: OpeningCounts | None = None, *, single: bool = False
+    ) -> None:
+        self.study, self._progress, self._opening, self._single = study, progress, opening, single
         self.tables = tables_for(study, progress)
         self.designs = [Design(study, self.tables, stops, progress) for stops in paths_of(study)]
         self.simulees = Simulees(study, self.tables.items, progress)
@@ -216,7 +220,8 @@ class Schedule:
         if seen is not None:
             ineligible = seen if ineligible is None else np.maximum(ineligible, seen)
         selector = design.selector(simulee_batch, ineligible, self._progress)
-        condition = StudyCondition(self.study.settings, self.tables, estimator, design.rules, design.trigger)
+        settings = self.study.settings
+        condition = StudyCondition(settings, self.tables, estimator, design.rules, design.trigger, self._single)
         return administer(condition, simulee_batch, selector, self._progress)
 
 
@@ -225,7 +230,7 @@ def schedule_study(study: Study, progress: Progress) -> tuple[Schedule, Simulees
 
     Those are the schedule's own simulees, unless the analyst chose a grid. See `Study.on_population`.
     """
-    schedule = Schedule(study.on_population(), progress)
+    schedule = Schedule(study.on_population(), progress, single=True)
     own = schedule.simulees if schedule.study is study else Simulees(study, schedule.tables.items, progress)
     return schedule, own
 
