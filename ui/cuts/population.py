@@ -14,7 +14,7 @@ from ui.cuts.students import ESTIMATOR_TIP, ESTIMATORS, import_students, is_esti
 from ui.document import Document
 from ui.groups.dialog import groups_button
 from ui.widgets.basics import button, label, row
-from ui.widgets.fields import Choice, CountField, NumberField, form_options, interval
+from ui.widgets.fields import Choice, CountField, NumberField, form_options, interval, put_pair
 from ui.widgets.section import FormSection
 
 
@@ -65,8 +65,7 @@ class PopulationSection(FormSection):
         normal = test.population if isinstance(test.population, NormalPopulation) else None
         self.mean.put(normal and normal.mean)
         self.sd.put(normal and normal.sd)
-        for field, end in zip((self.low, self.high), (normal and normal.range) or (None, None), strict=True):
-            field.put(end)
+        put_pair(self.low, self.high, normal and normal.range)
         self.units.put(normal.metric if normal else "theta")
         self.smallest.put(test.smallest_group)
         if isinstance(population := test.population, StudentPopulation):

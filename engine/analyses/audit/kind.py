@@ -78,7 +78,7 @@ class AuditKind(CheckKind[Audit, AuditInputs, AuditDetails]):
         )
 
     def version(self, inputs: AuditInputs) -> int:
-        return 2 if inputs.settings.true else 1
+        return 2
 
     def check(self, inputs: AuditInputs) -> float:
         from engine.analyses.audit.run import studies_of

@@ -48,10 +48,13 @@ class RecordedDesign(Design):
 
 
 class _Cohort(Simulees):
-    """The students with these `numbers`, in deciles of `theta`, or in fewer groups if those would be too small."""
+    """The students with these `numbers`, in deciles of `theta`, or in fewer groups if those would be too small.
 
-    def __init__(self, study: Study, numbers: Ints, theta: Floats, smallest: int) -> None:
-        self.number = numbers[theta[numbers].argsort(kind="stable")]
+    Equal thetas go in the order of `tie_break`.
+    """
+
+    def __init__(self, study: Study, numbers: Ints, theta: Floats, tie_break: Floats, smallest: int) -> None:
+        self.number = numbers[np.lexsort((tie_break[numbers], theta[numbers]))]
         self.theta, self.points = theta[self.number].clip(*study.bounds), None
         self.groups = min(DECILES, max(len(self) // smallest, 1))
         self.band = self.group = np.arange(len(self)) * self.groups // len(self)
@@ -96,6 +99,8 @@ class RecordedOutcomes:
         self._study, self._design, self._scored, self._real = study, design, scored, real
         known = np.where(np.isnan(scored.true) | real, scored.theta, scored.true)
         self._ability = np.nan_to_num(known, nan=study.population.mean)
+        # The late digits of a score and its SE follow neither the order of the file nor the precision of the test.
+        self._tie_break = 1000 * np.pi * (scored.theta + scored.se) % 1
 
     def usage(self, distinct: GivenTests, progress: Progress) -> dict[str, pd.DataFrame]:
         """Make `exposure` and `usage` from all tests, in which no item is repeated and a passage's are together."""
@@ -119,7 +124,9 @@ class RecordedOutcomes:
 
     def _schedule(self, tests: Ints) -> _Schedule:
         smallest = self._study.smallest_group if self._real else 1
-        return _Schedule(self._study, self._design, _Cohort(self._study, tests, self._ability, smallest))
+        return _Schedule(
+            self._study, self._design, _Cohort(self._study, tests, self._ability, self._tie_break, smallest)
+        )
 
     def _counted(
         self, outcomes: Sequence[Outcome], given: GivenTests, scales: Scales | None, progress: Progress

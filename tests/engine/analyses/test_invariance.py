@@ -20,15 +20,7 @@ from engine.model.people import with_people
 from engine.settings import Settings
 from tests.projects import every_kind
 
-
-def without_ties(table):
-    """An audit's deciles are of equal size, so the order of its rows decides which of two equal scores is lower."""
-    if isinstance(table, Students) and table.freq is None:
-        return replace(table, score=table.score + 1e-7 * np.arange(len(table.score)))
-    return table
-
-
-PROJECT = with_people(every_kind(), without_ties)
+PROJECT = every_kind()
 
 
 def with_banks(value, change):

@@ -18,7 +18,7 @@ from ui.analyses.checks import CheckPage, needing_items
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Change, Document
 from ui.widgets.basics import button, label, row
-from ui.widgets.fields import Choice, NumberField, finish_typing, interval, number_pair
+from ui.widgets.fields import Choice, NumberField, finish_typing, interval, number_pair, put_pair
 
 SUBJECT = Subject(
     "Audit",
@@ -151,8 +151,7 @@ class ScoringSection(AnalysisSection):
             field.put(getattr(audit, name))
         self.mean.put(audit.prior and audit.prior.mean)
         self.sd.put(audit.prior and audit.prior.sd)
-        for field, bound in zip((self.low, self.high), audit.bounds or (None, None), strict=True):
-            field.put(bound)
+        put_pair(self.low, self.high, audit.bounds)
 
     def changes(self) -> dict[str, Any]:
         prior = number_pair(self.mean, self.sd, "Give the prior both a mean and an SD, or neither.")

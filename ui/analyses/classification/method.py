@@ -13,7 +13,17 @@ from ui.cuts.responses import import_for_analysis
 from ui.document import Change, Document
 from ui.widgets.basics import button, label, row, show_text
 from ui.widgets.entry_grid import EntryGrid
-from ui.widgets.fields import Check, Choice, NumberField, form_options, interval, number_text, typed_number, typed_pairs
+from ui.widgets.fields import (
+    Check,
+    Choice,
+    NumberField,
+    form_options,
+    interval,
+    number_text,
+    put_pair,
+    typed_number,
+    typed_pairs,
+)
 from ui.widgets.section import FormSection
 
 _SOURCES = [("items", "Exact: from the items"), ("points", "Interpolated: typed in")]
@@ -148,8 +158,7 @@ class GuoSection(_AnalysisSection):
 
     def show_analysis(self, analysis: Guo, test: Test) -> None:
         self._show_responses(analysis, test)
-        for field, end in zip((self.low, self.high), analysis.range or (None, None), strict=True):
-            field.put(end)
+        put_pair(self.low, self.high, analysis.range)
 
     def changes(self, test: Test) -> dict[str, Any]:
         return {"responses": self.responses.value(), "range": interval(self.low, self.high, "the range")}
@@ -206,8 +215,7 @@ class BetaSection(_AnalysisSection):
         names = dict.fromkeys(["all", *(f"{g.name}={value}" for g in groups for value in g.labels), *given])
         self.typed.put(analysis.reliability is not None)
         self.reliability.put([[name, number_text(given.get(name))] for name in names])
-        for field, end in zip((self.low, self.high), analysis.range or (None, None), strict=True):
-            field.put(end)
+        put_pair(self.low, self.high, analysis.range)
         self.model.put(analysis.true_model)
         self.rescale.put(analysis.rescale)
 

@@ -16,7 +16,7 @@ from ui.analyses.checks import CheckPage
 from ui.analyses.item_analysis.item_grid import ItemGrid
 from ui.analyses.item_analysis.sections import SUBJECT, DifSection, FlagsSection, ResponsesSection
 from ui.document import Document
-from ui.widgets.basics import button, explaining_refusal, label, show_text
+from ui.widgets.basics import button, explaining_refusal, label, show_paragraph, show_text
 from ui.widgets.fields import finish_typing
 from ui.widgets.table_view import TableBlock
 
@@ -100,7 +100,7 @@ class ItemAnalysisPage(CheckPage):
     def _show_items(self, output: tuple[list[Block], ItemAnalysisDetails]) -> None:
         (verdict, *rest), details = output
         assert isinstance(verdict, Paragraph)
-        show_text(self.verdict, verdict.text)
+        show_paragraph(self.verdict, verdict.text)
         self._table.setVisible(bool(rest))
         # A copy for sharing cannot be worked out again, and sparse responses have no form to compare.
         self.grid.unticked = None if details.sparse or details.rounded else details.without

@@ -20,7 +20,7 @@ from ui.analyses.checks import CheckPage
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal, label, row
-from ui.widgets.fields import Choice, NumberField, finish_typing, form_options, number_pair
+from ui.widgets.fields import Choice, NumberField, finish_typing, form_options, number_pair, put_pair
 from ui.widgets.tick_list import TickList
 from ui.worker import wait_for
 
@@ -158,7 +158,7 @@ class ClaimedSection(_LinkSection):
         self.add_row("Slope", row(self.slope, "Intercept", self.intercept))
 
     def show_analysis(self, link: Link, test: Test) -> None:
-        _put_pair(self.slope, self.intercept, link.claimed)
+        put_pair(self.slope, self.intercept, link.claimed)
 
     def changes(self) -> dict[str, Any]:
         return {
@@ -189,7 +189,7 @@ class OptionsSection(_LinkSection):
     def show_analysis(self, link: Link, test: Test) -> None:
         for key, field in self.limits.items():
             field.put(getattr(link.limits, key))
-        _put_pair(self.mean, self.sd, link.ability)
+        put_pair(self.mean, self.sd, link.ability)
 
     def changes(self) -> dict[str, Any]:
         typed = {key: field.value() for key, field in self.limits.items() if field.value() is not None}
@@ -290,8 +290,3 @@ class LinkPage(CheckPage):
             self.document.edit("add the linked test", test)
             self.document.select(test)
             self.document.announced.emit(f"Added the test {test.name}")
-
-
-def _put_pair(first: NumberField, second: NumberField, values: tuple[float, float] | None) -> None:
-    first.put(values and values[0])
-    second.put(values and values[1])

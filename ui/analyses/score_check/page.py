@@ -25,7 +25,7 @@ from ui.analyses.score_check.importing import ScoresDialog
 from ui.document import Document
 from ui.table_files import ask_table
 from ui.widgets.basics import button, explaining_refusal, label, row, show_text
-from ui.widgets.fields import Choice, NumberField, TextField, finish_typing, form_options, number_pair
+from ui.widgets.fields import Choice, NumberField, TextField, finish_typing, form_options, number_pair, put_pair
 from ui.worker import wait_for
 
 _FITS = (None, "Whichever fits")
@@ -123,8 +123,8 @@ class RulesSection(AnalysisSection):
         options = [_FITS, *ROUNDINGS.items()]
         self.rounding = self.add_field("Rounding", Choice("Rounding", "How scale scores are rounded", options))
 
-        def numbers(tip: str, *names: str) -> list[NumberField]:
-            return [self.watch(NumberField(name, tip, "usual")) for name in names]
+        def numbers(tip: str, first: str, second: str) -> tuple[NumberField, NumberField]:
+            return self.watch(NumberField(first, tip, "usual")), self.watch(NumberField(second, tip, "usual"))
 
         self.prior = numbers("The normal prior on θ, for EAP and MAP", "The prior's mean", "The prior's SD")
         self.add_row("Prior", row("mean", self.prior[0], "SD", self.prior[1]))
@@ -137,9 +137,8 @@ class RulesSection(AnalysisSection):
 
     def show_analysis(self, check: ScoreCheck, test: Test) -> None:
         self.rounding.put(check.rounding)
-        for fields, values in ((self.prior, check.prior), (self.bounds, check.bounds)):
-            for field, value in zip(fields, values or (None, None), strict=True):
-                field.put(value)
+        put_pair(*self.prior, check.prior)
+        put_pair(*self.bounds, check.bounds)
         self.tolerance.put(check.tolerance)
         self.levels.put(", ".join(check.levels))
 
@@ -149,10 +148,8 @@ class RulesSection(AnalysisSection):
     def changes(self) -> dict[str, Any]:
         return {
             "rounding": self.rounding.value(),
-            "prior": number_pair(self.prior[0], self.prior[1], "Enter both the prior's mean and its SD, or neither."),
-            "bounds": number_pair(
-                self.bounds[0], self.bounds[1], "Enter both the lowest and the highest θ, or neither."
-            ),
+            "prior": number_pair(*self.prior, "Enter both the prior's mean and its SD, or neither."),
+            "bounds": number_pair(*self.bounds, "Enter both the lowest and the highest θ, or neither."),
             "tolerance": self.tolerance.value(),
             "levels": [code for code in self.levels.value().split(",") if code.strip()],
         }

@@ -113,7 +113,8 @@ def levels_table(figures: Figures, source: Source) -> Table | None:
     rows: Rows = [[name, *(figures.value(source, name, stat, metric) for stat in stats)] for name in names]
     note = sentences(
         f"A score is Near unless it is at least {rules.k:g} standard errors from the {cuts[rules.cut - 1]} cut.",
-        "Even a very low or high score can be Near, where its standard error is large.",
+        "Even a very low or high score can be Near, where its standard error is large, so a category may have almost "
+        "nobody Below.",
         "A label is accurate if the student's true ability is on that side of the cut.",
         _EXPECTED if source == "model" else "",
     )
