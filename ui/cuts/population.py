@@ -65,7 +65,7 @@ class PopulationSection(FormSection):
         normal = test.population if isinstance(test.population, NormalPopulation) else None
         self.mean.put(normal and normal.mean)
         self.sd.put(normal and normal.sd)
-        put_pair(self.low, self.high, normal and normal.range)
+        put_pair(self.low, self.high, normal.range if normal else None)
         self.units.put(normal.metric if normal else "theta")
         self.smallest.put(test.smallest_group)
         if isinstance(population := test.population, StudentPopulation):

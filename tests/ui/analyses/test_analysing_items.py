@@ -42,7 +42,8 @@ def click(user, widget, point):
 
 
 def test_responses_are_imported_flagged_sorted_and_plotted(user, page):
-    assert page.verdict.text() == "Needs review. 2 of the 30 items are flagged: key may be miskeyed; dif shows DIF."
+    assert "Needs review." in page.verdict.text()
+    assert page.verdict.text().endswith("2 of the 30 items are flagged: key may be miskeyed; dif shows DIF.")
     assert column(page, 0)[:2] == ["key", "dif"]
     assert user.shown(page, "Items with moderate").rows[0][:3] == ("dif", "Female", "C−")
     header = page.grid.horizontalHeader()

@@ -72,6 +72,24 @@ def test_all_students_who_differ_are_saved_though_the_screen_lists_fewer(user, p
     assert saved["Scale score (vendor)"].tolist() == wrong[saved["Line"] - 2].tolist()
 
 
+def test_the_scores_sheet_is_the_tests_own_and_the_responses_keep_their_groups_for_dif(
+    user, page, tmp_path, monkeypatch
+):
+    user.document.edit("rename", user.document.test.edited(name="Grade 4 ELA"))
+    SHEET.assign(Gender=["F", "M"] * 30).to_csv(tmp_path / "responses.csv", index=False)
+    with pd.ExcelWriter(tmp_path / "scores.xlsx", engine="xlsxwriter") as book:
+        for sheet in ("Math G4", "ELA G4"):
+            SCORES.assign(SSID=SHEET["Student ID"]).to_excel(book, sheet_name=sheet, index=False)
+    dialog = opened(user, page, tmp_path / "responses.csv")
+    user.answer("ask_open_path", tmp_path / "scores.xlsx")
+    monkeypatch.setattr("ui.dialogs.ask_item", lambda *arguments: arguments[-1][0])
+    user.click(dialog.second_button)
+    assert dialog.source.text() == "Scores in scores.xlsx, ELA G4"
+    dialog.accept()
+    user.settle()
+    assert list(user.tab("Items").dif.references) == ["Gender"]
+
+
 def test_a_fixed_width_file_has_its_scores_at_typed_characters(user, page, tmp_path):
     rows = zip(SHEET["Student ID"], RESPONSES, SCORES["Scale Score"], strict=True)
     (tmp_path / "all.txt").write_text(

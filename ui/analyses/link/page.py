@@ -1,7 +1,7 @@
 """The page "Equating", which links two tests and shows at once what dropping an anchor does."""
 
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 
@@ -229,9 +229,10 @@ class LinkPage(CheckPage):
 
     def _follow_test(self) -> None:
         """Turn to the link of a test that has just been selected, unless a link has been selected as well."""
-        test, links = self.document.test, cast(list[Link], self.document.analyses(LINKS))
+        test, links = self.document.test, self.document.analyses(LINKS)
         chosen = self.document.selected(links)
-        (test_before, link_before), self._seen = self._seen, (test.id, chosen and chosen.id)
+        test_before, link_before = self._seen
+        self._seen = test.id, chosen.id if chosen else None
         own = [each for each in links if test.id in (each.old.test, each.new.test)]
         if own and chosen not in own and test.id != test_before and chosen and chosen.id == link_before:
             self.document.select(own[0])

@@ -42,7 +42,7 @@ class ScoresDialog(LayoutDialog):
         form: Sequence[str] | None,
         keep: Callable[[Responses, VendorScores], object],
     ) -> None:
-        super().__init__(parent, "Import Responses and Scores", "checking-scores.md", file, test.bank, form, None)
+        super().__init__(parent, "Import Responses and Scores", "checking-scores.md", file, test.bank, form, test)
         self._keep, self._test_name = keep, test.name
         self._scores: InputFile | None = None
         self._offered: tuple[list[str], list[str]] | None = None
@@ -57,7 +57,10 @@ class ScoresDialog(LayoutDialog):
         for part, (text, _) in _COLUMNS.items():
             self.form.addRow(text, self.columns[part])
             self.form.addRow(text, self.ranges[part])
-        self.form.addRow(label("Only the item scores and these figures are kept. Names and ids never are.", "muted"))
+            self.columns[part].entered.connect(self.arrange)
+        self.form.addRow(
+            label("Only the item scores and the chosen columns are kept. Names and ids never are.", "muted")
+        )
         self.arrange()
 
     def choose_scores(self) -> None:
@@ -82,10 +85,14 @@ class ScoresDialog(LayoutDialog):
             self.form.setRowVisible(each, each in in_use)
         super().arrange()
 
+    def columns_in_use(self) -> list[str | None]:
+        beside = [self.columns["response_student"]] if self._scores else self.columns.values()
+        return [*super().columns_in_use(), *(field.value() for field in beside)]
+
     def apply(self) -> None:
         files = ScoreFiles(self.file, self.stated_layout(), self._scores)
         columns = ScoreColumns.checked(**{part: field.value() for part, field in self._fields().items()})
-        read = partial(read_vendor_scores, files, columns, self.bank, self.item_ids)
+        read = partial(read_vendor_scores, files, columns, self.bank, self.item_ids, self.groups.value())
         self._keep(*wait_for(self, f"Reading {self.file.name}", lambda _: read()))
 
     def _headings(self, scores: InputFile | None) -> Callable[[], tuple[list[str], list[str]]]:

@@ -34,10 +34,10 @@ CATEGORIES_LEAD = (
 
 RELIABILITY_METHOD = (
     "Reliability is the variance of the expected score at each true ability over the variance of the score, in the "
-    "group's distribution of true ability (Kolen, Zeng and Hanson, 1996). Scores are held within the scale's limits. On a "
-    "form, the CSEM of a raw score, or of a score converted from it by a table, is its SD at that ability; that of θ "
-    "is one over the square root of the test information, and a linear scale multiplies it by its slope. Otherwise the "
-    "CSEM follows the students' own standard errors."
+    "group's distribution of true ability (Kolen, Zeng and Hanson, 1996). Scores are held within the scale's limits. "
+    "On a form, the CSEM of a raw score, or of a score converted from it by a table, is its SD at that ability; that "
+    "of θ is one over the square root of the test information, and a linear scale multiplies it by its slope. "
+    "Otherwise the CSEM follows the students' own standard errors."
 )
 _OF_STUDENTS = (
     "Students' scores in a reporting category are analyzed as the total score is, with a distribution of true ability "
