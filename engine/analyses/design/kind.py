@@ -114,9 +114,10 @@ class DesignKind(Kind[S, DesignInputs[S], D]):
         )
 
     def version(self, inputs: DesignInputs[S]) -> int:
-        if isinstance(inputs.test.population, StudentPopulation):
+        designs = inputs.simulations.values()
+        if isinstance(inputs.test.population, StudentPopulation) or any(design.slow for design in designs):
             return 5
-        return 4 if any(map(_is_constrained, inputs.simulations.values())) else 2
+        return 4 if any(map(_is_constrained, designs)) else 2
 
     def view(
         self, settings: S, result: Result[D], sources: Sources, results: "Results", rules: RangeRules
