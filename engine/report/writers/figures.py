@@ -206,7 +206,9 @@ def _draw(figure: Figure, across: float, dpi: int) -> Drawing:
             write(left + wide / 2, top + up + line + 7, x_labels[c], va="top")
             write(left - ticks[c], top + up / 2, y_labels[r][c], va="bottom", rotation=90, rotation_mode="anchor")
         top += up + line + (line + 1) * max(map(len, x_labels)) + 11
-    height = _draw_legend(drawing, points, [s for row in grid for panel in row for s in panel.series], across, top)
+    drawn = [(series, panel) for row in grid for panel in row for series in panel.series]
+    named_by_axis = all(len(panel.series) == 1 and series.name == panel.y_label for series, panel in drawn)
+    height = _draw_legend(drawing, points, [] if named_by_axis else [series for series, _ in drawn], across, top)
     write(across / 2, height + 2, lines(key, across - gap), va="top")
     height += (line + 2) * len(lines(key, across - gap))
     drawing.set_size_inches(across / 72, height / 72)

@@ -1,6 +1,9 @@
 """Writing a report as a tagged PDF/UA-1 file, or as pictures of its pages, with typst."""
 
+import ctypes
+import platform
 import re
+import sys
 import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -29,7 +32,7 @@ class Preview:
 
     def __init__(self, svg: bytes | list[bytes]) -> None:
         pages = svg if isinstance(svg, list) else [svg]
-        self.pages = [zlib.compress(each, 1) for each in pages]
+        self.pages = [zlib.compress(each) for each in pages]
         self.headings = [(number, float(y)) for number, each in enumerate(pages) for y in _MARK.findall(each)]
 
     @property
@@ -99,6 +102,8 @@ def _free_memory() -> None:
     """Have typst forget earlier documents. Its Python package offers no way but to set others."""
     for _ in range(_REMEMBERED + 1):
         typst.compile(b"", font_paths=typst.Fonts(False, False), format="svg")
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # glibc would keep what each thread has freed for that thread alone
 
 
 def _compile(files: Any, **options: Any) -> Any:

@@ -19,7 +19,7 @@ from engine.report.writers.text import first_visible
 from resources import ROOT
 
 # typst takes 15 to 30 kB of memory for each cell of a table. A longer report is set in volumes, each on new pages.
-MOST_CELLS, VOLUME_CELLS = 7000, 3000
+MOST_CELLS, VOLUME_CELLS = 10_000, 2500
 _FIGURE_CELLS = 100  # a figure takes as much as this many cells
 
 

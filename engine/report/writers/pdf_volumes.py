@@ -5,6 +5,10 @@ object streams, and flat trees of pages, parents and ids.
 """
 
 import re
+import struct
+import zlib
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import pairwise
@@ -16,6 +20,7 @@ _TOKEN = re.compile(rb"(\d+) 0 R|(/StructParents? )(\d+)|(/ID\(\w+\)|/Headers\[[
 _LINK_TO_HEADING = re.compile(rb"/A<<[^>]*/URI\(heading:(\d+)\)>>(.*)/Contents\(heading:\d+\)")
 # The objects of which a document has just one. Those of every volume become these, under their first numbers.
 _CATALOG, _PAGES, _BOOKMARKS, _TAGS, _DOCUMENT, _METADATA, _INFO = _SHARED = range(1, 8)
+_IN_A_STREAM = 200  # objects
 
 
 class Volume:
@@ -25,8 +30,9 @@ class Volume:
         self.content = content
         start = int(content[content.rindex(b"startxref") :].split()[1])
         table, _, self.trailer = content[start:].partition(b"trailer")
-        offsets = [int(offset) for offset in re.findall(rb"(\d{10}) \d{5} n", table)]
-        self._spans = {int(content[a : content.index(b" ", a)]): (a, b) for a, b in pairwise([*sorted(offsets), start])}
+        # Arrays, since a report can have a quarter of a million objects. Object 0 is never used.
+        self._offsets = array("Q", map(int, re.findall(rb"(\d{10}) \d{5} [fn]", table)))
+        self._ends = array("Q", sorted([*self._offsets, start]))
         catalog = _reference(self.trailer, b"Root")
         pages, bookmarks, tags, metadata = (
             _reference(self[catalog], key) for key in (b"Pages", b"Outlines", b"StructTreeRoot", b"Metadata")
@@ -38,13 +44,14 @@ class Volume:
         self.destinations = list(self._destinations(bookmarks)) if bookmarks else []
 
     def __getitem__(self, number: int) -> bytes:
-        start, end = self._spans[number]
+        start = self._offsets[number]
+        end = self._ends[bisect_right(self._ends, start)]
         return self.content[start:end].partition(b" obj\n")[2].rpartition(b"\nendobj")[0]
 
     @property
-    def numbers(self) -> list[int]:
+    def numbers(self) -> range:
         """The numbers of its objects."""
-        return list(self._spans)
+        return range(1, len(self._offsets))
 
     @property
     def heading_pages(self) -> list[int]:
@@ -69,7 +76,7 @@ def joined(volumes: Sequence[Volume], progress: Progress) -> bytes:
     for volume in volumes:
         moved.append(_Moved(volume, moved[-1] if moved else None))
     destinations = [each.number(old) for each in moved for old in each.volume.destinations]
-    objects = _Objects(volumes[0].content[: volumes[0].content.index(b"\n\n") + 2])
+    objects = _Objects(volumes[0].content[: volumes[0].content.index(b"\n\n") + 2], moved[-1].last_number)
     neighbours: dict[int, bytes] = {}
     for before, after in pairwise(moved):
         last, first = before.bookmark(b"Last"), after.bookmark(b"First")
@@ -99,16 +106,13 @@ class _Moved:
         self.volume = volume
         self._index: int = before._index + 1 if before else 0
         self._first_key: int = before.next_key if before else 0
-        self.next_number: int = before.next_number if before else _SHARED.stop
-        self._numbers = {old: new for new, old in volume.shared.items()}
-        for old in volume.numbers:
-            if old not in self._numbers:
-                self._numbers[old] = self.next_number
-                self.next_number += 1
+        self._shift: int = before.last_number if before else _SHARED[-1]
+        self._shared = {old: new for new, old in volume.shared.items()}
+        self.last_number = self._shift + len(volume.numbers)
         self.next_key = self._first_key + int(re.findall(rb"NextKey (\d+)", volume[volume.shared[_TAGS]])[0])
 
     def number(self, old: int) -> int:
-        return self._numbers[old]
+        return self._shared.get(old) or old + self._shift
 
     def body(self, old: int) -> bytes:
         """Give an object with its new references, keys and ids."""
@@ -120,7 +124,7 @@ class _Moved:
                 depth += (token[0] == b"(") - (token[0] == b")")
                 return token[0]
             if token[1]:
-                return b"%d 0 R" % self._numbers[int(token[1])]
+                return b"%d 0 R" % self.number(int(token[1]))
             return self._with_new_ids(token[4]) if token[4] else b"%b%d" % (token[2], self._first_key + int(token[3]))
 
         body = self.volume[old]
@@ -170,25 +174,61 @@ def _shared_objects(moved: Sequence[_Moved]) -> dict[int, bytes]:
 
 
 class _Objects:
-    """A PDF file that is being written, after its `header`. Its objects must be numbered from 1, with no gap."""
+    """A PDF file that is being written, after its `header`, from objects with numbers up to `last`.
 
-    def __init__(self, header: bytes) -> None:
+    Tags are most of a report, so objects are gathered into compressed streams (7.5.7).
+    """
+
+    _ENTRY = struct.Struct(">BIH")  # of the cross-reference stream (7.5.8). One of zeros is an unused number
+
+    def __init__(self, header: bytes, last: int) -> None:
         self._file = BytesIO()
         self._file.write(header)
-        self._offsets: dict[int, int] = {}
+        self._entries = bytearray(self._ENTRY.size * (last + 1))
+        self._enter(0, 0, 0, 65535)
+        self._gathered: dict[int, bytes] = {}
 
     def add(self, number: int, body: bytes) -> None:
-        self._offsets[number] = self._file.tell()
-        self._file.write(b"%d 0 obj\n%b\nendobj\n" % (number, body))
+        if body.endswith(b"endstream"):
+            self._enter(number, 1, self._file.tell(), 0)
+            self._file.write(b"%d 0 obj\n%b\nendobj\n" % (number, body))
+        else:
+            self._gathered[number] = body + b"\n"
+            if len(self._gathered) == _IN_A_STREAM:
+                self._write_gathered()
 
     def finish(self, identifier: bytes) -> bytes:
-        """Add the cross-reference table and the trailer (7.5.4 and 7.5.5), and give the file's content."""
-        start, size = self._file.tell(), len(self._offsets) + 1
-        self._file.write(b"xref\n0 %d\n0000000000 65535 f\r\n" % size)
-        self._file.writelines(b"%010d 00000 n\r\n" % self._offsets[number] for number in range(1, size))
-        self._file.write(b"trailer\n<</Size %d/Root %d 0 R/Info %d 0 R%b>>\n" % (size, _CATALOG, _INFO, identifier))
+        """Add the cross-reference stream, and give the file's content."""
+        self._write_gathered()
+        number, start = self._new_number(), self._file.tell()
+        self._enter(number, 1, start, 0)
+        keys = b"/Type/XRef/W[1 4 2]/Size %d/Root %d 0 R/Info %d 0 R%b" % (number + 1, _CATALOG, _INFO, identifier)
+        self._add_stream(number, keys, bytes(self._entries))
         self._file.write(b"startxref\n%d\n%%%%EOF" % start)
         return self._file.getvalue()
+
+    def _write_gathered(self) -> None:
+        gathered, self._gathered = self._gathered, {}
+        if not gathered:
+            return
+        stream, index, offset = self._new_number(), b"", 0
+        for place, (number, body) in enumerate(gathered.items()):
+            self._enter(number, 2, stream, place)
+            index += b"%d %d " % (number, offset)
+            offset += len(body)
+        keys = b"/Type/ObjStm/N %d/First %d" % (len(gathered), len(index))
+        self._add_stream(stream, keys, index + b"".join(gathered.values()))
+
+    def _add_stream(self, number: int, keys: bytes, content: bytes) -> None:
+        packed = zlib.compress(content)
+        self.add(number, b"<<%b/Filter/FlateDecode/Length %d>>\nstream\n%b\nendstream" % (keys, len(packed), packed))
+
+    def _new_number(self) -> int:
+        self._entries += bytes(self._ENTRY.size)
+        return len(self._entries) // self._ENTRY.size - 1
+
+    def _enter(self, number: int, *fields: int) -> None:
+        self._ENTRY.pack_into(self._entries, number * self._ENTRY.size, *fields)
 
 
 def _reference(dictionary: bytes, key: bytes) -> int:

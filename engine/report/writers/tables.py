@@ -142,10 +142,7 @@ def _broken_at_slashes(columns: Sequence[Column], widths: Sequence[float], size:
     """Break headings such as "Basic/Proficient" after the slash where they are too wide, which Word would not do."""
 
     def broken(text: str, room: float) -> str:
-        words = text.split(" ")
-        return " ".join(
-            _SLASH.sub("\n", w) if width(w, size, True) > room - 2 * PAD_X - _SLACK / 2 else w for w in words
-        )
+        return _SLASH.sub("\n", text) if width(text, size, True) > room - 2 * PAD_X - _SLACK / 2 else text
 
     found = []
     for group, run in groupby(zip(columns, widths, strict=True), lambda pair: pair[0].group):
@@ -173,7 +170,10 @@ def _measure(
         return min(max((width(word, size, bold) for word in text.split()), default=0), longest_word)
 
     def heading(text: str) -> float:
-        return word(_SLASH.sub(" ", text), True)
+        # "Below Basic/Basic" is clear only if it breaks at its slash alone.
+        sides = _SLASH.split(text)
+        unbroken = max(width(side, size, True) for side in sides) if len(sides) > 1 else 0
+        return max(word(" ".join(sides), True), unbroken if unbroken <= _SHORT_TEXT else 0)
 
     edge = 2 * PAD_X + _SLACK
     least, snug, most = [], [], []
