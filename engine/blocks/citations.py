@@ -71,11 +71,8 @@ REFERENCES = {
     ("Sympson and Hetter", 1985): "Sympson, J. B., & Hetter, R. D. (1985). Controlling item-exposure rates in "
     "computerized adaptive testing. In Proceedings of the 27th Annual Meeting of the Military Testing Association (pp. "
     "973–977). Navy Personnel Research and Development Center.",
-    (
-        "Thissen and others",
-        1995,
-    ): "Thissen, D., Pommerich, M., Billeaud, K., & Williams, V. S. L. (1995). Item "
-    "response theory for scores on tests including polytomous items with ordered responses. Applied Psychological "
+    ("Thissen and others", 1995): "Thissen, D., Pommerich, M., Billeaud, K., & Williams, V. S. L. (1995). "
+    "Item response theory for scores on tests including polytomous items with ordered responses. Applied Psychological "
     "Measurement, 19, 39–49.",
     ("van der Linden", 2005): "van der Linden, W. J. (2005). Linear models for optimal test design. Springer.",
     ("van der Linden and Reese", 1998): "van der Linden, W. J., & Reese, L. M. (1998). A model for optimal constrained "

@@ -37,10 +37,9 @@ def joined(parts: Sequence[str]) -> str:
 
 
 def span_text(values: Sequence[tuple[str, float, str]]) -> str:
-    """Describe the range of some values as "between 78% (Grade 3) and 84% (Grade 8)", or as one value if they print
-    alike.
+    """Describe the range of some values as "between 78% (Grade 3) and 84% (Grade 8)".
 
-    Each of `values` is the printed value, the number, and the name of whatever has it.
+    Each of `values` is the printed value, the number, and the name of whatever has it. Equal ends are given once.
     """
     low, high = (extreme(values, key=lambda each: each[1]) for extreme in (min, max))
     return low[0] if low[0] == high[0] else f"between {low[0]} ({low[2]}) and {high[0]} ({high[2]})"

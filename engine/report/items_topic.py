@@ -89,9 +89,7 @@ class ItemsTopic(Topic):
 
 
 def _usable(test: Test) -> ItemSet | None:
-    """Give the bank's active items, or None if the bank is empty or unfinished. No reported analysis used such a
-    bank.
-    """
+    """Give the bank's active items, or None if it is empty or unfinished, and so no reported analysis used it."""
     try:
         return items_of(test)
     except InputError:

@@ -51,9 +51,7 @@ def _new_items(project: Project, test: Test, number: int, neighbour: int | None)
 
 
 def _taken_ids(project: Project, test: Test) -> set[str]:
-    """Collect the ids that a new item must not take, including those that only a form, a rule or responses still
-    list.
-    """
+    """Collect the ids that a new item must not take, even those that only a form, a rule or responses list."""
     return {item.id for item in test.bank.items}.union(*(ids for _, ids in ids_in_use(project, test)))
 
 
@@ -192,8 +190,9 @@ def with_form(project: Project, test: Test, name: str, ids: Sequence[str], old_n
 
 
 def listed_ids(text: str, known: Collection[str]) -> list[str]:
-    """Read the ids in a typed or pasted list. Text that is not a `known` id is split at tabs, semicolons, commas or
-    spaces.
+    """Read the ids in a typed or pasted list.
+
+    Text that is not a `known` id is split at tabs, semicolons, commas or spaces.
     """
 
     def split(part: str, separators: str) -> list[str]:

@@ -16,9 +16,7 @@ _FEWEST_STEP_COLUMNS = 3
 
 
 class SheetColumn(NamedTuple):
-    """One column of the bank editor. `field` names a field of `Item`, and `place` is the index of a step or
-    attribute.
-    """
+    """One column of the bank editor. `field` is a field of `Item`, and `place` the index of a step or attribute."""
 
     name: str
     field: str

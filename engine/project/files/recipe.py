@@ -90,7 +90,7 @@ def load_recipe(path: Path, tell: Tell | None = None) -> Project:
             project = _with_spanning(project, KINDS[key], entries, folder)
         if unknown := project.group_names().absent(project.groups):
             folder.note(f'"groups" names what no student or response file has: {listed(unknown)}.')
-        return with_report(project, report, path.parent)
+        return with_report(project, report, folder)
 
 
 def _read_test(recipe: dict[str, Any], number: int, folder: RecipeFolder) -> list[Analysis]:
@@ -204,7 +204,7 @@ def _read_tables(test: dict[str, Any], files: RecipeFolder) -> None:
     """Replace the paths of a test's bank, conversion tables, cuts and students by what the files hold."""
     if "bank" in test:
         with located("bank"):
-            test["bank"] = files.bank_of(test["bank"])
+            test["bank"] = files.bank(test["bank"])
     if isinstance(scale := test.get("scale"), dict):
         others = scale.get("other_forms")
         for holder in (scale, *(others if isinstance(others, list) else ())):

@@ -115,13 +115,17 @@ class RecipeFolder:
         document, sheets = self._opened(source.file, most_bytes)
         return self._narrowed(document, source, self._sheet(source, sheets, holds))
 
-    def bank(self, name: str, companions: Sequence[str], answers: Answers) -> Bank:
-        """Read the test's items. Raises InputError."""
-        document, sheets = self._opened(name, MAX_SMALL_BYTES)
+    def bank(self, entry: object) -> Bank:
+        """Read the item file that a recipe's entry describes. Raises InputError."""
+        if not isinstance(entry, dict):
+            raise InputError('Write it as {"file": "items.csv"}.')
+        source = _BankFile.checked(**entry)
+        answers = Answers.checked(**{key: getattr(source, key) for key in Answers.model_fields})
+        document, sheets = self._opened(source.file, MAX_SMALL_BYTES)
         if answers.sheet is None and sheets:
             with suppress(InputError):  # the importer then asks which sheet it is
-                answers = answers.edited(sheet=self._sheet(TableFile(file=name), sheets, "items"))
-        return load_bank(document, companions=list(map(self.path, companions)), answers=answers, tell=self.tell)
+                answers = answers.edited(sheet=self._sheet(TableFile(file=source.file), sheets, "items"))
+        return load_bank(document, companions=list(map(self.path, source.companions)), answers=answers, tell=self.tell)
 
     def _sheet(self, source: TableFile, sheets: Sequence[Sheet], holds: Holds | None) -> str | None:
         """Give the sheet that the recipe names, or else the test's own, or None. Raises InputError."""
@@ -172,14 +176,6 @@ class RecipeFolder:
             for older in list(self._workbooks)[:-_KEPT_WORKBOOKS]:
                 del self._workbooks[older]
         return found
-
-    def bank_of(self, entry: object) -> Bank:
-        """Read the item file that a recipe's entry describes. Raises InputError."""
-        if not isinstance(entry, dict):
-            raise InputError('Write it as {"file": "items.csv"}.')
-        source = _BankFile.checked(**entry)
-        answers = Answers.checked(**{key: getattr(source, key) for key in Answers.model_fields})
-        return self.bank(source.file, source.companions, answers)
 
     def responses(
         self,
@@ -240,7 +236,7 @@ class AnalysisFiles:
 
     def bank(self, entry: dict[str, Any], key: str) -> Bank:
         with located(key):
-            return self.folder.bank_of(entry[key])
+            return self.folder.bank(entry[key])
 
     def responses(self, entry: dict[str, Any], *, form: str | None = None, grouped: bool = False) -> str:
         with located("responses"):

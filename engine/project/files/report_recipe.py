@@ -1,10 +1,9 @@
 """A recipe's "report", which holds the report's settings with paths for its files and names in place of ids."""
 
-from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, located
-from engine.project.files.recipe_files import named_test
+from engine.project.files.recipe_files import RecipeFolder, named_test
 from engine.project.model import Project
 from engine.project.report_settings import ReportSettings, WordTemplate
 from engine.settings import Name, Settings
@@ -17,7 +16,7 @@ class _Part(Settings):
     analysis: Name | None = None
 
 
-def with_report(project: Project, given: Any, folder: Path) -> Project:
+def with_report(project: Project, given: Any, folder: RecipeFolder) -> Project:
     """Give the project the report settings of a recipe that lies in `folder`. Raises InputError."""
     with located("report"):
         if not isinstance(given, dict):
@@ -28,11 +27,11 @@ def with_report(project: Project, given: Any, folder: Path) -> Project:
 
             if not isinstance(logo, str):
                 raise InputError('"logo" is the name of a PNG or JPEG file.')
-            values["logo"] = read_logo(folder / logo.replace("\\", "/"))
+            values["logo"] = read_logo(folder.path(logo))
         if (template := values.get("word_template")) is not None:
             if not isinstance(template, str):
                 raise InputError('"word_template" is the name of a .docx or .dotx file.')
-            values["word_template"] = WordTemplate.read(folder / template.replace("\\", "/"))
+            values["word_template"] = WordTemplate.read(folder.path(template))
         parts = values.get("left_out", [])
         if not isinstance(parts, list) or not all(isinstance(part, dict) for part in parts):
             raise InputError('Write "left_out" as [{"test": "...", "analysis": "..."}].')

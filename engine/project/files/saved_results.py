@@ -26,7 +26,8 @@ def pack(id_: str, result: Result[Any]) -> dict[str, bytes]:
     """Give the members, by name, that hold the result of the analysis with this id."""
     members, types = {}, {}
     for name, table in result.tables.items():
-        text = table.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        # In chunks, between which the window's thread can run.
+        text = table.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC, chunksize=2000)
         members[f"results/{id_}/{name}.csv"] = text.encode()
         types[name] = {column: str(dtype) for column, dtype in table.dtypes.items()}
     description = {

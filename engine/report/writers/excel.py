@@ -158,9 +158,7 @@ class _Book:
         return row + 1
 
     def _write_note(self, sheet: Any, row: int, note: str) -> None:
-        """Write a note with one line in each row, so that it neither widens the printed page nor needs a merged
-        cell.
-        """
+        """Write a note with a line in each row, so that it neither widens the page nor needs a merged cell."""
         for offset, line in enumerate(textwrap.wrap(f"Note. {clean(note)}", _PROSE)):
             _write_text(sheet, row + offset, 0, line, self._look(font_size=9))
 

@@ -24,18 +24,29 @@ _FIGURE_CELLS = 100  # a figure takes as much as this many cells
 
 
 def _volumes(body: Sequence[Placed]) -> list[range]:
-    """Divide the entries into volumes of whole sections, since PDF/UA requires each to open with a level 1 heading."""
+    """Divide the entries into volumes: between sections where that will do, and otherwise between long tables."""
     cells = [
         1 + sum(len(part.rows) * len(part.columns) for part in placed.parts) + (_FIGURE_CELLS if placed.picture else 0)
         for placed in body
     ]
     starts = [0]
     if sum(cells) > MOST_CELLS:
-        sections = [k for k, placed in enumerate(body) if isinstance(placed.entry, Heading) and placed.entry.level == 1]
-        for start, stop in pairwise([*sections[1:], len(body)]):
+        for start, stop in pairwise([*_openings(body, cells)[1:], len(body)]):
             if sum(cells[starts[-1] : stop]) > VOLUME_CELLS:
                 starts.append(start)
     return [range(start, stop) for start, stop in pairwise([*starts, len(body)])]
+
+
+def _openings(body: Sequence[Placed], cells: Sequence[int]) -> list[int]:
+    """List the entries that could open a volume. PDF/UA requires its first heading, if any, to be of level 1."""
+    openings, next_level = [], 1
+    for k, placed in reversed(list(enumerate(body))):
+        if isinstance(placed.entry, Heading):
+            next_level = placed.entry.level
+        between_long_tables = k > 0 and min(cells[k - 1 : k + 1]) > VOLUME_CELLS / 2
+        if next_level == 1 and (isinstance(placed.entry, Heading) or between_long_tables):
+            openings.append(k)
+    return openings[::-1]
 
 
 def _as_svg(png: Picture) -> Picture:

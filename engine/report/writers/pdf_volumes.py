@@ -69,8 +69,8 @@ class Volume:
 def joined(volumes: Sequence[Volume], progress: Progress) -> bytes:
     """Give one PDF file with the pages, tags and bookmarks of all the volumes, and the properties of the first.
 
-    Each volume must open with a heading of level 1. A link to the address "heading:7" becomes a link to the report's
-    eighth heading.
+    A volume's first heading must be of level 1, and the first volume must have one. A link to the address "heading:7"
+    becomes a link to the report's eighth heading.
     """
     moved: list[_Moved] = []
     for volume in volumes:
@@ -78,7 +78,7 @@ def joined(volumes: Sequence[Volume], progress: Progress) -> bytes:
     destinations = [each.number(old) for each in moved for old in each.volume.destinations]
     objects = _Objects(volumes[0].content[: volumes[0].content.index(b"\n\n") + 2], moved[-1].last_number)
     neighbours: dict[int, bytes] = {}
-    for before, after in pairwise(moved):
+    for before, after in pairwise(each for each in moved if each.volume.destinations):
         last, first = before.bookmark(b"Last"), after.bookmark(b"First")
         neighbours[last] = neighbours.get(last, b"") + b"/Next %d 0 R" % first
         neighbours[first] = b"/Prev %d 0 R" % last
@@ -153,9 +153,9 @@ def _shared_objects(moved: Sequence[_Moved]) -> dict[int, bytes]:
     def gathered(number: int, key: bytes) -> bytes:
         return b" ".join(_array(each.shared(number), key) for each in moved)
 
-    first, last = moved[0], moved[-1]
+    first, headed = moved[0], [each for each in moved if each.volume.destinations]
     pages = sum(len(each.volume.pages) for each in moved)
-    bookmarks = sum(int(re.findall(rb"/Count (\d+)", each.shared(_BOOKMARKS))[0]) for each in moved)
+    bookmarks = sum(int(re.findall(rb"/Count (\d+)", each.shared(_BOOKMARKS))[0]) for each in headed)
     parents, ids = (b" ".join(entries) for entries in zip(*(each.trees() for each in moved), strict=True))
     roles = first.shared(_TAGS).partition(b"/K[")[0]
     metadata = first.shared(_METADATA).partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
@@ -164,9 +164,9 @@ def _shared_objects(moved: Sequence[_Moved]) -> dict[int, bytes]:
         _CATALOG: first.shared(_CATALOG),
         _PAGES: b"<</Type/Pages/Count %d/Kids[%b]>>" % (pages, gathered(_PAGES, b"Kids")),
         _BOOKMARKS: b"<</Type/Outlines/First %d 0 R/Last %d 0 R/Count %d>>"
-        % (first.bookmark(b"First"), last.bookmark(b"Last"), bookmarks),
+        % (first.bookmark(b"First"), headed[-1].bookmark(b"Last"), bookmarks),
         _TAGS: b"%b/K[%d 0 R]/ParentTree<</Nums[%b]>>/IDTree<</Names[%b]>>/ParentTreeNextKey %d>>"
-        % (roles, _DOCUMENT, parents, ids, last.next_key),
+        % (roles, _DOCUMENT, parents, ids, moved[-1].next_key),
         _DOCUMENT: b"<</Type/StructElem/S/Document/P %d 0 R/K[%b]>>" % (_TAGS, gathered(_DOCUMENT, b"K")),
         _METADATA: b"<</Length %d/Type/Metadata/Subtype/XML>>\nstream\n%b\nendstream" % (len(metadata), metadata),
         _INFO: first.shared(_INFO),

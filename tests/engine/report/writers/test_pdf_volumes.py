@@ -29,7 +29,7 @@ def both(samples):
     whole = made()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pdf_source, "MOST_CELLS", 0)
-        patch.setattr(pdf_source, "VOLUME_CELLS", 0)
+        patch.setattr(pdf_source, "VOLUME_CELLS", 100)
         assert len(pdf_source.Source(report, Progress()).volumes) == 5
         return whole, made()
 
@@ -103,3 +103,15 @@ def test_the_preview_has_the_same_pages_and_headings(both):
     (_, (whole, places)), (reader, (pages, joined_places)) = both
     assert len(pages) == len(whole) == len(reader.pages)
     assert joined_places == places
+
+
+def test_a_long_section_is_divided_between_tables_that_no_subheading_follows(samples, monkeypatch):
+    monkeypatch.setattr(pdf_source, "MOST_CELLS", 0)
+    monkeypatch.setattr(pdf_source, "VOLUME_CELLS", 20)
+    tables = [samples.lengths(rows=5)] * 2
+    report = Report("Title", [Section("One", [*tables, Section("Part", tables)]), Section("Two", tables)])
+    reader = PdfReader(BytesIO(render(report, Progress())), strict=True)
+    assert [text.count("Table ") for text in texts(reader)] == [3, 1, 1, 1]
+    assert [page for page, *_ in links(reader)] == [0, 0, 2]
+    assert bookmarks(reader)[-1][:2] == ("Two", 2)
+    assert [tag for tag, *_ in tags(reader)].count("/Table") == 6
