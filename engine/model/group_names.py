@@ -9,12 +9,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from engine.classification.groups import ALL
 from engine.irt.population import StudentPopulation
 from engine.model.group_codes import proposed_labels
 from engine.model.groups import GroupColumn, GroupValue, column_key, value_key
 from engine.model.test import TestData
 from engine.ordering import in_natural_order
+
+EVERYONE = "all"
 
 _File = tuple[tuple[str, tuple[str, ...]], ...]  # the heading and values of each of a file's group columns
 
@@ -53,7 +54,7 @@ class GroupNames:
         for key, name in clashing.items():
             known[key] = known[key]._replace(title=f"{known[key].title} ({_unknown(name).title})")
         self._groups = {name: known[key] for own in keys for name, key in own.items()}
-        self._groups[ALL] = _Group("All students", "", -1, hidden=False)
+        self._groups[EVERYONE] = _Group("All students", "", -1, hidden=False)
 
     def title(self, group: str) -> str:
         """Give the label of a group that a result names, so that "EL=Y" is "English learners"."""
