@@ -71,9 +71,11 @@ def fit(limits: tuple[float, float], kernel: Floats, counts: Floats, mean: Float
 
 
 def _spline(coefficients: Floats, unit: Floats) -> Floats:
-    from scipy.interpolate import BSpline  # slow to load, and only a student file needs it
-
-    return BSpline(_KNOTS, coefficients, 3)(unit)
+    """Evaluate the cubic B-spline of each column of `coefficients`. Loading SciPy's would take 50 MB of memory."""
+    segment = np.floor(unit * _SEGMENTS).clip(0, _SEGMENTS - 1).astype(int)
+    t = (unit * _SEGMENTS - segment)[..., None]
+    weights = ((1 - t) ** 3, 3 * t**3 - 6 * t**2 + 4, 1 + 3 * (t + t**2 - t**3), t**3)
+    return np.sum([weight * coefficients[segment + k] for k, weight in enumerate(weights)], axis=0) / 6
 
 
 def _fit_group(kernel: Floats, count: Floats, start: Floats) -> Floats:

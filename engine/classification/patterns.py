@@ -42,7 +42,7 @@ class Patterns:
         if not kept.any():
             raise InputError("No student answered any of the form's items.")
         require_enough(int(kept.sum()), smallest_group, "response file")
-        self.scores, self.form, self.bounds = scores[kept], form, bounds
+        self.scores, self.form, self.bounds = scores if kept.all() else scores[kept], form, bounds
         self.missing = responses.missing + int((~kept).sum())
         groupings = [grouping._replace(codes=grouping.codes[kept]) for grouping in responses.groups]
         self.raw: Floats = form.raw_scores(self.scores)

@@ -18,7 +18,7 @@ from engine.errors import InputError
 from engine.irt.bank import Source
 from engine.stored import StoredTable, all_text
 
-_CHUNK_ROWS = 50_000  # few enough that a worker does not hold the interpreter's lock for long
+_CHUNK_ROWS = 20_000  # few enough that a worker does not hold the interpreter's lock for long
 
 
 class Grouping(NamedTuple):
@@ -114,11 +114,12 @@ class PersonTable(StoredTable):
 
     def to_csv(self) -> bytes:
         columns = self._all_columns()
-        parts = [self._header().encode()]
+        text = io.BytesIO()  # whose value, unlike joined pieces, is not a second copy
+        text.write(self._header().encode())
         for start in range(0, len(columns[0]), _CHUNK_ROWS):
             cells = [_cells(each[start : start + _CHUNK_ROWS], "," if k else "\n") for k, each in enumerate(columns)]
-            parts.append(np.hstack(cells).tobytes().translate(None, b"\0"))
-        return b"".join(parts)
+            text.write(np.hstack(cells).tobytes().translate(None, b"\0"))
+        return text.getvalue()
 
     @classmethod
     def from_csv(cls, content: bytes, **details: Any) -> Self:

@@ -52,8 +52,9 @@ def _of_students(test: Test, population: StudentPopulation) -> tuple[float, floa
         weight *= 1 if column is None else column[sample]
     if not weight.sum() > 0:
         return None
-    mean = float(np.average(score, weights=weight))
-    sd = float(np.sqrt(np.average((score - mean) ** 2, weights=weight)))
+    # Quantiles are unmoved by the students at the lowest and highest score, who would inflate a plain SD.
+    low, mean, high = np.quantile(score, [0.159, 0.5, 0.841], weights=weight, method="inverted_cdf").tolist()
+    sd = (high - low) / 2
     return ((mean - intercept) / slope, sd / slope) if sd > 0 else None
 
 

@@ -80,6 +80,8 @@ class Test(TestData, Named):
         """Add a response file, unless the test has it already. Returns the test and the name to refer to it by."""
         if name := next((name for name, held in self.responses.items() if held == responses), None):
             return self, name
+        for held in self.responses.values():
+            responses = responses.sharing_scores(held)
         file = " ".join(responses.source.file[:MAX_NAME_LENGTH].split()) if responses.source else ""
         name = unused_name(file or "Responses", list(self.responses))
         return self.edited(responses={**self.responses, name: responses}), name

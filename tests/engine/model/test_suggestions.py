@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import ndtri
 
 from engine.irt.bank import Bank, Item
 from engine.irt.students import Students
@@ -28,7 +29,8 @@ def students(mean, sd, metric):
         ({"population": students(6, 2, "raw"), "bank": bank(500, 40)}, (500, 40)),
         ({"population": students(6, 2, "raw"), "bank": bank(0.4, 1.2)}, (0, 1)),
         ({"population": students(6, 2, "raw")}, (0, 1)),
-        ({"population": {"students": Students(np.array([1.0, 6.0]), freq=np.array([80.0, 20.0]))}}, (2, 2)),
+        ({"population": {"students": Students(np.array([0.0, 2, 4]), freq=np.array([20.0, 70, 20]))}}, (2, 2)),
+        ({"population": {"students": Students(np.r_[[-9.0] * 40, ndtri(np.arange(40.5, 1000) / 1000)])}}, (0, 1)),
     ],
 )
 def test_suggestions_are_in_the_banks_metric(parts, expected):
