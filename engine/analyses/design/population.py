@@ -34,18 +34,10 @@ class FittedPopulation(NormalPopulation):
         points = np.linspace(*self.limits, len(self.log_density))
         return np.exp(np.interp(theta, points, self.log_density, left=-np.inf, right=-np.inf))
 
-    def share_below(self, theta: Floats) -> Floats:
-        """Give the share of the population below each ability."""
-        return np.interp(theta, *self._cumulative())
-
     def quantile(self, share: Floats) -> Floats:
-        points, below = self._cumulative()
-        return np.interp(share, below, points)
-
-    def _cumulative(self) -> tuple[Floats, Floats]:
         density = np.exp(self.log_density)
         below = np.append(0, np.cumsum(density[1:] + density[:-1]))
-        return np.linspace(*self.limits, len(below)), below / below[-1]
+        return np.interp(share, below / below[-1], np.linspace(*self.limits, len(below)))
 
 
 def fitted_population(test: TestData, items: ItemSet) -> NormalPopulation:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.analyses.design.population import as_normal, fitted_population
+from engine.analyses.design.population import as_normal
 from engine.analyses.design.settings import DesignDescription, DesignInputs
 from engine.analyses.simulation.run import study_of
 from engine.cat.settings import DrawnSimulees, LengthStop, Stop, StudySettings
@@ -36,8 +36,7 @@ def adaptive_study(inputs: DesignInputs[Any], design: StudySettings, stop: Stop)
         subscores=None,
         retest=0,
     )
-    study = study_of(inputs.test, narrowed)
-    return replace(study, population=fitted_population(inputs.test, study.items))
+    return study_of(inputs.test, narrowed)
 
 
 def plain_study(inputs: DesignInputs[Any], estimator: Estimator, form: str | None) -> Study:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.analyses.design.population import as_normal, fitted_population
 from engine.analyses.kind import Result, RunContext
 from engine.analyses.simulation.settings import RecordedStudents, SimulationDetails
 from engine.cat.contrasts import simulate_with_contrasts
@@ -15,7 +16,6 @@ from engine.cat.study import Study
 from engine.classification.cuts import place_cuts
 from engine.classification.ranges import WITHHELD, RangeRules, range_columns
 from engine.model.parts import items_of, main_form, require_cuts_in, scale_of
-from engine.model.population import population_of
 from engine.model.test import TestData
 
 # The stats of the levels table that are shares of all students.
@@ -33,7 +33,7 @@ def study_of(test: TestData, simulation: StudySettings) -> Study:
     forms = {stop.form: items_of(test, stop.form) for stop in simulation.stops if isinstance(stop, InformationStop)}
     form = raw_form_of(test, simulation)
     raw_form, scale = items_of(test, form), scale_of(test, form)
-    population = population_of(test, items)
+    population = fitted_population(test, items)
     cuts = place_cuts(test.cuts, scale, raw_form).theta if test.cuts.values else np.empty(0)
     require_cuts_in(population, cuts)
     if isinstance(simulation.simulees, RecordedSimulees) and simulation.simulees.missing == "skip":
@@ -70,7 +70,7 @@ def details_of(test: TestData, study: Study, tested: int = 0) -> SimulationDetai
         settings=described,
         recorded=recorded,
         rules=settings.rule_count,
-        population=study.population,
+        population=as_normal(study.population),
         bounds=study.bounds,
         items=len(study.items),
         raw_form=raw_form_of(test, settings),

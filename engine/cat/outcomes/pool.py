@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from engine.arrays import Floats
 from engine.irt.items import ItemSet
@@ -60,6 +59,6 @@ def pool_tables(items: ItemSet, category_of: Sequence[str], population: NormalPo
 
 
 def _share_below(population: NormalPopulation, theta: Floats) -> Floats:
-    low, high = ndtr((np.array(population.limits) - population.mean) / population.sd)
-    share: Floats = (ndtr((theta - population.mean) / population.sd) - low) / (high - low)
-    return share.clip(0, 1)
+    """Integrate the density up to each theta, since a population that was fitted to students is not normal."""
+    nodes, weight = population.quadrature((), corners=theta)
+    return np.append(0, weight.cumsum()).clip(0, 1)[np.searchsorted(nodes, theta)]

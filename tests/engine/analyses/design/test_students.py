@@ -9,6 +9,7 @@ from engine.analyses.comparison.settings import Comparison
 from engine.analyses.design.population import fitted_population
 from engine.analyses.multistage.settings import MultistagePanel
 from engine.analyses.search.settings import Search
+from engine.analyses.simulation.settings import Simulation
 from engine.errors import InputError
 from engine.irt.population import NormalPopulation
 from engine.model.parts import items_of
@@ -81,12 +82,24 @@ def test_a_search_gives_a_form_at_its_own_length_the_accuracy_of_such_students_w
     assert curve["value"].iloc[-1] == pytest.approx(accuracy, abs=0.005)
 
 
+def test_a_simulation_draws_the_students_of_cut_scores_and_sets_the_pool_against_them(test):
+    stops = [{"rule": "length", "items": 5}]
+    result = result_of(test, Simulation(name="S", simulees={"count": 20_000}, estimators=["EAP"], stops=stops))
+    in_cut_scores = students.table(students.values(test, DefaultMethod(name="D")), levels=3).sum(axis=1)
+    drawn = result.tables["levels"].query("stat == 'true_share'")["value"]
+    assert drawn.tolist() == pytest.approx(in_cut_scores, abs=0.01)  # three Monte Carlo errors
+    centres, shares = result.tables["pool_bins"][["theta", "students"]].to_numpy().T
+    edges = (centres[1:] + centres[:-1]) / 2
+    theta = fitted_population(test, items_of(test)).quantile((np.arange(10_000) + 0.5) / 10_000)
+    assert shares.cumsum()[:-1] == pytest.approx((theta[:, None] < edges).mean(axis=0), abs=3e-4)
+    assert type(result.details.population) is NormalPopulation
+
+
 def test_abilities_that_are_given_without_error_keep_their_shape():
     theta, shares = skewed(np.random.default_rng(3), 5000), np.array([0.05, 0.25, 0.5, 0.75, 0.95])
     test = students.make(ITEMS, CUTS, population=students.listed(theta, estimator="true"))
     fitted = fitted_population(test, items_of(test))
     assert fitted.quantile(shares) == pytest.approx(np.quantile(theta, shares), abs=0.04)
-    assert fitted.share_below(fitted.quantile(shares)) == pytest.approx(shares)
 
 
 @pytest.mark.parametrize(("count", "forms", "cause"), [(50, FORMS, '"A", which is only one module'), (130, {}, "pool")])
