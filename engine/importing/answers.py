@@ -45,7 +45,7 @@ ROLE_LABELS: dict[Role, str] = {
     "intercept": "Intercept (−a × b)",
     "upper": "Upper asymptote",
     "categories": "Number of categories",
-    "points": "Points (checked against the steps)",
+    "points": "Points (for a check)",
     "weight": "Weight in the raw score",
     "step_form": "Step form",
     "active": "Switched on",

@@ -1,16 +1,18 @@
 """Companion tables of item and passage attributes, which are joined to the items by id."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from engine.assembly.settings import PASSAGE_PREFIX
 from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
-from engine.importing.layout import headed, key
+from engine.importing.layout import headed, key, usual_spellings
 from engine.importing.mapper import find_ids
 from engine.importing.reading import Reading, attribute_rows, read_item_table
 from engine.importing.table import FileTable
 
 _PASSAGE_IDS = ("stid", "stimid", "stimulusid", "passageid")
+_MOST_CATEGORIES = 200
 _PASSAGE_NAMES = ("passage", "stimulus", "testlet", "set")
 
 
@@ -34,6 +36,25 @@ def join_attributes(reading: Reading, companions: Sequence[InputFile]) -> None:
             raise InputError(f"{table.source}: No item names its passage. Add the item attributes, with {column}, too.")
         link = reading.attribute_names.index(name)
         _join(reading, table, column, [item.attributes[link] for item in reading.items], PASSAGE_PREFIX)
+
+
+def unify_spellings(reading: Reading) -> None:
+    """Give an attribute's values one spelling where they differ only in case or spacing, and note the changes.
+
+    Otherwise an item under "algebra" would be in a category of its own, and outside a blueprint's rule on "Algebra".
+    Ids of passages, and attributes with as many values as ids have, are left alone.
+    """
+    for place, name in enumerate(() if reading.as_exported else reading.attribute_names):
+        values = [item.attributes[place] for item in reading.items]
+        if key(name) in _PASSAGE_IDS or len(set(values)) > _MOST_CATEGORIES:
+            continue
+        usual = usual_spellings(Counter(values))
+        if changes := [f'"{text}" as "{spelt}"' for text, spelt in usual.items() if text != spelt]:
+            reading.notes.append(f"Under {name}, Cutline read {listed(changes)}.")
+            reading.items = [
+                item.with_attributes((*item.attributes[:place], usual[value], *item.attributes[place + 1 :]))
+                for item, value in zip(reading.items, values, strict=True)
+            ]
 
 
 def passage_attribute(names: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from typing import Literal
 from engine.errors import InputError, counted, listed
 from engine.importing.answers import Answers, ImportQuestion
 from engine.importing.document import MAX_SMALL_BYTES, InputFile
-from engine.importing.importer import Importer, ImportPreview
+from engine.importing.importer import Importer, ImportPreview, require_companions
 from engine.irt.bank import Bank
 
 _MOST_ROWS_NAMED = 100
@@ -31,6 +31,7 @@ def load_bank(
     """
     given = {name: value for name, value in (("D", D), ("model", model)) if value is not None}
     answers = (answers or Answers()).edited(**given)
+    require_companions(len(companions))
     document = source if isinstance(source, InputFile) else InputFile.open(source, MAX_SMALL_BYTES)
     importer = Importer(document, [InputFile.open(each, MAX_SMALL_BYTES) for each in companions])
     preview = importer.preview(answers)

@@ -1,5 +1,6 @@
 """Columns whose few texts repeat through many rows, such as item scores, kept as a small number for each cell."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -34,14 +35,16 @@ class Coder:
     """Codes a column piece by piece. Its texts are in order of first appearance, without outer spaces."""
 
     def __init__(self) -> None:
-        self._parts: list[NDArray[Any]] = [np.empty(0, np.uint8)]
+        self._codes = array("B")
         self._index: dict[str, int] = defaultdict(count().__next__)
 
     def add(self, texts: Sequence[str]) -> None:
         """Add the next rows."""
-        codes = np.fromiter(map(self._index.__getitem__, texts), np.uint32, len(texts))
-        self._parts.append(codes.astype(np.min_scalar_type(len(self._index))))
+        codes = list(map(self._index.__getitem__, texts))
+        if len(self._index) > 256 and self._codes.itemsize == 1:
+            self._codes = array("I", self._codes)
+        self._codes.fromlist(codes)
 
     def column(self) -> CodedColumn:
-        """Join the pieces."""
-        return CodedColumn.merged(np.concatenate(self._parts), map(str.strip, self._index))
+        """Give the column so far."""
+        return CodedColumn.merged(np.asarray(self._codes), map(str.strip, self._index))

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from engine.errors import InputError, counted, listed, located
 from engine.importing.answers import Answers, ColumnMapping, ImportQuestion, Role
-from engine.importing.attributes import join_attributes
+from engine.importing.attributes import join_attributes, unify_spellings
 from engine.importing.document import InputFile
 from engine.importing.formats import (
     agencies,
@@ -43,6 +43,7 @@ from engine.irt.bank import MAX_ITEMS, Bank, Source
 from engine.ordering import in_natural_order
 
 MAX_SPLITS = 200
+MAX_COMPANIONS = 20
 SPLIT_SEPARATOR = " / "  # between the values of two columns
 
 # Programs' own layouts come first: they need not be tables at all.
@@ -80,10 +81,11 @@ class ImportPreview:
 class Importer:
     """An item file and its companion files, which are loaded once and can then be read under any answers.
 
-    A companion is a Winsteps SFILE, or a table of item or passage attributes.
+    A companion is a Winsteps SFILE, or a table of item or passage attributes. Raises InputError if there are too many.
     """
 
     def __init__(self, document: InputFile, companions: Sequence[InputFile] = ()) -> None:
+        require_companions(len(companions))
         self.document, self.companions = document, tuple(companions)
 
     def preview(self, answers: Answers) -> ImportPreview:
@@ -123,6 +125,7 @@ class Importer:
         preview.equations, preview.row_count = equations(reading.items), len(reading.items)
         preview.is_rasch = all(item.a in (None, 1) for item in reading.items)
         join_attributes(reading, file.companions)
+        unify_spellings(reading)
         hold_unscored(reading)
         with located(document.name):
             _read_weights_and_points(reading, answers, preview)
@@ -160,6 +163,12 @@ class Importer:
             preview.pools = _pools(reading)
         decided = answers.bad_rows is not None or not preview.problems
         preview.ready = decided and any(bank.items for bank in preview.banks.values())
+
+
+def require_companions(count: int) -> None:
+    """Raise InputError if an item file cannot have so many companions."""
+    if count > MAX_COMPANIONS:
+        raise InputError(f"An item file can have at most {MAX_COMPANIONS} files of steps or attributes.")
 
 
 def is_program_output(file: ItemFile) -> bool:

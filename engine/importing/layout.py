@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import median_high
 from typing import Literal
 
@@ -31,6 +32,18 @@ def headed(headings: Iterable[str], synonyms: Iterable[str]) -> str | None:
     """Find the heading that matches the earliest of `synonyms`, whatever its case, spaces and punctuation."""
     by_key = {key(heading): heading for heading in headings if heading}
     return next((by_key[key(name)] for name in synonyms if key(name) in by_key), None)
+
+
+def tidied(text: str) -> str:
+    """Give a value with single spaces and the usual form of each character, so that only letter case can differ."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Map each counted text to the commonest of those that differ from it only in case, spacing or Unicode form."""
+    usual: dict[str, str] = {}
+    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    return {text: usual.setdefault(tidied(text).casefold(), text) for text, _ in ranked}
 
 
 def words(heading: str) -> list[str]:
@@ -62,7 +75,9 @@ def find_separator(lines: Sequence[str]) -> str:
         wide = (row for row in split if len(row) >= least)
         headed = any(not (any(map(_is_number, row)) or _DECIMAL.search(separator.join(row))) for row in wide)
         score = (headed and bool(numbers), numbers, 0 if numbers else len(split))
-        if score > best_score and (separator != " " or numbers > 1):
+        # In "Grade 3 Math, Basic, 420" the spaces would leave more numbers than the commas do.
+        only_pads = separator == " " and best_score[0] and all(f"{best} " in line for line in lines[len(lines) // 2 :])
+        if score > best_score and (separator != " " or numbers > 1) and not only_pads:
             best, best_score = separator, score
     if best == ",":
         first = next((n for n, line in enumerate(lines) if _is_number(line)), 0)

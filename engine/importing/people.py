@@ -4,14 +4,14 @@ No message here quotes a cell, which might be a name or id.
 """
 
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.errors import InputError
-from engine.importing.layout import key
+from engine.importing.layout import key, tidied, usual_spellings
 from engine.importing.table import FileTable
 from engine.irt.people import Grouping
 from engine.numbers import blank_codes
@@ -65,27 +65,30 @@ def grouping(table: FileTable, heading: str, kept: Bools, counts: Floats | None 
     like names or ids, or has too many values.
     """
     name = table.require(heading)
-    texts = table.text(name, kept)
-    spellings = dict.fromkeys(texts)
-    students = len(texts) if counts is None else counts.sum()
+    column = table.coded(name)
+    codes, texts = column.codes[kept], table.labelled(name, column.texts)
+    spellings: Counter[str] = Counter()
+    for text, count in zip(texts, np.bincount(codes).tolist(), strict=False):
+        if count:
+            spellings[text] += count
+    students = len(codes) if counts is None else counts.sum()
     if names_people(name) or len(spellings) > max(students / 2, 5):
         raise InputError(
             f'{table.source}: "{name}" looks like students\' names or ids, which Cutline never keeps, so it cannot '
             "be a group column."
         )
-    labels: dict[str, str] = {}
-    folded, blank = {}, blank_codes(spellings)
-    for text in sorted(spellings):
-        label = "" if text in blank else " ".join(unicodedata.normalize("NFKC", text).split())
-        folded[text] = labels.setdefault(label.casefold(), label)
+    blank = blank_codes(spellings)
+    usual = usual_spellings({text: count for text, count in spellings.items() if text not in blank})
+    folded = {text: tidied(usual.get(text, "")) for text in spellings}
+    labels = set(folded.values())
     if len(labels) > MAX_GROUP_VALUES or max(map(len, labels)) > MAX_LABEL_LENGTH:
         raise InputError(
             f'{table.source}: "{name}" cannot be a group column, which has at most {MAX_GROUP_VALUES} different '
             f"values of up to {MAX_LABEL_LENGTH} characters."
         )
-    ordered = sorted(labels.values(), key=_natural)
+    ordered = sorted(sorted(labels), key=_natural)
     code = {text: ordered.index(label) for text, label in folded.items()}
-    return Grouping(heading, tuple(ordered), np.fromiter(map(code.__getitem__, texts), np.uint8, len(texts)))
+    return Grouping(heading, tuple(ordered), np.array([code.get(text, 0) for text in texts], np.uint8)[codes])
 
 
 def groupings(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -17,6 +17,8 @@ from engine.importing.workbook import MAX_COLUMNS
 from engine.irt.bank import Bank, Item
 from engine.numbers import parse_number
 from engine.settings import Settings
+
+MAX_BLANK_CODES = 100
 
 T = TypeVar("T")
 Shape = Literal["wide", "long", "strings", "fixed"]
@@ -46,7 +48,7 @@ class ResponseLayout(Settings):
     column: str | None = None
     start: int | None = Field(None, ge=1, le=1_000_000)
     width: int = Field(1, ge=1, le=9)
-    no_response: tuple[str, ...] = ()
+    no_response: Annotated[tuple[str, ...], Field(max_length=MAX_BLANK_CODES)] = ()
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:

@@ -17,7 +17,7 @@ from engine.arrays import Bools
 from engine.errors import InputError, counted, listed
 from engine.importing.coded import CodedColumn
 from engine.importing.document import InputFile
-from engine.importing.layout import NO_HEADINGS, key
+from engine.importing.layout import NO_HEADINGS, key, tidied
 from engine.importing.people import groupings, refuse, refuse_summary
 from engine.importing.response_layout import (
     NO_RESPONSE,
@@ -124,7 +124,8 @@ def _read_wide(
         example = listed([item.id for item in bank.items], 3)
         raise InputError(
             f"{document.label(sheet)}: No column is headed by the id of an item in the bank ({example}), lists such "
-            f"ids, or holds {counted(len(in_order), 'response')} run together."
+            f"ids, or holds {counted(len(in_order), 'response')} run together. Those must be kept as text, since a "
+            "spreadsheet turns them into numbers."
         )
     is_headed = numbered or bool(top and top.headings)
     table = read_table(
@@ -205,7 +206,7 @@ def _read_long(
     scores[scores == _IMPOSSIBLE] = MISSING
     for name in map(table.require, groups):
         labels = table.labelled(name, table.distinct[name])
-        folded = CodedColumn.merged(table.columns[name], (" ".join(label.casefold().split()) for label in labels)).codes
+        folded = CodedColumn.merged(table.columns[name], (tidied(label).casefold() for label in labels)).codes
         refuse(table, folded != folded[first_rows][row], f'"{name}" differs from that in the student\'s first row.')
     reading = f'A row per response, with scores from "{score}"'
     if left_out:

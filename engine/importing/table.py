@@ -129,8 +129,13 @@ class FileTable:
         return [labels.get(text, text) for text in texts] if labels else texts
 
     def coded(self, name: str) -> CodedColumn:
-        """Give a column that was read as coded, without value labels."""
-        return CodedColumn(self.columns[name], self.distinct[name])
+        """Give a column as codes for its distinct texts, without value labels."""
+        if name in self.distinct:
+            return CodedColumn(self.columns[name], self.distinct[name])
+        coder = Coder()
+        for start in range(0, len(self), _CHUNK_ROWS):
+            coder.add(self.columns[name][start : start + _CHUNK_ROWS].tolist())
+        return coder.column()
 
     def numbers(self, name: str, *, allow_empty: bool = False) -> NDArray[np.float64]:
         """Read a column as finite numbers, shaped (rows,). With `allow_empty`, empty and NA cells are NaN.

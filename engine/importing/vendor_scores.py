@@ -47,6 +47,7 @@ _HEADINGS = {
     "theta_se": tuple(name for se in SE_COLUMNS for name in (f"theta {se}", f"{se} theta")),
     "level": ("performance level", "achievement level", "proficiency level", "level", "perf level", "pl"),
 }
+_ODD_NUMBER = re.compile(r"[(−-]?[.,]?\d[\d.,\uff0e]*[)-]?")  # such as (0.5) and 0.5-, which must not pass for codes
 _CHARACTERS = re.compile(r"([1-9]\d{0,5})(?:\s*[-–]\s*([1-9]\d{0,5}))?")
 
 
@@ -201,6 +202,8 @@ def _figures(table: FileTable, name: str) -> Floats:
         values = np.array([None if isinstance(cell, str) else cell for cell in cells], float)
         if sum(isinstance(cell, str) for cell in cells) > np.isfinite(values).sum():
             raise
+        odd = np.array([isinstance(cell, str) and bool(_ODD_NUMBER.fullmatch(cell)) for cell in cells])
+        refuse(table, odd, f'"{name}" must hold a plain number, with any minus sign in front, or a code such as ABS.')
     if np.isnan(values).all():
         raise _empty(table, name)
     refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{name}" is too large to be a score or its standard error.')

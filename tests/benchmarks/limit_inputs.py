@@ -17,7 +17,7 @@ from engine.project.files.archive import save_project
 from engine.project.files.members import write_member
 from engine.project.model import Project
 from tests.benchmarks.bench_projects import usual_project
-from tests.workbooks import xlsx
+from tests.workbooks import rewritten, xlsx
 
 RUDNER = {"name": "r", "se": [[0, 0.3]]}
 STUDY = {"name": "s", "simulees": {"count": 200}, "estimators": ["EAP"], "stops": [{"rule": "length", "items": 5}]}
@@ -114,11 +114,13 @@ def students(count=20_000, columns=0, padding=0, groups=(2,), label=1):
     return recipe(population={"file": file, "groups": names}, classifications=ON_STUDENTS)
 
 
-def responses(cells, items=60, groups=1, **settings):
+def responses(cells, items=60, groups=1, no_response=(), **settings):
     patterns = [",".join("01"[k * 37 % items < score] for k in range(items)) for score in range(5, items - 5)]
     rows = (f"{patterns[k % len(patterns)]}{f',{k % groups}' * (groups > 1)}" for k in range(-(-cells // items)))
     file = write("responses.csv", ",".join(f"i{k}" for k in range(items)) + ",g" * (groups > 1), rows)
-    analyses = named(1, method="guo", responses=file, groups=["g"] * (groups > 1), **settings)
+    analyses = named(
+        1, method="guo", responses={"file": file, "no_response": no_response}, groups=["g"] * (groups > 1), **settings
+    )
     return recipe(bank=bank(items), classifications=analyses)
 
 
@@ -148,6 +150,24 @@ def student_workbook(size):
 def item_workbook(rows, columns=3):
     file = xlsx("items.xlsx", ["a", "b", *(f"note {k}" for k in range(columns - 2))], [1] * columns, rows)
     return recipe(bank={"file": file, "D": 1})
+
+
+def stray_cell(cells):
+    """A small table of items, which states its own size, and one cell in column 100 far below it."""
+    row = -(-cells // 100)
+    stray = f'<row r="{row}"><c r="CV{row}"><v>1</v></c></row></sheetData>'
+    file = rewritten(xlsx("items.xlsx", ["a", "b"], [1, 1], 30), lambda xml: xml.replace("</sheetData>", stray))
+    return recipe(bank={"file": file, "D": 1})
+
+
+def attributes(count):
+    return write("attributes.csv", "id,strand", (f"i{k},s" for k in range(count)))
+
+
+def stacked_conversions(count):
+    """The test's own table, and below it those of 100 other tests."""
+    rows = (f"t0,{k},{k}" if k <= 30 else f"Math {100 + k % 100},{k // 100},{k}" for k in range(count))
+    return recipe(bank=bank(), scale={"table": write("conversion.csv", "test,raw,scale", rows)})
 
 
 def study(items=30, steps=0, kinds=1, questions=(), **settings):

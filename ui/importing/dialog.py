@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from engine.errors import counted
 from engine.importing.answers import Answers, ColumnMapping, ImportQuestion
+from engine.importing.designation import designation
 from engine.importing.document import MAX_SMALL_BYTES, InputFile
 from engine.importing.importer import SPLIT_SEPARATOR, Importer, ImportPreview
 from engine.importing.questions import BAD_ROWS
@@ -114,6 +115,9 @@ class ImportDialog(QDialog):
         """Give the banks that would be imported, by the name that a new test would take."""
         name, columns = self.importer.document.name, self.answers.split_columns
         stem = "" if name == "Clipboard" else PurePath(name).stem
+        named = designation(self.answers.sheet or "").completed_by(designation(stem))
+        if self.answers.sheet and named and not columns:
+            stem = named.title
         return {_test_name(columns, value, stem): bank for value, bank in self.preview.banks.items() if bank.items}
 
     def _split(self) -> None:

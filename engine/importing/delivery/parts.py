@@ -11,13 +11,14 @@ from engine.importing.conversion import RAW_HEADINGS, SCALE_HEADINGS, side_by_si
 from engine.importing.cuts import CUT_TABLE_HEADINGS, MAX_CUT_ROWS
 from engine.importing.delivery.choices import Holds, PartKey
 from engine.importing.delivery.sheets import Sheet
+from engine.importing.delivery.stacked import unstacked
 from engine.importing.designation import Designation, designation
 from engine.importing.importer import MAX_SPLITS
 from engine.importing.naming import FORM_HEADINGS
 from engine.importing.table import FileTable, read_table
 from engine.numbers import MISSING
 
-_MOST_CONVERSION_ROWS = 200_000  # of all the tests on one sheet
+MAX_STACKED_ROWS = 200_000  # of all the tests on one sheet
 _LONGEST_NAME = 3  # in words; a longer text alone in its row is a note
 
 
@@ -84,9 +85,9 @@ def _divided(whole: Part) -> list[Part]:
     if whole.holds == "cuts":
         table = _without_footnotes(read_table(sheet.file, expected=CUT_TABLE_HEADINGS, most_rows=MAX_CUT_ROWS))
         one_name = [name] if (name := table.find("name")) and not table.find("level") else []
-        return _by_rows(whole, table, naming or one_name)
-    table = read_table(sheet.file, expected=(*RAW_HEADINGS, *SCALE_HEADINGS), most_rows=_MOST_CONVERSION_ROWS)
-    table = _without_footnotes(table)
+        return _by_rows(whole, *unstacked(table, naming or one_name))
+    table = read_table(sheet.file, expected=(*RAW_HEADINGS, *SCALE_HEADINGS), most_rows=MAX_STACKED_ROWS)
+    table, naming = unstacked(_without_footnotes(table), naming)
     if not table.find(*SCALE_HEADINGS) and (beside := side_by_side(table.names)):
         return [_by_columns(whole, table, raw, scale) for scale, raw in beside.items()]
     parts, raw = _by_rows(whole, table, naming), table.find(*RAW_HEADINGS, "score")

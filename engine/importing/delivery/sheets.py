@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path, PurePath
 
 from engine.errors import InputError
@@ -14,19 +14,20 @@ from engine.importing.conversion import RAW_HEADINGS, SCALE_HEADINGS, side_by_si
 from engine.importing.cut_ranges import LEVEL_HEADINGS, RANGE
 from engine.importing.cuts import CUT_TABLE_HEADINGS, SLOPE_HEADINGS
 from engine.importing.delivery.choices import Holds, SheetKey
+from engine.importing.delivery.stacked import repeats_headings
 from engine.importing.designation import Designation, designation, designation_in
 from engine.importing.document import MAX_SMALL_BYTES, InputFile
 from engine.importing.formats import winsteps
 from engine.importing.headings import Top
 from engine.importing.importer import Importer, is_program_output
-from engine.importing.layout import key, words
+from engine.importing.layout import headed, key, words
 from engine.importing.mapper import ID_HEADINGS
 from engine.importing.naming import FORM_HEADINGS, naming_columns, subject_and_grade
 from engine.importing.people import names_people
 from engine.importing.reading import ItemFile
 from engine.importing.students import outline
 from engine.importing.table import read_top
-from engine.numbers import parse_number
+from engine.numbers import MISSING, parse_number
 from engine.ordering import in_natural_order
 from engine.progress import Progress
 
@@ -38,6 +39,8 @@ MAX_PARTS = 5000
 _ITEM_IDS = tuple(heading for heading in ID_HEADINGS if heading not in ("id", "name", "label"))
 _PARAMETERS = ("a", "b", "difficulty")
 _EXPECTED = (*_ITEM_IDS, *_PARAMETERS, *RAW_HEADINGS, *SCALE_HEADINGS, *CUT_TABLE_HEADINGS, "theta", "se")
+_ITEM_SCORES = {*"0123456789", *MISSING}
+_FEWEST_ITEMS = 5
 _CUT_WORD = re.compile(r"cuts?|cutscores?|cutpoints?")
 _RESULT_WORD = re.compile(r"mean|sd|percent(age)?|pct")
 _LEVEL_WORD = re.compile(r"basic|proficient|advanced|meets?|met|exceed(s|ed)|approach(es|ing|ed)|mastery|levels?")
@@ -70,8 +73,7 @@ class Sheet:
 
     def find(self, *synonyms: str) -> str | None:
         """Find the heading that matches the earliest of `synonyms`, whatever its case, spaces and punctuation."""
-        by_key = {key(heading): heading for heading in self.top.headings}
-        return next((by_key[key(name)] for name in synonyms if key(name) in by_key), None)
+        return headed(self.top.headings, synonyms)
 
     def first_cells(self, heading: str) -> list[str]:
         """List a column's cells in the first rows."""
@@ -131,6 +133,14 @@ class Sheet:
             return winsteps.is_structure_file(self._as_item_file())
         return False
 
+    @property
+    def why_nothing(self) -> str:
+        """What to say of the sheet if it is taken to hold nothing."""
+        scored = [name for name in self.top.headings if {"0", "1"} <= set(self.first_cells(name)) <= _ITEM_SCORES]
+        if len(scored) >= _FEWEST_ITEMS:
+            return "It looks like responses to items. Import those afterwards, into the analysis that uses them."
+        return "No table was recognised in it."
+
     def _holds_strands(self, heading: str) -> bool:
         """Whether a "Content Area" column divides the sheet's own subject, as into Algebra and Geometry."""
         if key(heading) != "contentarea" or not self.named.subjects:
@@ -169,8 +179,13 @@ class Sheet:
         of_levels = (level or self._mentions(_LEVEL_WORD, others)) and not is_summary
         if not (of_levels or self.find(*SLOPE_HEADINGS) or self._mentions(_CUT_WORD, others)):
             return False
+        if any(repeats_headings(row, self.top.headings) for row in self.top.body):
+            return True
         telling = [*self.naming, *filter(None, (level, self.find(*FORM_HEADINGS), self.find("name")))]
-        rows = list(zip(*map(self.first_cells, telling), strict=True)) or [()] * len(self.top.body)
+        columns = [self.first_cells(name) for name in telling]
+        for k, cells in enumerate(columns[: len(self.naming)] if level else ()):  # a test may be named just once
+            columns[k] = list(accumulate(cells, lambda above, cell: cell or above))
+        rows = list(zip(*columns, strict=True)) or [()] * len(self.top.body)
         return len(set(rows)) == len(rows) > 0
 
     @staticmethod
