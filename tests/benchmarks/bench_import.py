@@ -1,5 +1,12 @@
-"""Import speed and memory beside their targets: python -m tests.benchmarks.bench_import"""
+"""Import speed and memory beside their targets: python -m tests.benchmarks.bench_import [tables|responses]
 
+`responses` reads, analyses and saves 400,000 students' responses to 60 items, each time in a process of its own. It
+needs Linux, and takes about four minutes.
+"""
+
+import os
+import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -10,7 +17,21 @@ import numpy as np
 from engine.importing.banks import load_bank
 from engine.importing.export import export_bank
 from engine.importing.table import read_table
+from tests.benchmarks.response_inputs import write_responses
 
+STUDENTS, MOST_MB = 400_000, 500
+_WAYS = {
+    "cutline run": "from main import main; assert not main(['run', recipe, '--out', out, '--save', saved])",
+    "Python": "import cutline; cutline.run(recipe)",
+    "the window": "from tests.benchmarks.response_window import use; use(recipe, out)",
+}
+_SCRIPT = """
+import sys
+recipe, out = sys.argv[1:]
+saved = out + "/p.cutline"
+{}
+print(open("/proc/self/status").read())
+"""
 ITEMS = 50_000
 
 
@@ -41,7 +62,18 @@ def read_students(path):
     return table.numbers("theta"), table.numbers("se"), table.text("gender")
 
 
-def main(folder):
+def responses(folder):
+    write_responses(folder, STUDENTS)
+    for layout, way in [*(("wide", way) for way in _WAYS), ("strings", "cutline run"), ("long", "cutline run")]:
+        command = [sys.executable, "-c", _SCRIPT.format(_WAYS[way]), folder / f"{layout}.json", folder]
+        before = sum(os.times()[2:4])
+        status = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        peak = int(status.partition("VmHWM:")[2].partition("kB")[0]) * 1024 / 1e6
+        seconds, label = sum(os.times()[2:4]) - before, f"Responses, {layout}, by {way}"
+        print(f"{label:<40}{seconds:6.1f} s CPU {peak:5.0f} MB   target {MOST_MB} MB", flush=True)
+
+
+def tables(folder):
     rng = np.random.default_rng(1)
     items, book, students = folder / "items.csv", folder / "items.xlsx", folder / "students.csv"
     write_items(items, rng)
@@ -59,4 +91,6 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        main(Path(name))
+        for part in (tables, responses):
+            if sys.argv[1:] in ([], [part.__name__]):
+                part(Path(name))
