@@ -52,10 +52,10 @@ class User:
 
     def settle(self):
         """Wait until no job is running."""
-        end = time.monotonic() + 120
-        while worker.busy():
-            assert time.monotonic() < end, "A job has not finished."
-            self.qtbot.wait(2)  # waitUntil looks only every 10 ms, which is longer than most jobs take
+        start = time.monotonic()
+        while worker.busy() and time.monotonic() < start + 0.03:
+            self.qtbot.wait(2)  # most jobs take less than the 10 ms between waitUntil's looks
+        self.qtbot.waitUntil(lambda: not worker.busy(), timeout=120_000)
 
     def open_example(self, folder):
         example = next(example for example in EXAMPLES if example.folder == folder)

@@ -76,7 +76,7 @@ def assert_shares(table, slack):
     if {"stat", "value"} <= set(table):
         shares.append(table["value"][table["stat"].isin(SHARES | WHOLES)])
         wholes = table[table["stat"].isin(WHOLES)].dropna(subset="value")
-        keys = list(table.columns[: table.columns.get_loc("stat") + 1])
+        keys = [*table.columns[: table.columns.get_loc("stat") + 1], *{"pool"} & set(table)]
         np.testing.assert_allclose(wholes.groupby(keys)["value"].sum().astype(float), 1, atol=1e-6)
     for column in shares:
         assert column.dropna().between(-slack, 1 + slack).all()
