@@ -48,7 +48,8 @@ class Sample:
             raise InputError("No student answered any of the items in use.")
         given = np.flatnonzero((scores != MISSING).any(axis=0))
         self.items = items = items.subset(given)
-        scores = scores[self.kept][:, given]
+        if not self.kept.all() or len(given) < scores.shape[1]:  # a large file is not copied for nothing
+            scores = scores[np.ix_(self.kept, given)]
         self.answered: Ints = (scores != MISSING).sum(axis=0)
         self.sparse = _is_sparse(scores == MISSING, omitted)
         if not self.sparse:

@@ -96,7 +96,9 @@ def categories_finding(tests: Sequence[Figures], style: NumberStyle, *, named: b
         if (source := each.category_source)
         for name in each.categories(source)
     ]
-    return f"The reliability of the reporting categories is {span}." if (span := _span(values, style)) else ""
+    # Those with no figure tend to be the least reliable, so the range must not seem to cover them.
+    which = " that have one" if any(math.isnan(value) for value, _ in values) else ""
+    return f"The reliability of the reporting categories{which} is {span}." if (span := _span(values, style)) else ""
 
 
 def category_methods(tests: Sequence[Figures], *, detailed: bool) -> list[str]:
