@@ -75,7 +75,7 @@ def _question_text(question: ImportQuestion) -> str:
 
 
 def _row_messages(name: str, preview: ImportPreview) -> list[str]:
-    return [f'{name}, {preview.unit} {p.line}, item "{p.id}": {p.cause}' for p in preview.problems[:_MOST_ROWS_NAMED]]
+    return [f"{name}, {p.worded(preview.unit)}" for p in preview.problems[:_MOST_ROWS_NAMED]]
 
 
 def _bad_rows_message(name: str, preview: ImportPreview) -> str:

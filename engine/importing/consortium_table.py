@@ -15,7 +15,7 @@ from engine.assembly.settings import MAX_RULES, Amount, AnyRule, Blueprint, Cond
 from engine.csvtext import unguard
 from engine.errors import InputError, listed, located
 from engine.importing.attributes import blueprint_passages
-from engine.importing.layout import key
+from engine.importing.layout import headed, key
 from engine.importing.table import FileTable
 from engine.irt.bank import Bank, Cell
 from engine.numbers import MISSING, parse_number
@@ -252,4 +252,4 @@ def _columns(table: FileTable) -> tuple[dict[str, str], list[str]]:
 
 def _attribute(attributes: Attributes, *wanted: str) -> str | None:
     """Find the attribute with the earliest of some names, whatever its case and punctuation."""
-    return next((name for each in wanted for name in attributes.names if key(name) == key(each)), None)
+    return headed(reversed(attributes.names), wanted)  # of two that are alike, the first

@@ -16,6 +16,7 @@ from engine.importing.cut_ranges import LEVEL_HEADINGS, lower_bounds
 from engine.importing.document import InputFile
 from engine.importing.layout import key, words
 from engine.importing.naming import FORM_HEADINGS, PART_HEADINGS, TEST_HEADINGS, named_test, naming_columns
+from engine.importing.stacked import unstacked
 from engine.importing.table import FileTable, read_table
 from engine.irt.scales import LinearScale, Metric
 
@@ -179,7 +180,8 @@ def scales_in(table: FileTable, test_of: Callable[[int], str]) -> dict[str, Line
 def _table(source: Path | InputFile) -> tuple[FileTable, list[str]]:
     """Read the table, and find the columns that name its rows' tests."""
     table = read_table(source, expected=CUT_TABLE_HEADINGS, most_rows=MAX_CUT_ROWS)
-    if not (naming := naming_columns(table.find, "name")):
+    table, naming = unstacked(table, naming_columns(table.find, "name"))
+    if not naming:
         raise InputError(f'{table.source}: There is no column headed "test", nor "subject" and "grade".')
     return table, naming
 

@@ -97,10 +97,7 @@ class _HeadingRows:
         return sum(map(self._is_repeated, self._spans)) > 1
 
     def joined(self) -> list[str]:
-        """Give each column its lower heading, or else its upper one.
-
-        It gets both if the lower is a number or repeats.
-        """
+        """Give each column its lower heading, or else its upper one, or both if the lower is a number or repeats."""
         headings = [below or above for above, below in zip(self._upper, self._lower, strict=True)]
         for span in self._spans:
             if self._counts(span) or self._is_repeated(span):

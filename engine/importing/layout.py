@@ -1,4 +1,4 @@
-"""Finding a table's separator and row of headings among its first rows, and a row of totals among its last."""
+"""Comparing headings and values, and finding a table's separator, its row of headings and any row of totals."""
 
 import csv
 import re
@@ -99,10 +99,10 @@ def find_headings(rows: Sequence[Sequence[str]], expected: Collection[str]) -> t
     widest_data = 0
     for n, row in enumerate(filled[:MAX_TITLE_ROWS]):
         known = sum(key(cell) in expected for _, cell in row)
-        words = sum(j in numeric and j not in numbers[n] for j, _ in row)
-        if words > len(numbers[n]) or (known and not numbers[n]) or (known > 1 and words):
+        worded = sum(j in numeric and j not in numbers[n] for j, _ in row)
+        if worded > len(numbers[n]) or (known and not numbers[n]) or (known > 1 and worded):
             if best_score[0]:  # a row of answer keys A, B, C or a repeated heading must not displace real headings
-                better = (known > best_score[0] and words > 0) or (known > 0 and len(row) > best_score[1])
+                better = (known > best_score[0] and worded > 0) or (known > 0 and len(row) > best_score[1])
             else:
                 better = (known, len(row)) >= best_score
             if better and (len(row) > widest_data or known > 1):
@@ -126,6 +126,6 @@ def find_summary(rows: Sequence[Sequence[str]]) -> int | None:
 
     Such a row opens with a word such as Total. A word that opens several rows is taken for the name of a group.
     """
-    words = [next(filter(None, map(str.strip, row)), "").casefold().rstrip(":") for row in rows]
+    openers = [next(filter(None, map(str.strip, row)), "").casefold().rstrip(":") for row in rows]
     closing = range(len(rows))[-_SUMMARY_ROWS:]
-    return next((n for n in closing if words[n] in SUMMARIES and words.count(words[n]) == 1), None)
+    return next((n for n in closing if openers[n] in SUMMARIES and openers.count(openers[n]) == 1), None)

@@ -37,9 +37,7 @@ _MODELS = {
 
 @lru_cache(maxsize=256)
 def model_named(text: str) -> str:
-    """Give Cutline's name for a model, such as GRM for "graded". Text that names no known model is returned as it
-    is.
-    """
+    """Give Cutline's name for a model, such as GRM for "graded". Any other text is returned as it is."""
     return _MODELS.get(key(text), text)
 
 

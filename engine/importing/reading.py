@@ -71,9 +71,7 @@ class Reading:
         return texts
 
     def settled(self, D: float | None, model: str, step_form: str) -> Self:
-        """Fill in the D, polytomous model and step form that a format implies, wherever the table does not give
-        them.
-        """
+        """Fill in the D, polytomous model and step form that a format implies, where the table gives none."""
         self.items = [
             item._replace(
                 D=D if item.D is None else item.D,
@@ -108,9 +106,7 @@ class ItemFile:
         return [fields for _, fields in self.records(SAMPLE_ROWS)]
 
     def records(self, most: int | None = None) -> list[tuple[int, list[str]]]:
-        """List the filled rows, or the first `most` of them, as line numbers and cells. Trailing empty cells are
-        dropped.
-        """
+        """List the filled rows, or the first `most`, as line numbers and cells, without trailing empty cells."""
         rows = list(islice(filled_rows(self.document, self.sheet or next(iter(self.document.sheets), "")), most))
         for _, fields in rows:
             while not fields[-1]:

@@ -22,6 +22,10 @@ class RowProblem(NamedTuple):
     id: str
     cause: str
 
+    def worded(self, unit: str) -> str:
+        """Give the problem as a line of a message, which starts with the `unit`, such as "Line"."""
+        return f'{unit} {self.line}, item "{self.id}": {self.cause}'
+
 
 def find_problems(reading: Reading, rows: Sequence[int], unit: str) -> dict[int, RowProblem]:
     """Find the bad rows of one bank. `rows` and the keys of the result are indices into the reading's items.

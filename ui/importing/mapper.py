@@ -42,9 +42,7 @@ class ColumnMapper(QWidget):
         layout.addWidget(row(self.confirm, self.reset, stretch=True))
 
     def put(self, table: FileTable, mapping: ColumnMapping, *, own: bool, refused: bool) -> None:
-        """Show a table's roles. `own` says that the mapping is the user's, and `refused` that the file could not be
-        read.
-        """
+        """Show a table's roles. `own` says that they are the user's, and `refused` that the file was not read."""
         self._mapping = mapping
         names = table.names[:_MOST_COLUMNS]
         if (table.source, names) != self._source:
@@ -89,9 +87,7 @@ def remember(file: str, mapping: ColumnMapping) -> None:
 
 
 def remembered_for(table: FileTable) -> tuple[str, ColumnMapping] | None:
-    """Find the latest saved mapping that fits this table, and give it with the name of the file that it was made
-    for.
-    """
+    """Find the latest saved mapping that fits this table, with the name of the file that it was made for."""
     for file, mapping in _remembered():
         if not absent_columns(table, mapping) and set(map(key, mapping.roles)) & set(table.keys):
             return file, fitted_mapping(table, mapping)

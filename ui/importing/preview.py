@@ -65,9 +65,7 @@ class PreviewPages(QTabWidget):
         self.grid.moved.connect(self._draw)
 
     def put(self, preview: ImportPreview, *, own_mapping: bool) -> None:
-        """Show a preview, and turn to the tab that needs attention. `own_mapping` says that the roles are the
-        user's.
-        """
+        """Show a preview, on the tab that needs attention. `own_mapping` says that the roles are the user's."""
         first_problems = bool(preview.problems) and not self.isTabVisible(2)
         first_columns, had_items = not self.isTabVisible(1), bool(self.grid.sheet.rows)
         mapped = preview.table is not None and preview.mapping is not None
@@ -76,9 +74,7 @@ class PreviewPages(QTabWidget):
             self.mapper.put(preview.table, preview.mapping, own=own_mapping, refused=bool(preview.refusal))
         self.setTabVisible(2, bool(preview.problems))
         self.setTabText(2, f"&Bad Rows ({len(preview.problems):,})")
-        lines = [
-            f'{preview.unit.title()} {p.line}, item "{p.id}": {p.cause}' for p in preview.problems[:_MOST_ROWS_NAMED]
-        ]
+        lines = [p.worded(preview.unit.title()) for p in preview.problems[:_MOST_ROWS_NAMED]]
         if rest := len(preview.problems) - len(lines):
             lines.append(f"… and {counted(rest, 'more row')}.")
         self.bad_rows.setPlainText("\n".join(lines))

@@ -53,7 +53,13 @@ def students_of(file: InputFile, test: str, columns: StudentColumns) -> Students
 def likeliest_first(sheets: Sequence[Sheet], holds: Holds | None, test: str) -> list[str]:
     """Order sheets' names for the analyst to choose from: those of the wanted kind first, and the test's own ahead."""
     wanted = designation(test)
-    return [s.title for s in sorted(sheets, key=lambda s: (holds is not None and s.holds != holds, s.named != wanted))]
+
+    def rank(sheet: Sheet) -> tuple[bool, bool, bool]:
+        # A word of the file's name, such as "Responses", can make the sheet's full name another.
+        own = wanted in (sheet.named, designation(sheet.title))
+        return holds is not None and sheet.holds != holds, not own, sheet.named.contradicts(wanted)
+
+    return [s.title for s in sorted(sheets, key=rank)]
 
 
 def _parts(file: InputFile, holds: Holds) -> list[Part]:

@@ -138,6 +138,6 @@ def _bad_rows(preview: ImportPreview, banks: Sequence[Bank], *, whole: bool) -> 
     own = {item.id for bank in banks for item in bank.items}
     imported = {item.id for bank in preview.banks.values() for item in bank.items}
     rows = [p for p in preview.problems if whole or p.id in own or p.id not in imported]
-    lines = [f'{preview.unit.title()} {p.line}, item "{p.id}": {p.cause}' for p in rows]
+    lines = [p.worded(preview.unit.title()) for p in rows]
     rest = [f"And {len(lines) - _MOST_ROWS_NAMED:,} more bad rows."] if lines[_MOST_ROWS_NAMED:] else []
     return lines[:_MOST_ROWS_NAMED] + rest

@@ -11,10 +11,10 @@ from engine.importing.conversion import RAW_HEADINGS, SCALE_HEADINGS, side_by_si
 from engine.importing.cuts import CUT_TABLE_HEADINGS, MAX_CUT_ROWS
 from engine.importing.delivery.choices import Holds, PartKey
 from engine.importing.delivery.sheets import Sheet
-from engine.importing.delivery.stacked import unstacked
 from engine.importing.designation import Designation, designation
 from engine.importing.importer import MAX_SPLITS
 from engine.importing.naming import FORM_HEADINGS
+from engine.importing.stacked import unstacked
 from engine.importing.table import FileTable, read_table
 from engine.numbers import MISSING
 

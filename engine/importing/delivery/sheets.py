@@ -14,7 +14,6 @@ from engine.importing.conversion import RAW_HEADINGS, SCALE_HEADINGS, side_by_si
 from engine.importing.cut_ranges import LEVEL_HEADINGS, RANGE
 from engine.importing.cuts import CUT_TABLE_HEADINGS, SLOPE_HEADINGS
 from engine.importing.delivery.choices import Holds, SheetKey
-from engine.importing.delivery.stacked import repeats_headings
 from engine.importing.designation import Designation, designation, designation_in
 from engine.importing.document import MAX_SMALL_BYTES, InputFile
 from engine.importing.formats import winsteps
@@ -25,6 +24,7 @@ from engine.importing.mapper import ID_HEADINGS
 from engine.importing.naming import FORM_HEADINGS, naming_columns, subject_and_grade
 from engine.importing.people import names_people
 from engine.importing.reading import ItemFile
+from engine.importing.stacked import repeats_headings
 from engine.importing.students import outline
 from engine.importing.table import read_top
 from engine.numbers import MISSING, parse_number

@@ -5,6 +5,7 @@ import pytest
 from engine.errors import InputError
 from engine.importing.banks import load_bank
 from engine.importing.conversion import read_conversion
+from engine.importing.cuts import read_cuts
 from engine.importing.delivery.cuts import read_part_cuts
 from engine.importing.delivery.parts import parts_of
 from engine.importing.delivery.sheets import sheets_of
@@ -47,7 +48,8 @@ def test_several_tests_tables_can_stand_one_under_another(layout):
         ]
     for grade, conversion, own in zip((3, 4), conversions, cuts, strict=True):
         assert read_conversion(conversion.table) == tuple((raw, 400 + 10 * raw + grade) for raw in range(6))
-        assert read_part_cuts(own, "").cuts.values == (420 + grade, 440 + grade)
+        every = read_cuts(InputFile.pasted(stacked(layout, *TABLES["cuts"])), ["Math 3", "Math 4"], "scale")
+        assert every[f"Math {grade}"].values == read_part_cuts(own, "").cuts.values == (420 + grade, 440 + grade)
 
 
 def test_a_table_under_another_needs_a_title_that_names_its_test():
@@ -87,6 +89,6 @@ def test_other_columns_of_a_response_file_do_not_count_towards_its_cells(monkeyp
 
 
 def test_a_delivery_says_where_responses_go():
-    [part] = parts("student,A,B,C,D,E\nAnn,1,0,1,0,1\nBo,0,1,0,1,0\nCy,,1,1,2,0")
+    [part] = parts("student,Q1,Q2,Q3,Q4,Q5\nAnn,1,0,1,0,1\nBo,0,1,0,1,0\nCy,,1,1,2,0")
     assert part.holds == "nothing"
     assert "into the analysis that uses them" in part.sheet.why_nothing
