@@ -10,7 +10,7 @@ import resources
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.settings import Amount, Blueprint, Condition, ItemGroup, Order, PassageSize
 from engine.assembly.solver import best_form
-from engine.cat.rule_values import Tabulated
+from engine.cat.rule_values import ValueTable
 from engine.cat.shadow.assembly import Assembler
 from engine.cat.shadow.nested import tree_of
 from engine.cat.shadow.values import TypicalValues
@@ -120,7 +120,7 @@ def valid_forms(bank, blueprint, shortest, longest):
 
 def tabulated(table, theta=0.0):
     """The values of every item to some tests, shaped (tests, items), as shadow tests ask for them."""
-    return Tabulated(table.astype(np.float32), np.broadcast_to(theta, len(table)))
+    return ValueTable(table.astype(np.float32), np.broadcast_to(theta, len(table)))
 
 
 class Driver:

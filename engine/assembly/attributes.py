@@ -184,15 +184,16 @@ class Attributes:
         """
         if (passage := self.mixed_passage(name)) is not None:
             raise InputError(_differing(passage, name))
-        return self._first_items()
+        return self.first_items()
 
     def mixed_passage(self, name: str) -> str | None:
         """Give the id of a passage whose items differ in an attribute, or None if there is none."""
         codes, inside = self.column(name).codes, np.flatnonzero(self.passage_of >= 0)
-        odd = inside[codes[inside] != codes[self._first_items()][self.passage_of[inside]]]
+        odd = inside[codes[inside] != codes[self.first_items()][self.passage_of[inside]]]
         return self.passage_ids[self.passage_of[odd[0]]] if odd.size else None
 
-    def _first_items(self) -> Ints:
+    def first_items(self) -> Ints:
+        """Give the first item of each passage, shaped (passages,)."""
         passages, first = np.unique(self.passage_of, return_index=True)
         return first[passages >= 0]
 

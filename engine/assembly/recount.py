@@ -16,6 +16,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.constraints import TOLERANCE, groups_of, order_ranks
 from engine.assembly.settings import Amount, AnyRule, ItemGroup, Order, PassageSize
+from engine.stats.jackknife import share_error
 
 WHOLE_BLUEPRINT, FOLLOWED_RULES = "The whole blueprint", "All the rules that selection follows"
 
@@ -58,7 +59,7 @@ class Tally:
                 "lowest": self.lowest,
                 "highest": self.highest,
                 "share": share,
-                "share_mcse": np.sqrt(share * (1 - share) / tests),
+                "share_mcse": share_error(share, tests),
                 "under": under.astype(int),
                 "under_by": _mean(shortfall, under),
                 "over": over.astype(int),
@@ -120,6 +121,8 @@ def on_blueprint(compiled: CompiledBlueprint, items: NDArray[np.integer[Any]], l
 
 
 class _Tests:
+    """Some finished tests, as `recount` takes them, laid out for counting."""
+
     def __init__(self, compiled: CompiledBlueprint, items: NDArray[np.integer[Any]], lengths: Ints) -> None:
         self._compiled, self._attributes = compiled, compiled.attributes
         self._given = np.arange(items.shape[1]) < lengths[:, None]

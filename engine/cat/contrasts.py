@@ -19,7 +19,7 @@ from engine.cat.simulate import Totals, count_outcomes, tables_of
 from engine.cat.study import Study
 from engine.cat.sub_pools import sub_pool_study
 from engine.progress import Progress
-from engine.stats.jackknife import monte_carlo_error
+from engine.stats.jackknife import monte_carlo_error, share_error
 
 _COMPARED = {
     *(stat + suffix for stat in ("bias", "rmse", "sem", "reliability") for suffix in SUFFIXES),
@@ -91,7 +91,7 @@ class _Run(NamedTuple):
 def on_blueprint(tallies: pd.DataFrame) -> tuple[float, float]:
     """Give the share of tests that meet the whole blueprint, and its error, from one condition's `blueprint` rows."""
     met, tests = tallies["met"].iloc[-1], tallies["tests"].iloc[-1]
-    return met / tests, np.sqrt(met * (tests - met) / tests**3)
+    return met / tests, float(share_error(met / tests, tests))
 
 
 def _compared(run: _Run, reference: _Run) -> pd.DataFrame:

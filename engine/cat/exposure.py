@@ -27,6 +27,7 @@ from engine.cat.design import Design
 from engine.cat.loop import AdministeredTests
 from engine.cat.settings import ExposureCeiling
 from engine.stats import rng
+from engine.stats.jackknife import share_error
 from engine.stats.rng import Ineligibility
 
 # A wave's cost in the interpreter is the same at any size, so a study has few waves, of a size within these limits.
@@ -59,7 +60,7 @@ def units_given(tests: AdministeredTests, stop: int, unit_of: Ints) -> tuple[Int
     A passage's items are given one after another, and count as one unit.
     """
     unit = unit_of[tests.items]
-    fresh = np.arange(unit.shape[1]) < tests.length[stop][:, None]
+    fresh = tests.given(stop)
     fresh[:, 1:] &= unit[:, 1:] != unit[:, :-1]
     return np.nonzero(fresh)[0], unit[fresh]
 
@@ -79,7 +80,7 @@ class ExposureControl:
         self._ceiling, self._unit_of = ceiling.max_rate, design.unit_of
         self._scarce = _scarce_sets(design, ceiling.max_rate)
         if not self.learns_in_use:  # nothing will correct the calibration's error later, so it aims that much lower
-            self._ceiling -= min(np.sqrt(self._ceiling * (1 - self._ceiling) / _CALIBRATION_TESTS), self._ceiling / 10)
+            self._ceiling -= min(float(share_error(self._ceiling, _CALIBRATION_TESTS)), self._ceiling / 10)
         self._names = names = [*design.tables.items.ids, *(f"passage {name}" for name in design.passages)]
         self._unit_keys = rng.text_keys(f"eligible {name}" for name in names)
         self._chance = np.full(len(names), min(_FIRST_CHANCE * ceiling.max_rate, 1))
@@ -137,10 +138,9 @@ def _scarce_sets(design: Design, ceiling: float) -> list[Ints]:
     for segment, placed in zip(design.segments, design.placed, strict=True):
         if (compiled := segment.compiled) and segment.assembler:
             rows, unit_of = compiled.binding, design.unit_of[placed.items]
-            passage, first_item = np.unique(compiled.passage_of, return_index=True)
-            unit_of_column = np.append(unit_of, unit_of[first_item[passage >= 0]])
+            unit_of_column = np.append(unit_of, unit_of[compiled.attributes.first_items()])
             tight = rows.counting & (rows.lower >= _SCARCE_SHARE * ceiling * rows.sizes)
-            needed += [np.unique(unit_of_column[rows.columns(row)]) for row in np.flatnonzero(tight)]
+            needed += [np.unique(unit_of_column[rows.columns(row)]) for row in np.flatnonzero(tight).tolist()]
     scarce: list[Ints] = []
     for units in sorted(needed, key=len):
         if 1 < len(units) <= _SCARCE_UNITS and not any(np.isin(units, other).any() for other in scarce):

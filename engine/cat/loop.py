@@ -56,6 +56,11 @@ class AdministeredTests(NamedTuple):
     responses: NDArray[np.int8]
     opened: Ints | None = None
 
+    def given(self, stop: int) -> Bools:
+        """Mark the steps that each test reached under the stopping rule numbered `stop`, shaped like `items`."""
+        length: Ints = self.length[stop]
+        return np.arange(self.items.shape[1]) < length[:, None]
+
     def only(self, part: slice) -> "AdministeredTests":
         """Give the tests of a slice of the simulees."""
         by_stop = (self.theta[:, part], self.se[:, part], self.length[:, part], self.reason[:, part])
@@ -160,7 +165,7 @@ def administer(
         for stop, own_running, reason in zip(stops, running, reasons, strict=True):
             _mark_ends(reason, stop, given, own_running, complete, exhausted, interim, theta)
         ends = reasons > 0
-        if (ended := ends.any(axis=0)).any():
+        if (ended := np.logical_or.reduce(ends)).any():
             score, se, scored = theta if final is interim else final.theta(rows), np.empty(rows), np.flatnonzero(ended)
             se[scored] = final.se(scored, score[scored])
             places = np.flatnonzero(ended[row_of])
@@ -170,7 +175,7 @@ def administer(
                 tests.theta[number][who], tests.se[number][who] = score[row], se[row]
                 tests.length[number][who], tests.reason[number][who] = given, reason[row]
             running &= ~ends
-            staying = running.any(axis=0)[row_of]
+            staying = np.logical_or.reduce(running)[row_of]
             simulees, row_of = simulees[staying], row_of[staying]
             if not simulees.size:
                 break

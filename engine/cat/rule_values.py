@@ -26,7 +26,7 @@ class _LookedUp(NamedTuple):
         return self.information.of(self.theta, items)
 
 
-class Tabulated(NamedTuple):
+class ValueTable(NamedTuple):
     """The `ItemValues` in a `table`, which is shaped (tests, items)."""
 
     table: Values
@@ -43,7 +43,7 @@ def step_values(rule: SelectionRule, state: SelectionState) -> ItemValues:
     """Give a rule's values to some tests at one step."""
     if isinstance(rule, InformationRule):
         return _LookedUp(rule.information, state.theta)
-    return Tabulated(rule(state), state.theta)
+    return ValueTable(rule(state), state.theta)
 
 
 def typical_values(study: Study, tables: ScoringTables, rule: SelectionRule) -> TypicalValues:

@@ -16,7 +16,7 @@ def seen_in(first: AdministeredTests, unit_of: Ints) -> Ineligibility:
     An item that was given is SEEN, another item of its passage is PASSAGE_SEEN, and the rest are 0. `unit_of` is each
     item's unit of exposure.
     """
-    who, step = np.nonzero(np.arange(first.items.shape[1]) < first.length[0][:, None])
+    who, step = np.nonzero(first.given(0))
     items = first.items[who, step]
     by_unit = np.zeros((len(first.items), unit_of.max() + 1), np.float32)
     by_unit[who, unit_of[items]] = PASSAGE_SEEN

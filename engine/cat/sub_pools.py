@@ -13,7 +13,7 @@ from engine.assembly.compiled import BlueprintError, CompiledBlueprint
 from engine.assembly.feasibility import compile_blueprint
 from engine.assembly.settings import Amount, rule_names
 from engine.cat.contrast_settings import SubPool
-from engine.cat.layout import matching, off_grade_sides
+from engine.cat.layout import matching
 from engine.cat.segment_studies import segment_studies
 from engine.cat.settings import ExposureCeiling
 from engine.cat.structure import filter_text
@@ -42,7 +42,7 @@ def sub_pool_study(study: Study, pool: SubPool, progress: Progress) -> tuple[Stu
     if settings.segments:  # a stated length may count a task that the sub-pool lacks
         settings = settings.model_copy(update={"stops": (settings.stops[0].edited(items=settings.adaptive_items),)})
     kept = _whole_tasks(study, matching(pool.where, attributes))
-    on_grade = kept & ~off_grade_sides(settings.off_grade, attributes).any(axis=0)
+    on_grade = kept & study.on_grade
     ceiling, length = settings.exposure, max(stop.shortest for stop in settings.stops)
     holds = not isinstance(ceiling, ExposureCeiling) or ceiling.max_rate * on_grade.sum() >= length
     changes = {"field_test": None, "second_attempt": False, "exposure": ceiling if holds else None}

@@ -126,8 +126,8 @@ class ThetaGrid:
         rising = slopes * less[1] > less[0] if less else slopes > 0
         # Counting every function as rising before the low bound, and falling past the high one, makes a maximum at a
         # bound look like any other fall of the derivative.
-        for point in range(_PAD):
-            rising[:, point], rising[:, -1 - point] = True, False
+        for outer in range(_PAD):
+            rising[:, outer], rising[:, -1 - outer] = True, False
         row, point = _falls(rising)
         beside = point - _PAD
         cell = np.minimum(np.maximum(beside, 0), self.cells - 1)
@@ -203,7 +203,7 @@ class Tabulated:
 
     def __init__(self, function: Callable[[Floats], Floats], grid: ThetaGrid) -> None:
         self._grid = grid
-        self._coefficients = _COEFFICIENTS @ _windows(function(grid.points), np.arange(grid.cells)).T
+        self._coefficients: Floats = _COEFFICIENTS @ _windows(function(grid.points), np.arange(grid.cells)).T
 
     def __call__(self, theta: Floats) -> Floats:
         cell, x = self._grid.locate(theta)

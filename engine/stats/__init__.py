@@ -1,1 +1,1 @@
-"""Statistics that know nothing about items or tests."""
+"""Statistics of plain arrays, which know nothing about item models or a project's tests."""

@@ -9,8 +9,9 @@ from engine.arrays import Floats, Ints
 
 
 class AddedValue(NamedTuple):
-    """The proportional reduction in mean squared error (PRMSE) when a true subscore is predicted from the observed
-    `subscore`, from the `total` score, and from `both` (Haberman, 2008).
+    """The proportional reductions in mean squared error (PRMSEs) of predicting a true subscore (Haberman, 2008).
+
+    The predictor is the observed `subscore`, the `total` score, or `both`.
     """
 
     subscore: float

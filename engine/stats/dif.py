@@ -20,8 +20,9 @@ MODERATE_EFFECT, LARGE_EFFECT = 0.17, 0.25
 
 
 class Strata(NamedTuple):
-    """A group at each total score: its `students`, shaped (strata, 1), and the `sums` and `squares` of its item scores,
-    shaped (strata, items).
+    """A group's item scores at each total score.
+
+    `students` is shaped (strata, 1). The `sums` and `squares` of their scores are shaped (strata, items).
     """
 
     students: Floats

@@ -8,6 +8,7 @@ correlation, in memory that does not grow with the number of simulees.
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
 
@@ -30,6 +31,11 @@ def monte_carlo_error(statistic: Floats) -> Floats:
     """Compute the standard error of a statistic from its value on each of the `replicates`, along the first axis."""
     left_out = statistic[1:]
     return left_out.std(axis=0) * np.sqrt(len(left_out) - 1)
+
+
+def share_error(share: ArrayLike, count: ArrayLike) -> Floats:
+    """Compute the binomial standard error of a share of `count` simulees, which needs no folds."""
+    return np.asarray(np.sqrt(np.multiply(share, np.subtract(1, share)) / count))
 
 
 def jackknife(sums: Floats, statistics: Callable[[Floats], dict[str, Floats]]) -> dict[str, Floats]:

@@ -36,7 +36,7 @@ def score_statistics(mean: Floats, variance: Floats, weights: "Floats | csr_arra
 
 
 def _between(mean: Floats, weights: "Floats | csr_array") -> Floats:
-    """The variance of the true scores in each group."""
+    """Compute the variance of the true scores in each group."""
     centred = mean - mean[len(mean) // 2]
     return np.maximum(weights.T @ centred**2 - (weights.T @ centred) ** 2, 0)
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def best(work, times=5):
 def ours(items, estimators, times=5, **settings):
     """Seconds a test, with tables and summaries included."""
     design = study(items, estimators=estimators, **{**THIRTY, **settings})
-    design = type(design)(**{**vars(design), "raw_form": design.items.subset(np.arange(60))})
+    design = replace(design, raw_form=design.items.subset(np.arange(60)))
     return best(partial(simulate, design), times) / design.settings.simulees.count / len(estimators)
 
 
@@ -91,8 +92,8 @@ def slowest_cancel(recipe):
 
 def main():
     seconds = best(lambda: compute(PROJECT, SIMULATIONS.of(PROJECT, TEST)[0]))
-    print(f"The paper's study, 252,000 tests: {seconds:.2f} s (target 3, goal 1)")
-    print(f"  by the command line, with start-up: {min(command_line(EXAMPLE)[0] for _ in range(3)):.2f} s")
+    print(f"The paper's study, 252,000 tests: {seconds:.2f} s (target 0.5)")
+    print(f"  by the command line, with start-up: {min(command_line(EXAMPLE)[0] for _ in range(3)):.2f} s (target 1.5)")
 
     for recipe in (EXAMPLE, ROOT / "examples/reading/recipe.json"):
         print(f"Cancel, {recipe.parent.name}: {slowest_cancel(recipe):.2f} s (target 0.5)")

@@ -73,10 +73,10 @@ def _power_sums(values: Floats, group: Ints, groups: int) -> Floats:
     # A batch's simulees mostly come group by group, and summing those runs first is several times quicker.
     starts = np.flatnonzero(np.diff(group, prepend=-1))
     powers = (np.ones_like(values), values, square, square * values, square * square)
-    by_run = np.stack([np.add.reduceat(power, starts, axis=1) for power in powers], axis=1)
-    sums = np.zeros((len(values), len(powers), groups))
-    np.add.at(sums, (..., group[starts]), by_run)
-    return sums
+    by_run = np.array([np.add.reduceat(power, starts, axis=1) for power in powers])
+    sums = np.zeros((groups, len(values), len(powers)))
+    np.add.at(sums, group[starts], by_run.T)
+    return np.moveaxis(sums, 0, -1)
 
 
 def _moments(sums: Floats) -> dict[str, Floats]:

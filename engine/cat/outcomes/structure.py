@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Floats
 from engine.cat.design import Design
-from engine.cat.loop import AdministeredTests
 from engine.cat.outcomes.base import Columns, FinishedBatch, Outcome
 from engine.cat.schedule import Schedule
 from engine.cat.second_attempt import PASSAGE_SEEN, SEEN, seen_in
 from engine.cat.settings import MAX_LENGTH
 from engine.errors import InputError, counted
-from engine.stats.jackknife import FOLDS, jackknife
+from engine.stats.jackknife import FOLDS, jackknife, share_error
 
 
 def structure_outcomes(schedule: Schedule) -> list[Outcome]:
@@ -37,7 +36,7 @@ class Segments(Outcome):
         """Count how often each segment gave each item, and the points earned on it, shaped (2, segments, items)."""
         tests, design = finished.batch.tests, finished.batch.design
         assert design.layout is not None
-        given, shape = _given(tests, finished.stop), (len(design.layout.segments), len(design.tables.items))
+        given, shape = tests.given(finished.stop), (len(design.layout.segments), len(design.tables.items))
         cell = (design.layout.segment_of(tests.items) * shape[1] + tests.items)[given]
         return np.array(
             [np.bincount(cell, each, np.prod(shape)).reshape(shape) for each in (None, tests.responses[given])]
@@ -106,7 +105,7 @@ class FieldTestSamples(Outcome):
                 "passage": self._plan.passages,
                 "n": n.astype(int),
                 "share": share,
-                "share_mcse": np.sqrt(share * (1 - share) / len(self.simulees)),
+                "share_mcse": share_error(share, len(self.simulees)),
                 "theta_mean": theta + self.study.population.mean,
                 "theta_sd": np.sqrt(np.maximum(square - theta**2, 0)),
                 "position_mean": position,
@@ -128,7 +127,7 @@ class OffGradeUse(Outcome):
         tests, trigger = finished.batch.tests, finished.batch.design.trigger
         assert trigger is not None
         assert tests.opened is not None
-        level, given, sums = self.study.level_of(finished.batch.true_theta), _given(tests, finished.stop), []
+        level, given, sums = self.study.level_of(finished.batch.true_theta), tests.given(finished.stop), []
         proficient = finished.theta >= (np.inf if trigger.cut is None else trigger.cut)
         for items, opened, stands in (
             (trigger.above, tests.opened > 0, proficient),
@@ -174,7 +173,7 @@ class SecondAttempt(Outcome):
         batch, study = finished.batch, self.study
         first, second = batch.tests, batch.second_attempts
         assert second is not None
-        seen = np.take_along_axis(seen_in(first, batch.design.unit_of), second.items, axis=1) * _given(second, 0)
+        seen = np.take_along_axis(seen_in(first, batch.design.unit_of), second.items, axis=1) * second.given(0)
         repeated, terms = (seen == SEEN).sum(axis=1), [None, (seen == PASSAGE_SEEN).sum(axis=1)]
         for tests in (first, second):
             right = study.level_of(tests.theta[0]) == study.level_of(batch.true_theta)
@@ -201,15 +200,9 @@ class SecondAttempt(Outcome):
         return {"second_attempt": {"n": [len(self.simulees)], "repeated_max": most, **jackknife(total, statistics)}}
 
 
-def _given(tests: AdministeredTests, stop: int) -> Bools:
-    """Mark the steps that each test reached, shaped (tests, steps)."""
-    length: Ints = tests.length[stop]
-    return np.arange(tests.items.shape[1]) < length[:, None]
-
-
 def _share(name: str, count: float, among: float) -> dict[str, float]:
     share = count / among if among else np.nan
-    return {name: share, f"{name}_mcse": np.sqrt(share * (1 - share) / max(among, 1))}
+    return {name: share, f"{name}_mcse": float(share_error(share, max(among, 1)))}
 
 
 def _columns(rows: list[dict[str, Any]]) -> Columns:

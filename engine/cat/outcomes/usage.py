@@ -18,7 +18,7 @@ from engine.cat.segmented import PlacedSegment
 from engine.cat.settings import ExposureCeiling
 from engine.cat.simulees import DECILES
 from engine.progress import Progress
-from engine.stats.jackknife import FOLDS, jackknife
+from engine.stats.jackknife import FOLDS, jackknife, share_error
 
 
 def overlap(counts: Floats, tests: Floats) -> Floats:
@@ -84,7 +84,7 @@ class Usage(Outcome):
                 "unit": np.where(used < len(ids), "item", "passage"),
                 "id": np.array([*ids, *passages])[used],
                 "rate": rate[used],
-                "rate_mcse": np.sqrt(rate * (1 - rate) / tests[0])[used],
+                "rate_mcse": share_error(rate, tests[0])[used],
                 "passage": np.array(passage_of + [""] * len(passages))[used],
             },
             "usage": {
@@ -93,7 +93,7 @@ class Usage(Outcome):
                 "n": tests.astype(int),
                 "used": np.count_nonzero(rows[:, : len(ids)], axis=1),
                 **figures,
-                "max_rate_mcse": np.sqrt(figures["max_rate"] * (1 - figures["max_rate"]) / tests),
+                "max_rate_mcse": share_error(figures["max_rate"], tests),
                 # Measured for everyone; a band's is taken to grow as its sample shrinks.
                 "overlap_mcse": overlap_error * np.sqrt(tests[0] / tests),
             },
@@ -161,7 +161,7 @@ def match_table(tallies: Sequence[Tally], segments: Sequence[str], met: int) -> 
     if len(frames) > 1:
         whole = frames[0].tail(1).assign(rule="", description="Every segment's blueprint", met=met)
         share = met / whole["tests"]
-        frames.append(whole.assign(share=share, share_mcse=np.sqrt(share * (1 - share) / whole["tests"])))
+        frames.append(whole.assign(share=share, share_mcse=share_error(share, whole["tests"])))
     return pd.concat(frames, ignore_index=True)
 
 

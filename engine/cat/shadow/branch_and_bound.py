@@ -180,9 +180,8 @@ class BranchAndBound:
 
         kept = np.flatnonzero(better[search] & is_item)
         self.forms[which[better]] = NONE
-        self.forms[which[search[kept]], np.arange(len(kept)) - np.searchsorted(search[kept], search[kept])] = column[
-            kept
-        ]
+        place = np.arange(len(kept)) - np.searchsorted(search[kept], search[kept])
+        self.forms[which[search[kept]], place] = column[kept]
         which = which[better]
         self.found[which], self._best[which] = True, objective[better]
         self._to_beat[which] = objective[better] + self._gap[which]

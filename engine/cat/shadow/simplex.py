@@ -67,11 +67,8 @@ class DualSimplex:
         _, rows, width = self._tableau.shape
         rise = np.zeros((len(which), width), self._tableau.dtype)
         rise[:, : self._columns] = value - self._value[which]
-        self._value[which], self._lower[which, : self._columns], self._upper[which, : self._columns] = (
-            value,
-            lower,
-            upper,
-        )
+        self._value[which] = value
+        self._lower[which, : self._columns], self._upper[which, : self._columns] = lower, upper
         reduced = self._reduced[which] + rise
         basic_rise = np.take_along_axis(rise, self._variables[which], axis=1)
         owner, row = np.nonzero(basic_rise)
@@ -138,11 +135,8 @@ class DualSimplex:
         """
         _, rows, width = self._tableau.shape
         flat, place, direction = self._tableau.reshape(-1, width), which * rows + leaving, np.sign(distance)
-        row, reduced, ratio = (
-            flat.take(place, axis=0),
-            self._reduced.take(which, axis=0),
-            self._side.take(which, axis=0),
-        )
+        row, reduced = flat.take(place, axis=0), self._reduced.take(which, axis=0)
+        ratio = self._side.take(which, axis=0)
         ratio *= row
         ratio *= direction[:, None]
         ratio -= _LEAST_PIVOT

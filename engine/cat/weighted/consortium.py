@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.weighted.base import Candidates, Estimates, WeightedRule, draw_best, rescaled
-from engine.cat.weighted.categories import Categories
+from engine.cat.weighted.category_estimates import CategoryEstimator
 from engine.cat.weighted.goals import Goals
 from engine.cat.weighted.settings import ConsortiumSettings
 from engine.cat.weighted.trials import PassageGroup, passage_groups
@@ -48,7 +48,7 @@ class ConsortiumRule(WeightedRule):
     are each rescaled to run from 0 to 1, and added with the settings' weights. A passage has the means of its items.
     """
 
-    def __init__(self, goals: Goals, settings: ConsortiumSettings, categories: Categories) -> None:
+    def __init__(self, goals: Goals, settings: ConsortiumSettings, categories: CategoryEstimator) -> None:
         self._settings, self._categories, compiled = settings, categories, goals.compiled
         self._alone, self._location = np.flatnonzero(compiled.passage_of < 0), compiled.items.location
         self._groups = passage_groups(goals)

@@ -8,14 +8,14 @@ passages' sizes and to enemies, and has no excluded item. It has an ineligible i
 import numpy as np
 import scipy
 
-from engine.arrays import Bools, Floats, Ints
+from engine.arrays import Bools, Floats, Ints, chunks_of
 from engine.assembly.compiled import CompiledBlueprint
 from engine.cat.selection import Information, Values
 from engine.cat.selectors import ItemSelector, LoopStep, step_draw
 from engine.cat.simulees import SimuleeBatch
 from engine.cat.study import Study
 from engine.cat.weighted.base import Candidates, Estimates, WeightedRule
-from engine.cat.weighted.categories import Categories
+from engine.cat.weighted.category_estimates import CategoryEstimator
 from engine.cat.weighted.consortium import ConsortiumRule
 from engine.cat.weighted.goals import Goals, Stage
 from engine.cat.weighted.penalty import WeightedPenalty
@@ -24,7 +24,7 @@ from engine.errors import InputError
 from engine.irt.estimation import ScoringTables
 from engine.stats import rng
 
-_BATCH_CELLS = 400_000  # simulees times items and goals, for arrays that stay in the processor's cache
+_CHUNK_CELLS = 400_000  # simulees times items and goals, for arrays that stay in the processor's cache
 
 
 class WeightedPlan:
@@ -44,7 +44,7 @@ class WeightedPlan:
         if not (first if held is None else first & ~held).any():
             raise InputError("It excludes every item that a test could start with.")
         by_category = settings.selection == "consortium" and settings.consortium.category_weight > 0
-        self.categories = Categories(tables, study.category_of(tables.items) if by_category else [])
+        self.categories = CategoryEstimator(tables, study.category_of(tables.items) if by_category else [])
         self.rule: WeightedRule
         if settings.selection == "consortium":
             self.rule = ConsortiumRule(goals, settings.consortium, self.categories)
@@ -53,7 +53,6 @@ class WeightedPlan:
         else:
             self.rule = WeightedPenalty(goals, settings.penalty)
         self.ranks = compiled.ranks(within_passages=True)
-        self.batch_size = max(_BATCH_CELLS // (len(tables.items) + len(goals)), 1)
 
 
 class WeightedSelector(ItemSelector):
@@ -84,8 +83,8 @@ class WeightedSelector(ItemSelector):
             response = self._batch.respond(simulees, last)  # as the loop had it, since responses are keyed
             plan.categories.update(self._by_category, self._category_information, simulees, last, response)
         choosing = np.flatnonzero(self._length[simulees] == given)
-        for start in range(0, len(choosing), plan.batch_size):
-            part = choosing[start : start + plan.batch_size]
+        for chunk in chunks_of(len(choosing), self._left.shape[1] + len(self._goals), _CHUNK_CELLS):
+            part = choosing[chunk]
             self._choose(simulees[part], theta[part], given)
         self._given = given + 1
         return self._chosen[simulees, given]

@@ -52,7 +52,7 @@ def write_results(folder: Path, project: Project, results: Results) -> None:
     """Write every result file, even with no rows, so that none is left over from an earlier run."""
 
     def write(name: str, rows: pd.DataFrame) -> None:
-        cells = rows.to_numpy(object, na_value=None).tolist()
+        cells = rows.to_numpy(object, na_value="").tolist()
         write_atomically(folder / name, csv_text([rows.columns.tolist(), *cells]).encode())
 
     tables = result_tables(project, results)

@@ -1,14 +1,17 @@
 """Whole tests, item by item, against the reference and against brute force."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.analyses.kind import RunContext
 from engine.analyses.simulation.run import run_simulation
-from engine.cat.loop import Reason
+from engine.cat import schedule
+from engine.cat.loop import Reason, administer
 from engine.cat.settings import StudySettings
+from engine.cat.simulate import simulate
 from engine.cat.trace import trace
 from engine.irt.bank import Bank
 from engine.irt.estimation import ESTIMATORS
@@ -229,6 +232,20 @@ def test_many_batches_give_the_same_tables_on_any_number_of_threads_and_the_same
     (alone, tests), (together, _) = logged(design, threads=1), logged(design, threads=3)
     assert all(table.equals(together[name]) for name, table in alone.items())
     assert tests["given"].tolist() == whole["given"].tolist()
+
+
+@pytest.mark.parametrize("start", [{"rule": "fixed"}, {"rule": "score", "error": 0.5}])
+def test_a_grid_and_its_further_simulees_get_the_same_tests_together_as_apart(start, monkeypatch):
+    grid, stops = {"grid": [-2, 2, 5], "replications": 60}, [LENGTH_10, {"rule": "se", "se": 0.3, "max_items": 14}]
+    design = study(ITEMS, estimators=["WLE"], simulees=grid, stops=stops, cuts=CUTS, start=start)
+    passes = []
+    monkeypatch.setattr(schedule, "administer", lambda *given: passes.append(1) or administer(*given))
+    together = simulate(design)
+    assert len(passes) == 1
+    monkeypatch.setattr(schedule, "_OVERFULL", 0)
+    for name, table in simulate(design).items():
+        pd.testing.assert_frame_equal(table, together[name], rtol=1e-9)
+    assert len(passes) == 4
 
 
 @pytest.mark.parametrize("exposure", [None, {"rule": "eligibility", "max_rate": 0.3}])

@@ -10,8 +10,8 @@ from engine.irt.estimation import ScoringTables
 _STEP = 1e-4  # for derivatives, in SDs of the prior
 
 
-class Categories:
-    """The reporting categories of a pool. `values` has each item's, with "" for none, and is empty if none has one.
+class CategoryEstimator:
+    """Estimates ability in each reporting category. `values` has each item's category or "", or is empty for none.
 
     As in the consortium's engine, a category's estimate starts where the test does, and each response moves it by one
     Newton step: the derivative of its log-likelihood, divided by the information so far. That starts at the prior's.
