@@ -9,12 +9,15 @@ from engine.arrays import Floats
 from engine.errors import InputError, located
 from engine.irt.bank import Bank
 from engine.irt.items import ItemSet
-from engine.irt.population import NormalPopulation
+from engine.irt.population import NormalPopulation, StudentPopulation
 from engine.irt.scales import LinearReporting, LinearScale, Metric, ReportingScale, TableReporting, TableScale
 from engine.model.test import TestData
+from engine.settings import unused_name
 
 # A bank with more active items than this is a pool. The longest forms of state tests have about 80.
 MAX_FORM_ITEMS = 120
+ALL_ITEMS = "All items"
+ALL_ITEMS_NOTE = f'The form "{ALL_ITEMS}" was added too, so that the cuts and students stay on those items.'
 
 # Equal settings give the very same object, which is what the caches further on are keyed by.
 _items = lru_cache(64)(ItemSet)
@@ -63,6 +66,19 @@ def main_form(test: TestData) -> str | None:
     It is the conversion table's form, or else the first form, or else None for the whole bank.
     """
     return test.scale.form if isinstance(test.scale, TableScale) else next(iter(test.forms), None)
+
+
+def forms_with(test: TestData, new: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    """Give the test's forms together with `new` ones, so that its raw cuts and students stay on the same items.
+
+    Those are read on the first form. So a bank that was itself the form becomes the first, named ALL_ITEMS.
+    """
+    ids = tuple(dict.fromkeys(item.id for item in test.bank.items if item.active and item.id))
+    in_use = isinstance(test.population, StudentPopulation) or (test.cuts.metric == "raw" and test.cuts.values)
+    was_the_form = in_use and not (test.forms or is_pool(test, None) or isinstance(test.scale, TableScale))
+    if was_the_form and ids and new and set(next(iter(new.values()))) != set(ids):
+        return {unused_name(ALL_ITEMS, list(new)): ids, **new}
+    return {**test.forms, **new}
 
 
 def typed_metric(test: TestData) -> Metric:

@@ -12,7 +12,7 @@ from engine.analyses.assembly.view import Forms, form_letter
 from engine.analyses.kind import P
 from engine.assembly.forms.request import in_order
 from engine.assembly.forms.swaps import valid_replacements
-from engine.model.parts import has_table
+from engine.model.parts import forms_with, has_table
 from engine.model.test import Test
 from engine.progress import Progress
 from engine.settings import MAX_NAME_LENGTH, unused_name
@@ -61,9 +61,9 @@ def with_swap(sources: P, assembly: Assembly, forms: Forms, number: int, swapped
 
 def with_forms_kept(test: Test, assembly: Assembly, forms: Forms) -> Test:
     """Add to the test those of the forms that it lacks, under names that no other has. Raises InputError."""
-    kept = dict(test.forms)
+    new: dict[str, tuple[str, ...]] = {}
     for number, ids in enumerate(forms, 1):
-        if ids not in kept.values():
+        if ids not in (*test.forms.values(), *new.values()):
             stem = assembly.name[: MAX_NAME_LENGTH - 3]
-            kept[unused_name(f"{stem} {form_letter(number)}", list(kept))] = ids
-    return test.edited(forms=kept)
+            new[unused_name(f"{stem} {form_letter(number)}", [*test.forms, *new])] = ids
+    return test.edited(forms=forms_with(test, new))

@@ -81,6 +81,9 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
         # The first form matters only to these. Otherwise keeping the new forms would outdate their own result.
         on_form = test.cuts.metric == "raw" or (students and (students.metric == "raw" or students.students.se is None))
         raw_form = main_form(test) if on_form else None
+        active = {item.id for item in test.bank.items if item.active}
+        if settings.like is None and set(test.forms.get(raw_form or "", ())) == active:
+            raw_form = None  # the whole bank, as it was before keeping the new forms gave it a name
         attributes = [referent.name for referent in references_in(settings, {ATTRIBUTE})]
         if off_grade := None if settings.off_grade else off_grade_condition(test.bank):
             attributes.append(off_grade.attribute)

@@ -13,6 +13,7 @@ from engine.analyses.kind import Result
 from engine.analyses.results import Results, stamped
 from engine.blocks.content import Block
 from engine.errors import InputError, counted
+from engine.model.parts import ALL_ITEMS_NOTE
 from engine.progress import Progress
 from engine.project.model import Project
 from ui import dialogs
@@ -96,11 +97,14 @@ class AssemblyPage(AnalysisPage):
 
         finish_typing()
         if self._result:
-            document, before = self.document, len(self.document.test.forms)
+            document, forms = self.document, forms_in(self._result)
+            before = document.test.forms
             with explaining_refusal(self):
-                test = with_forms_kept(document.test, SUBJECT.chosen(document), forms_in(self._result))
+                test = with_forms_kept(document.test, SUBJECT.chosen(document), forms)
                 document.edit("keep assembled forms", test)
-                document.announced.emit(f"Added {counted(len(test.forms) - before, 'form')}. See Forms, in Item Bank.")
+                added = [ids in forms for name, ids in test.forms.items() if name not in before]
+                note = "" if all(added) else f" {ALL_ITEMS_NOTE}"
+                document.announced.emit(f"Added {counted(sum(added), 'form')}. See Forms, in Item Bank.{note}")
 
     def show_result(self, analysis: Assembly) -> None:
         self._result = None

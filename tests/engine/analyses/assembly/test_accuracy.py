@@ -3,13 +3,16 @@
 import numpy as np
 import pytest
 
+from engine.analyses.assembly.by_hand import with_forms_kept
 from engine.analyses.assembly.settings import Assembly
 from engine.analyses.assembly.view import forms_in
 from engine.analyses.classification.settings import DefaultMethod
-from engine.analyses.results import compute
+from engine.analyses.results import Results, compute
 from engine.classification.settings import Cuts
 from engine.irt.bank import Bank
 from engine.irt.population import NormalPopulation
+from engine.model.parts import main_form
+from engine.model.students import cuts_of
 from engine.model.test import Test
 from engine.project.model import Project
 from tests import students
@@ -56,3 +59,16 @@ def test_raw_cuts_are_carried_to_the_new_form_and_simulated_students_are_classif
     true = students.level(students.true_score(old, theta), (9, 15))
     observed = students.level(students.respond(rng, new, theta).sum(axis=1), result.tables["cuts"]["raw"])
     assert result.tables["forms"]["accuracy"][0] == pytest.approx((true == observed).mean(), abs=0.004)
+
+
+def test_keeping_a_first_form_leaves_raw_cuts_on_the_items_that_they_were_set_on():
+    test = students.make(students.mixed_form(count=40), (20, 30), "raw")
+    assembly = Assembly(test=test.id, name="New", goal="accuracy", items=16, rounds=1)
+    project, results = Project(tests=(test,), analyses=(assembly,)), Results()
+    kept = with_forms_kept(test, assembly, forms_in(results.up_to_date(project, assembly)))
+    assert list(kept.forms) == ["All items", "New A"]
+    assert cuts_of(kept, main_form(kept)).theta.tolist() == cuts_of(test, None).theta.tolist()
+    assert results.current(project.with_test(kept), assembly)
+    assert list(with_forms_kept(test.edited(cuts=Cuts(values=(0,))), assembly, [kept.forms["New A"]]).forms) == [
+        "New A"
+    ]
