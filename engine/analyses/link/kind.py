@@ -142,7 +142,7 @@ def anchor_ids(old: Test, new: Test) -> dict[str, str]:
     return _paired(old.bank, new.bank)
 
 
-def have_same_items(first: Test, second: Test) -> bool:
+def _have_same_items(first: Test, second: Test) -> bool:
     """Whether two tests have the same active items, whatever their parameters."""
     return len(anchor_ids(first, second)) == len(_active_ids(first.bank)) == len(_active_ids(second.bank)) > 0
 
@@ -158,7 +158,7 @@ def partner_of(sources: Sources, test: Test) -> Test | None:
         own, theirs = _active_ids(test.bank), _active_ids(other.bank)
         shared = anchor_ids(test, other)
         recalibrated = len(shared) > 1 and any(own[id_] != theirs[again] for id_, again in shared.items())
-        return recalibrated, recalibrated and not have_same_items(test, other), len(shared)
+        return recalibrated, recalibrated and not _have_same_items(test, other), len(shared)
 
     other = max((each for each in sources.tests if each.id != test.id), key=closeness, default=None)
     return other if other and closeness(other)[-1] > 1 else None

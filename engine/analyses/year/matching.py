@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 
 from engine.analyses.classification.choices import classifications_of
 from engine.analyses.classification.settings import Classification, Guo
-from engine.analyses.link.kind import have_same_items
+from engine.analyses.kind import P
 from engine.analyses.link.settings import Link
 from engine.analyses.year.settings import YearComparison, YearFigures
 from engine.errors import InputError, listed
@@ -53,10 +53,16 @@ def links_in(sources: Sources) -> list[Link]:
 
 
 def usual_link_of(sources: Sources, test: Test) -> Link | None:
-    """Give the link whose new test this is or, failing that, has the same items, as before they were linked."""
-    links = [each for each in links_in(sources) if each.old.test != test.id]
-    own = [each for each in links if each.new.test == test.id]
-    return next(iter(own or [each for each in links if have_same_items(sources.test(each.new.test), test)]), None)
+    """Give the link whose new test this is, if there is one."""
+    return next((each for each in links_in(sources) if each.new.test == test.id), None)
+
+
+def with_link_chosen(sources: P, link: Link, test: Test) -> P:
+    """Have every comparison with last year apply a link's error to a test, such as the one that the link made."""
+    for each in sources.analyses:
+        if isinstance(each, YearComparison):
+            sources = sources.with_analysis(each.edited(links={**each.links, test.id: link.name}))
+    return sources
 
 
 def link_of(comparison: YearComparison, sources: Sources, test: Test) -> Link | None:

@@ -77,7 +77,7 @@ class YearComparison(Analysis):
     """A comparison of every test with its counterpart in `last_year`.
 
     A test is matched by its name, unless `matches` names its counterpart, or has None to leave it out. Its linking
-    error is that of the link whose new test has its items, unless `links` names another. Tests in `same_standards` are
+    error is that of the link whose new test it is, unless `links` names another. The tests in `same_standards` are
     compared although the numbers of their cuts or scale have changed.
     """
 

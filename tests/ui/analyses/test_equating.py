@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt
 
 from engine.analyses.link.kind import LINKS, usual_link
 from engine.analyses.results import Results
+from engine.analyses.year.kind import YEARS
 from engine.analyses.year.matching import usual_link_of
+from engine.analyses.year.settings import YearComparison
 from engine.project.files.archive import save_project
 from tests import state_checks, students
 from tests.analyses import project_of
@@ -55,15 +57,20 @@ def test_last_years_test_comes_from_its_project_and_the_link_is_named_for_its_te
     assert user.shown(page, "Linking constants").rows[0][1:3] == pytest.approx((1, 0.5), abs=1e-3)
     assert not page.last_year_button.isVisible()
 
-    # A second calibration of this year's form is linked to last year's, and its error is that of this year's test.
+    # A second calibration of this year's form is linked to last year's.
     free = students.make([item._replace(b=item.b + 0.2) for item in shifted], ()).edited(name="Free")
     user.document.edit("add test", free)
     assert LINKS.default(user.document.project, free).old.test == copy.id
     user.settle()
     user.choose(page.tests.tests["new"], free.id)
-    link = usual_link_of(user.document.project, new)
+    link = usual_link_of(user.document.project, free)
     assert (link.name, link.new.test) == ("Free to Grade 4 (2026)", free.id)
-    for _ in range(3):
+    user.document.edit("compare", YearComparison(name="Years"))
+    user.settle()
+    user.click(page.add_button)
+    (comparison,) = YEARS.of(user.document.project, new)
+    assert comparison.links == {user.document.project.tests[-1].id: link.name}
+    for _ in range(5):
         user.document.undo_stack.undo()
     assert user.document.project.tests[-1].id == new.id
 

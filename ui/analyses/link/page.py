@@ -9,6 +9,7 @@ from engine.analyses.link.anchor_ids import paired_ids
 from engine.analyses.link.earlier_test import earlier_test
 from engine.analyses.link.kind import LINKS, anchor_ids, link_name, partner_of
 from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, DriftLimits, Link, LinkedForm
+from engine.analyses.year.matching import with_link_chosen
 from engine.blocks.content import Block
 from engine.errors import counted
 from engine.model.analysis import UNSAVED
@@ -288,6 +289,6 @@ class LinkPage(CheckPage):
 
         with explaining_refusal(self, "No test was added."):
             test = wait_for(self, "Linking the items", made)
-            self.document.edit("add the linked test", test)
+            self.document.edit("add the linked test", with_link_chosen(self.document.with_change(test), link, test))
             self.document.select(test)
             self.document.announced.emit(f"Added the test {test.name}")

@@ -73,7 +73,7 @@ class MatchSection(AnalysisSection):
 
     def part(self, test: Test) -> Any:
         project = self.document.project
-        return self.subject.chosen(self.document), [(each.name, each.bank) for each in project.tests], links_in(project)
+        return self.subject.chosen(self.document), [each.name for each in project.tests], links_in(project)
 
     def show_analysis(self, comparison: YearComparison, test: Test) -> None:
         project = self.document.project
