@@ -157,7 +157,7 @@ def test_export_runs_what_is_due_and_the_results_count_as_unsaved(user, tab, tmp
 
 
 def test_export_can_be_cancelled(user, tab, tmp_path):
-    add_study(user, 10_000_000)
+    add_study(user, 2_000_000)
     path = export(user, tab, tmp_path / "report.docx", settle=False)
     assert not tab.word.isEnabled()
     time.sleep(0.05)

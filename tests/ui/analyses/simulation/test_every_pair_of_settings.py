@@ -208,8 +208,9 @@ def test_a_study_reaches_the_screen_and_every_format(row, drawn, tmp_path, monke
     else:
         assert not protected
 
+    reports = {workbook: compose(project, results, workbook=workbook) for workbook in (False, True)}
     for suffix in FORMATS:
-        report = compose(project, results, workbook=suffix == ".xlsx")
+        report = reports[suffix == ".xlsx"]
         printed = " ".join(map(words, leaves(report.sections)))
         write_report(
             replace(report, sections=with_new_panels(report.sections, drawn[suffix])), tmp_path / f"report{suffix}"
