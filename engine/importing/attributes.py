@@ -46,7 +46,7 @@ def unify_spellings(reading: Reading) -> None:
     """
     for place, name in enumerate(() if reading.as_exported else reading.attribute_names):
         values = [item.attributes[place] for item in reading.items]
-        if key(name) in _PASSAGE_IDS or len(set(values)) > _MOST_CATEGORIES:
+        if key(name) in (*_PASSAGE_IDS, *_PASSAGE_NAMES) or len(set(values)) > _MOST_CATEGORIES:
             continue
         usual = usual_spellings(Counter(values))
         if changes := [f'"{text}" as "{spelt}"' for text, spelt in usual.items() if text != spelt]:

@@ -85,8 +85,8 @@ class Importer:
     """
 
     def __init__(self, document: InputFile, companions: Sequence[InputFile] = ()) -> None:
-        require_companions(len(companions))
         self.document, self.companions = document, tuple(companions)
+        require_companions(len(self.companions))
 
     def preview(self, answers: Answers) -> ImportPreview:
         """Read the file under these answers. A large file takes a second, so the window calls this on a worker.

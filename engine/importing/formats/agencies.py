@@ -15,6 +15,7 @@ from engine.importing.table import FileTable
 # NAEP and TIMSS calibrate on a standardised theta, where no real item lies beyond these.
 _MAX_SLOPE = 5
 _MAX_LOCATION = 10
+_PISA_ID = re.compile(r"P?[MRSF]\d\w\wQ\d\d\w*", re.IGNORECASE)
 
 
 def read(file: ItemFile) -> Reading | None:
@@ -27,18 +28,14 @@ def read(file: ItemFile) -> Reading | None:
         return _timss(table)
     if {"itemid", "irta", "irtb", "irtstep1"} <= keys and keys & {"poolgrade", "claim"}:
         return _smarter(table)
-    if table.keys == ("itemname", "item", "b", "d1", "d2") and _all_match(table, r"P?[MRSF]\d\w\wQ\d\d\w*"):
-        return _pisa(table)
+    if table.keys == ("itemname", "item", "b", "d1", "d2") and all(map(_PISA_ID.fullmatch, table.text(table.names[0]))):
+        return read_mapped(table, propose_mapping(table), "PISA 2012 table").settled(1.0, "GPCM", "b + d")
     if {"itemid", "a", "cb1", "cb2"} <= keys and not keys & {"b", "d"}:
         return read_mapped(table, propose_mapping(table), "PROMIS table").settled(1.0, "GRM", "absolute")
     if "gamma1" in keys and (model := table.find("model")) and "2PPC" in map(str.upper, table.text(model)):
         # 2PPC rows come with D = 1 from their gammas; CTB's 3PL items carry 1.7.
         return read_mapped(table, propose_mapping(table), "CTB 3PL/2PPC table").settled(1.7, "GPCM", "gamma")
     return None
-
-
-def _all_match(table: FileTable, pattern: str) -> bool:
-    return all(re.fullmatch(pattern, text, re.IGNORECASE) for text in table.text(table.names[0]))
 
 
 def _standardised(reading: Reading) -> Reading:
@@ -77,10 +74,6 @@ def _timss(table: FileTable) -> Reading:
         elif j < first and (j == first - 1 or roles[name] == "id") and not table.headings[first - 1]:
             roles[name] = "id" if j == first - 1 else "attribute"
     return _standardised(read_mapped(table, ColumnMapping(roles=roles), "TIMSS or PIRLS table"))
-
-
-def _pisa(table: FileTable) -> Reading:
-    return read_mapped(table, propose_mapping(table), "PISA 2012 table").settled(1.0, "GPCM", "b + d")
 
 
 def _smarter(table: FileTable) -> Reading:

@@ -33,9 +33,7 @@ Cells = tuple[Cell, ...]
 
 
 class _Row(NamedTuple):
-    """The cells of one row, grouped by the families of columns in `_FAMILIES`. A family that it does not use is
-    empty.
-    """
+    """The cells of one row, by the families of columns in `_FAMILIES`. A family that it does not use is empty."""
 
     slopes: Cells
     d: Cells
@@ -94,9 +92,8 @@ def _items_only(table: FileTable) -> tuple[FileTable, list[str]]:
         notes.append(f"mirt gave ability a mean of {mean:.4g} and an SD of {variance**0.5:.4g}, not 0 and 1.")
     kept = [j for j in range(len(table.names)) if j not in (end, end + 1)]
     headings = tuple(re.sub(r"(?i)^items\W*", "", table.headings[j]) for j in kept)
-    return replace(
-        table, headings=headings, columns={table.names[j]: table.columns[table.names[j]] for j in kept}
-    ), notes
+    columns = {table.names[j]: table.columns[table.names[j]] for j in kept}
+    return replace(table, headings=headings, columns=columns), notes
 
 
 def _by_layout(table: FileTable, answers: Answers) -> Reading | None:
@@ -139,7 +136,8 @@ def _by_row(table: FileTable, answers: Answers) -> Reading:
     """Read a table in which the filled cells of each row show its item type."""
     keys = dict(zip(table.names, table.keys, strict=True))
     # Beside a1 and d alone, a column such as t1 or a is the user's own.
-    families = [pattern if "b1" in table.keys or k < 7 else "" for k, pattern in enumerate(_FAMILIES)]
+    used = len(_FAMILIES) if "b1" in table.keys else _Row._fields.index("thresholds")
+    families = [pattern if k < used else "" for k, pattern in enumerate(_FAMILIES)]
     columns = [in_step_order(name for name, k in keys.items() if k and re.fullmatch(p, k)) for p in families]
     rows = [_Row(*cells) for cells in zip(*(cell_rows(table, names) for names in columns), strict=True)]
     id_column = find_ids(table)

@@ -28,9 +28,7 @@ Record = dict[str, str]
 
 
 class _Structure(NamedTuple):
-    """The thresholds of an SFILE, by entry number and then by category. A scale that all items share has the entry
-    "".
-    """
+    """The thresholds of an SFILE, by entry number and then by category. A scale for all items has the entry ""."""
 
     name: str
     thresholds: dict[str, dict[float, float]]
@@ -117,9 +115,7 @@ def _item(id_: str, record: Record, structure: _Structure | None, leaders: dict[
 
 
 def _records(file: ItemFile) -> tuple[str, list[tuple[int, Record]]] | None:
-    """Read an IFILE's title and its rows by heading, from fixed-width, CSV, tab or Excel output. Other files give
-    None.
-    """
+    """Read the title and rows of an IFILE in fixed-width, CSV, tab or Excel form. Other files give None."""
     document = file.document
     fixed = [n for n, text in enumerate(document.head[:10]) if re.match(r"[; ]*ENTRY +MEASURE ", text, re.IGNORECASE)]
     if fixed:
