@@ -117,7 +117,7 @@ def _merged(rows: LinearConstraints) -> LinearConstraints:
 def _lists(matrix: "scipy.sparse.csr_array | scipy.sparse.csc_array") -> tuple[Ints, Floats]:
     """List each row's columns and their weights, padded with NONE and 0, and with one more row of padding alone."""
     by_row = scipy.sparse.csr_array(matrix)
-    sizes = np.append(np.diff(by_row.indptr), 0)
+    sizes = np.diff(by_row.indptr, append=by_row.nnz)
     present = np.arange(max(sizes.max(), 1)) < sizes[:, None]
     columns, weights = np.full(present.shape, NONE), np.zeros(present.shape)
     columns[present], weights[present] = by_row.indices, by_row.data
