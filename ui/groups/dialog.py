@@ -112,7 +112,8 @@ class GroupsDialog(EditDialog):
                 item.setDisabled(top.checkState(_CODE) == _TICKS[True])
 
     def _rename(self) -> None:
-        if item := self.tree.currentItem():
+        item = self.tree.currentItem()
+        if item and not item.isDisabled() and self.tree.state() != QTreeWidget.State.EditingState:
             self.tree.editItem(item, _LABEL)
 
     def _move(self, step: int) -> None:

@@ -65,8 +65,9 @@ def edited(key, rng):
     while True:
         try:
             changed = rng.choice(edits)()
-            print(analysis.name, {name: value for name, value in changed if value != getattr(part, name)})  # on failure
-            return project.with_analysis(changed) if part is analysis else project.with_test(changed), analysis.id
+            if differences := {name: value for name, value in changed if value != getattr(part, name)}:
+                print(analysis.name, differences)  # shown if the test fails
+                return project.with_analysis(changed) if part is analysis else project.with_test(changed), analysis.id
         except InputError:
             continue
 
