@@ -176,4 +176,4 @@ def _distances(loss: Floats) -> Floats:
     points, reach = np.arange(len(loss)), _LOSS_REACH
     below, above = np.maximum(points - reach, 0), np.minimum(points + reach, len(loss) - 1)
     rate = np.sqrt((loss[below, points] + loss[above, points]) / 2) / reach
-    return np.append(0, np.cumsum((rate[1:] + rate[:-1]) / 2))
+    return np.concatenate([[0.0], np.cumsum((rate[1:] + rate[:-1]) / 2)])
