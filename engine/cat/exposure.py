@@ -125,11 +125,13 @@ class ExposureControl:
     def _ineligibility(self, keys: rng.Keys) -> Ineligibility:
         """Draw as `draw` does, but by unit, shaped (simulees, units)."""
         limited = np.flatnonzero(self._chance < 1)
-        ratio = np.zeros((len(keys), len(self._chance)))
-        ratio[:, limited] = rng.uniform(keys[:, None] + self._unit_keys[limited]) / self._chance[limited]
-        for units in self._scarce:
-            ratio[:, units] = _systematic(keys, self._unit_keys[units], self._chance[units]) / self._chance[units]
-        return np.where(ratio >= 1, ratio, 0).astype(np.float32)
+        draws = [(limited, rng.uniform(keys[:, None] + self._unit_keys[limited]))]
+        draws += [(units, _systematic(keys, self._unit_keys[units], self._chance[units])) for units in self._scarce]
+        by_unit = np.zeros((len(keys), len(self._chance)), np.float32)
+        for units, draw in draws:  # a scarce set's draw replaces its independent one
+            ratio = draw / self._chance[units]
+            by_unit[:, units] = np.where(ratio >= 1, ratio, 0)
+        return by_unit
 
 
 def _scarce_sets(design: Design, ceiling: float) -> list[Ints]:

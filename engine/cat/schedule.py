@@ -7,9 +7,9 @@ eligibility depends on the waves before it.
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain, product
+from itertools import chain, islice, product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -27,10 +27,12 @@ from engine.progress import Progress
 from engine.stats.rng import Ineligibility, Keys
 
 T = TypeVar("T")
+J = TypeVar("J")
 
 _THREADS = min(os.cpu_count() or 1, 8)
 _SPLIT_FROM = 10_000  # a study of one condition that has more tests than this gets at least two batches
 _OVERFULL = 1.25  # joined batches may have this many times the design's `batch_size`
+_RELATIVE_TIME = {"MLE": 1.0, "WLE": 1.5, "EAP": 1.0, "MAP": 1.2}  # of a test, from the totals that each keeps
 
 
 class Batch(NamedTuple):
@@ -60,6 +62,18 @@ class _Part(NamedTuple):
 
     cohort: Simulees
     positions: Ints
+
+
+class _Job(NamedTuple):
+    """Some `parts` that are tested under one condition, in one pass through the loop."""
+
+    estimator: Estimator
+    design: Design
+    parts: Sequence[_Part]
+
+    def cost(self) -> float:
+        """Estimate the job's time, relative to that of others."""
+        return _RELATIVE_TIME[self.estimator] * sum(len(part.positions) for part in self.parts)
 
 
 class Schedule:
@@ -97,16 +111,15 @@ class Schedule:
                 yield from map(summarise, self._waves(estimator, design, cohorts, share, threads))
             return
 
-        def job(estimator: Estimator, design: Design, parts: list[_Part]) -> list[T]:
-            batches = self._batches(estimator, design, parts, None, share / sum(map(len, cohorts)))
-            return [summarise(batch) for batch in batches]
+        def work(job: _Job) -> list[T]:
+            return [summarise(batch) for batch in self._batches(job, None, share / sum(map(len, cohorts)))]
 
         jobs = (
-            partial(job, estimator, design, parts)
+            _Job(estimator, design, parts)
             for estimator, design in conditions
             for parts in self._joined_parts(design, cohorts)
         )
-        yield from chain.from_iterable(_in_order(jobs, threads))
+        yield from chain.from_iterable(_in_order(work, jobs, threads, _Job.cost))
 
     def batch_of(self, estimator: Estimator, design: Design, cohort: Simulees, position: int) -> Batch:
         """Give the batch that holds one of a cohort's simulees, exactly as `run` does when `simulees` go first."""
@@ -114,7 +127,7 @@ class Schedule:
             batches = self._waves(estimator, design, list(dict.fromkeys([self.simulees, cohort])), 1, _THREADS)
             return next(batch for batch in batches if batch.cohort is cohort and position in batch.positions)
         part = next(part for part in self._parts(design, cohort) if position <= part.positions[-1])
-        return self._batches(estimator, design, [part], None, 1 / len(part.positions))[0]
+        return self._batches(_Job(estimator, design, [part]), None, 1 / len(part.positions))[0]
 
     def _joined_parts(self, design: Design, cohorts: Sequence[Simulees]) -> Iterator[list[_Part]]:
         """Group the cohorts' batches into those that go through the loop together.
@@ -162,9 +175,10 @@ class Schedule:
             simulee_batch = simulees.burn_in_batch(numbers)
             return simulee_batch.keys, self._administer(estimator, design, simulee_batch, exposure_control)
 
+        work = partial(self._batches, exposure_control=exposure_control, share_per_test=share_per_test)
         for wave, (count, kept) in enumerate(exposure_control.burn_in_waves[skipped:], skipped):
             parts = batches_of(sum(sizes[:wave]) + np.arange(count))
-            exposure_control.learn(list(_in_order((partial(burn_in, part) for part in parts), threads)), kept)
+            exposure_control.learn(list(_in_order(burn_in, parts, threads)), kept)
             self._progress.advance(share_per_test * count)
             if wave + 1 == OPENING_WAVES and self._opening is not None:
                 self._opening.update(exposure_control.counts())
@@ -172,27 +186,19 @@ class Schedule:
             learns = exposure_control.learns_in_use and cohort is simulees
             order, size = cohort.arrival_order(), exposure_control.wave if learns else len(cohort)
             for start in range(0, len(order), size):
-                jobs = (
-                    partial(self._batches, estimator, design, [_Part(cohort, part)], exposure_control, share_per_test)
-                    for part in batches_of(order[start : start + size])
-                )
+                wave_order = order[start : start + size]
+                jobs = (_Job(estimator, design, [_Part(cohort, part)]) for part in batches_of(wave_order))
                 learned = []
-                for (batch,) in _in_order(jobs, threads):
+                for (batch,) in _in_order(work, jobs, threads):
                     if learns:
                         learned.append((batch.keys, batch.tests))
                     yield batch
                 if learned:
                     exposure_control.learn(learned)
 
-    def _batches(
-        self,
-        estimator: Estimator,
-        design: Design,
-        parts: Sequence[_Part],
-        exposure_control: ExposureControl | None,
-        share_per_test: float,
-    ) -> list[Batch]:
-        """Test the simulees of some `parts` in one pass through the loop, and give a batch for each part."""
+    def _batches(self, job: _Job, exposure_control: ExposureControl | None, share_per_test: float) -> list[Batch]:
+        """Give a job's tests, and make a batch of each of its parts."""
+        estimator, design, parts = job
         simulee_batches = [cohort.batch(positions) for cohort, positions in parts]
         all_tests = self._administer(estimator, design, joined(simulee_batches), exposure_control)
         batches, end = [], 0
@@ -235,13 +241,20 @@ def schedule_study(study: Study, progress: Progress) -> tuple[Schedule, Simulees
     return schedule, own
 
 
-def _in_order(jobs: Iterable[Callable[[], T]], threads: int) -> Iterator[T]:
-    """Run the jobs on threads, and yield their results in order. Few are queued at a time, to bound the memory."""
-    executor = ThreadPoolExecutor(threads, "simulation")
-    waiting: deque[Future[T]] = deque()
+def _in_order(
+    work: Callable[[J], T], jobs: Iterable[J], threads: int, cost: Callable[[J], float] = lambda _: 0
+) -> Iterator[T]:
+    """Do the `work` of each job on threads, and yield the results in order. Few are queued, to bound the memory.
+
+    Of the first few, those of highest `cost` start first. Where they are all, the threads then finish together.
+    """
+    executor, jobs = ThreadPoolExecutor(threads, "simulation"), iter(jobs)
     try:
+        first = sorted(enumerate(islice(jobs, 2 * threads)), key=lambda numbered: -cost(numbered[1]))
+        started = {number: executor.submit(work, job) for number, job in first}
+        waiting = deque(started.pop(number) for number in range(len(first)))
         for job in jobs:
-            waiting.append(executor.submit(job))
+            waiting.append(executor.submit(work, job))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()
         while waiting:
