@@ -8,7 +8,7 @@ ceiling / s. A unit is a passage, or an item that belongs to no passage.
 Simulees are tested in waves, and the chances change only between waves, so that each wave can run in lock step. The
 first waves are a burn-in, whose tests enter no result.
 
-A blueprint can lean on a small set of units, as when every test needs one of four long passages. Independent draws
+A blueprint can need a small set of units, as when every test needs one of four long passages. Independent draws
 would make none of them eligible for some tests, which must take one anyway, and two for others, which may take both. So
 the mean rate would stay above the ceiling. Such a set is drawn by systematic sampling (Madow, 1949) instead, which
 keeps each unit's chance but makes the number that are eligible as even as it can be.
@@ -135,7 +135,7 @@ class ExposureControl:
 
 
 def _scarce_sets(design: Design, ceiling: float) -> list[Ints]:
-    """List the small sets of units that the blueprints lean on. Of two that overlap, the smaller is kept."""
+    """List the small sets of units that the blueprints need heavily. Of two that overlap, the smaller is kept."""
     needed = []
     for segment, placed in zip(design.segments, design.placed, strict=True):
         if (compiled := segment.compiled) and segment.assembler:
