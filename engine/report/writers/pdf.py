@@ -21,6 +21,7 @@ from engine.report.writers.pdf_source import Source
 from engine.report.writers.pdf_volumes import Volume, joined
 
 _MARK = re.compile(rb' href="mark:([\d.]+)"')
+_NO_FONTS = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False)
 _REMEMBERED = 10  # typst's Python package keeps what it has worked out for this many documents
 
 
@@ -70,7 +71,8 @@ def preview_pages(report: Report, progress: Progress) -> tuple[list[bytes], dict
 def page_picture(compressed: bytes, ppi: float) -> bytes:
     """Draw one of the `preview_pages` as a PNG picture with `ppi` pixels to the inch."""
     template = b'#set page(width: auto, height: auto, margin: 0pt)\n#image("page.svg")'
-    picture = _compile({"main.typ": template, "page.svg": zlib.decompress(compressed)}, format="png", ppi=ppi)
+    files: Any = {"main.typ": template, "page.svg": zlib.decompress(compressed)}
+    picture = typst.compile(files, font_paths=_NO_FONTS, format="png", ppi=ppi)  # its letters are already outlines
     assert isinstance(picture, bytes)
     return picture
 
@@ -101,7 +103,7 @@ def _set(report: Report, progress: Progress, read: Callable[[Any], V], **options
 def _free_memory() -> None:
     """Have typst forget earlier documents. Its Python package offers no way but to set others."""
     for _ in range(_REMEMBERED + 1):
-        typst.compile(b"", font_paths=typst.Fonts(False, False), format="svg")
+        typst.compile(b"", font_paths=_NO_FONTS, format="svg")
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)  # glibc would keep what each thread has freed for that thread alone
 
