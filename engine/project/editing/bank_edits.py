@@ -13,6 +13,7 @@ from engine.assembly.settings import ITEM_ID
 from engine.errors import InputError, counted, listed
 from engine.irt.bank import DICHOTOMOUS, MAX_ITEMS, MODELS, Bank, Cell, Item
 from engine.irt.linking import linked_bank
+from engine.model.parts import forms_with
 from engine.model.test import Test
 from engine.project.editing.renaming import ids_in_use, with_ids_renamed
 from engine.project.editing.sheet import WEIGHT, SheetColumn, columns_of, with_cells
@@ -186,7 +187,7 @@ def with_form(project: Project, test: Test, name: str, ids: Sequence[str], old_n
         raise InputError(f"The bank does not have {counted(len(unknown), 'id')}: {listed(unknown, 10)}.")
     if shared := [id_ for id_ in added if id_ in test.bank.duplicate_ids]:
         raise InputError(f'The id "{shared[0]}" is used by more than one item. Give each its own first.')
-    return project.with_test(test.edited(forms={**test.forms, name: tuple(ids)}))
+    return project.with_test(test.edited(forms=forms_with(test, {name: tuple(ids)})))
 
 
 def listed_ids(text: str, known: Collection[str]) -> list[str]:

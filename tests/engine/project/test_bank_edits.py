@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from engine.analyses.simulation.settings import Simulation
 from engine.assembly.settings import ITEM_ID, Amount, Blueprint, Condition, ItemGroup, Order
+from engine.classification.settings import Cuts
 from engine.errors import InputError
 from engine.irt.bank import Bank, Item
 from engine.irt.responses import Responses
@@ -152,3 +153,11 @@ def test_the_checker_agrees_with_a_fresh_look_after_any_edits(entries):
     for row, column, value in entries:
         test = entered(test, {row: {column: value}}, 0)
         assert checker.faulty(test.bank) == [k for k, i in enumerate(test.bank.items) if cell_problems(test.bank, i)]
+
+
+def test_a_first_form_does_not_take_over_the_raw_cuts_of_the_whole_bank():
+    items = tuple(Item(str(k), "2PL", 1.7, 1.0, 0.0) for k in range(40))
+    test = Test(name="Test", bank=Bank(items), cuts=Cuts(metric="raw", values=[20]))
+    ids = tuple(item.id for item in items)
+    project = edits.with_form(project_of(test), test, "short", ids[:10])
+    assert list(project.test(test.id).forms.items()) == [("All items", ids), ("short", ids[:10])]
