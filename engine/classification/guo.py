@@ -18,6 +18,7 @@ from engine.errors import InputError
 
 MAX_PRODUCTS = 50_000_000
 _BLOCKS = 200
+_KEPT_PLACES = 64
 _NODES, _WEIGHTS = legendre.leggauss(24)
 # A panel spans at most so many of the least SE, and of the steepest item's grid steps. A share is then good to 1e-7.
 _PANEL_SES, _PANEL_SPACINGS = 9, 24
@@ -50,6 +51,8 @@ class Likelihoods:
             )
         self._logs = np.log(np.maximum(patterns.form.probability(theta), 1e-300))
         self._weights = np.tile(_WEIGHTS, count)
+
+        self._kept: dict[int, Floats] = {}
 
         # Students with the same score are never parted, so that the order of the file's rows changes nothing.
         firsts = np.searchsorted(self._observed, self._observed[:: people // _BLOCKS + 1])
@@ -113,9 +116,18 @@ class Likelihoods:
 
     def _between(self, places: Ints) -> Floats:
         """Add up each group's likelihoods over the students between each two places, shaped (runs, groups, nodes)."""
-        blocks = np.searchsorted(self._edges, places, side="right") - 1
-        below = self._running[blocks]
-        for own, start, stop in zip(below, self._edges[blocks], places, strict=True):
-            for run in chunks(start, stop):
-                own += self._shares[run].T @ self._mass(run)
-        return np.diff(below, axis=0)
+        return np.diff([self._before(place) for place in places.tolist()], axis=0)
+
+    def _before(self, place: int) -> Floats:
+        """Add up each group's likelihoods over the students before a place, shaped (groups, nodes).
+
+        The last few answers are kept, since a drag moves one cut and leaves the others.
+        """
+        if (found := self._kept.get(place)) is None:
+            block = np.searchsorted(self._edges, place, side="right") - 1
+            parts = (self._shares[run].T @ self._mass(run) for run in chunks(self._edges[block], place))
+            found = sum(parts, self._running[block])
+            if len(self._kept) >= _KEPT_PLACES:
+                self._kept.clear()
+            self._kept[place] = found
+        return found
