@@ -276,6 +276,7 @@ def _split(table: FileTable, runs: Iterable[str], items: Sequence[Item], layout:
     padded = (run.ljust(length).encode("ascii", "replace") for run in runs)
     fields = np.fromiter(padded, f"S{length}", len(table)).view(f"S{layout.width}").reshape(len(table), len(items))
     scores = np.empty(fields.shape, np.int8)
+    codes: NDArray[Any]
     for k, item in enumerate(items):
         if layout.width == 1:  # a character is its own code, which saves sorting
             distinct, codes = np.arange(128, dtype=np.uint8).view("S1"), fields[:, k].view(np.uint8)

@@ -184,13 +184,17 @@ class Sheet:
         telling = [*self.naming, *filter(None, (level, self.find(*FORM_HEADINGS), self.find("name")))]
         columns = [self.first_cells(name) for name in telling]
         for k, cells in enumerate(columns[: len(self.naming)] if level else ()):  # a test may be named just once
-            columns[k] = list(accumulate(cells, lambda above, cell: cell or above))
+            columns[k] = list(accumulate(cells, _or_above))
         rows = list(zip(*columns, strict=True)) or [()] * len(self.top.body)
         return len(set(rows)) == len(rows) > 0
 
     @staticmethod
     def _mentions(word: re.Pattern[str], texts: Collection[str]) -> bool:
         return any(word.fullmatch(each) for text in texts for each in words(text))
+
+
+def _or_above(above: str, cell: str) -> str:
+    return cell or above
 
 
 def open_files(paths: Sequence[Path], progress: Progress) -> list[InputFile]:
