@@ -30,7 +30,8 @@ def run_examples(cutline: Callable[..., str], resources: Path, out: Path, exampl
         folder = out / example
         recipe = resources / "examples" / example / "recipe.json"
         said = cutline("run", recipe, "--out", folder, "--save", folder / PROJECT, *report_options(folder))
-        require(re.search(f"Results are in .*{out.name}", said), f"`cutline run` on {example} printed: {said}")
+        finished, warned = re.search(f"Results are in .*{out.name}", said), re.search(r"\wWarning: ", said)
+        require(finished and not warned, f"`cutline run` on {example} printed: {said}")
 
 
 def report_options(folder: Path) -> list[str | Path]:
