@@ -151,7 +151,8 @@ def ask_save_path(parent: QWidget, title: str, name: str, kinds: dict[str, str])
 def _ask(dialog: QInputDialog, title: str, label: str) -> str | None:
     dialog.setWindowTitle(title)
     dialog.setLabelText(label)
-    dialog.resize(30 * dialog.fontMetrics().height(), 0)  # or a title or a test's name would be cut short
+    line, title_width = dialog.fontMetrics().height(), dialog.fontMetrics().horizontalAdvance(title)
+    dialog.resize(max(30 * line, title_width + 12 * line), 0)  # or its title or a test's name would be cut short
     accepted = dialog.exec()
     dialog.deleteLater()
     return dialog.textValue() if accepted else None

@@ -139,6 +139,7 @@ class MainWindow(QMainWindow):
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         menu.addMenu(self._examples)
         add_action(menu, "Recover &Unsaved Changes…", files.recover)
+        menu.addSeparator()
         add_action(menu, "&Import Items…", self.drop.choose_and_import, "Ctrl+I")
         add_action(menu, "Import a &Vendor's Files…", self.drop.choose_delivery, "Ctrl+Shift+I")
         menu.addSeparator()

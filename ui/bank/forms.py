@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.errors import counted
+from engine.model.parts import ALL_ITEMS_NOTE
 from engine.project.editing.bank_edits import listed_ids, with_form
 from engine.project.model import Project
 from engine.settings import unused_name
@@ -83,7 +84,6 @@ class FormList(QWidget):
         """Add a form, or change the form `old_name`, from a typed list of ids. Raises InputError."""
         test, editor = self._document.test, self._editor
         showing, name = old_name is not None and editor.form == old_name, " ".join(name.split())
-
         project = self._document.project
 
         def edit(_: object) -> Project:
@@ -91,6 +91,8 @@ class FormList(QWidget):
             return with_form(project, test, name, listed_ids(text, known), old_name)
 
         self._document.edit("edit form" if old_name else "add form", wait_for(self, "Checking the ids", edit))
+        if len(self._document.test.forms) > len(test.forms) + 1:
+            self._document.announced.emit(ALL_ITEMS_NOTE)
         if showing:
             editor.arrange(name, editor.query, editor.order)
         self.refresh(name)

@@ -31,6 +31,7 @@ _MEASURED_ROWS = 60
 _PADDING, _LEAST_PADDING = 10, 4
 _GAP = 12
 _WIDEST_TEXT = 460
+_SHORT_TEXT = 16  # characters, which are never cut short and so need no tooltip
 _EXACT_TIP = (
     "These exact figures could give away the results of a few students. Copies and reports have ranges in their "
     "place. The ranges are set under Privacy, on the Report tab."
@@ -169,9 +170,14 @@ class TableGrid(QTableView):
         # Columns close up before the table scrolls sideways.
         spare = (parent.width() - width) // len(self._widths) if parent and self._widths else 2 * _PADDING
         padding = min(max(spare, 2 * _LEAST_PADDING), 2 * _PADDING)
-        for c, text_width in enumerate(self._widths):
-            self.setColumnWidth(c, text_width + padding)
-        width += padding * len(self._widths)
+        widths = [text_width + padding for text_width in self._widths]
+        width += padding * len(widths)
+        excess = width - parent.width() if parent else 0
+        if self.table.headed and 0 < excess <= widths[0] / 2:  # its names repeat, so they give way to the figures
+            widths[0] -= excess
+            width -= excess
+        for c, column_width in enumerate(widths):
+            self.setColumnWidth(c, column_width)
         self.setMaximumWidth(width)
         rows = sum(self.rowHeight(r) for r in range(min(count, self._most_rows)))
         scrolls = parent is not None and parent.width() < width
@@ -207,7 +213,7 @@ class TableModel(QAbstractTableModel):
             return _Align.AlignVCenter | (_Align.AlignLeft if table.columns[c].kind == "text" else _Align.AlignRight)
         if role == _Role.DecorationRole and self._grid.gap_before(c):
             return self._spacer
-        if role == _Role.ToolTipRole and isinstance(value := table.rows[r][c], str) and len(value) > 40:
+        if role == _Role.ToolTipRole and isinstance(value := table.rows[r][c], str) and len(value) > _SHORT_TEXT:
             return plain_tip(value)
         if role == _Role.BackgroundRole and (r, c) in table.emphasis:
             return theme.colour("emphasis")

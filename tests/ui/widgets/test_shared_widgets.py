@@ -67,3 +67,13 @@ def test_a_table_that_may_not_be_published_offers_no_copy(application):
     for published, offered in ((Table("Lines", columns, []), False), (None, True)):
         block.put(Table("Lines", columns, [[7]], published=published), NumberStyle())
         assert block.findChild(QToolButton).isVisibleTo(block) == offered
+
+
+def test_the_repeated_names_of_a_headed_table_give_way_to_its_figures(application):
+    block, columns = TableBlock(), [Column("Group", "text"), Column("Students", "count")]
+    block.resize(2000, 200)
+    block.put(Table("Groups", columns, [["American Indian or Alaska Native", 7]], headed=True), NumberStyle())
+    whole, figures = block.grid.maximumWidth(), block.grid.columnWidth(1)
+    block.resize(whole - 60, 200)
+    block.grid.fit()
+    assert block.grid.maximumWidth() <= block.width() and block.grid.columnWidth(1) >= figures - 12
