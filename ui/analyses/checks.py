@@ -1,13 +1,19 @@
-"""The base of the pages of the Checks tab."""
+"""The bases of the pages of the Checks tab."""
 
 from collections.abc import Callable
 from typing import Any
 
+from engine.blocks.content import NumberStyle
+from engine.files import write_atomically
 from engine.model.analysis import UNSAVED
 from engine.model.test import Test
 from engine.project.model import Project
-from ui.analyses.page import AnalysisPage
-from ui.analyses.running import obstacle
+from ui import dialogs
+from ui.analyses.page import AnalysisPage, Subject
+from ui.analyses.running import latest_result, obstacle
+from ui.document import Document
+from ui.widgets.basics import button, explaining_refusal
+from ui.worker import wait_for
 
 
 def needing_items(advice: str) -> Callable[[Project, Test], tuple[str, str] | None]:
@@ -35,3 +41,37 @@ class CheckPage(AnalysisPage):
         self.latest.submit(
             lambda _: obstacle(project, analysis) or promise, self.output.show_hint, self.output.show_hint
         )
+
+
+class ListingPage(CheckPage):
+    """A check's page with a button that saves the vendor's lines in which something was found.
+
+    The lines are in the result's `table`, and are those of `whom`, such as "students". The kind's view writes them, by
+    its `lines_csv`.
+    """
+
+    def __init__(self, document: Document, subject: Subject, table: str, whom: str, tip: str) -> None:
+        save = button(f"Save the {whom.title()}…", self.save_lines, f"{tip} It is not for publication.")
+        super().__init__(document, subject, save)
+        self.save_button, self._table, self._whom = save, table, whom
+
+    def show_result(self, analysis: Any) -> None:
+        result = self.document.results.newest(analysis)
+        self.save_button.setEnabled(result is not None and len(result.tables.get(self._table, ())) > 0)
+        super().show_result(analysis)
+
+    def save_lines(self) -> None:
+        """Ask for a file name, and write to it all of the lines of the result that is showing."""
+        project, results, check = self.document.project, self.document.results, self.subject.chosen(self.document)
+        title, name = f"Save the {self._whom.title()}", f"{self.document.test.name} {self._whom} to review"
+        if not (path := dialogs.ask_save_path(self, title, name, {".csv": "CSV"})):
+            return
+
+        def write(_: object) -> None:
+            kind: Any = self.subject.kind
+            view = kind.view_class()(project, check, latest_result(project, check, results)[0], NumberStyle())
+            write_atomically(path, view.lines_csv().encode("utf-8-sig"))  # which Excel needs in order to read θ
+
+        with explaining_refusal(self, f"The {self._whom} were not saved."):
+            wait_for(self, f"Writing {path.name}", write)
+            self.document.announced.emit(f"Saved the {self._whom} to {path}")

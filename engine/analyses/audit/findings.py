@@ -1,4 +1,4 @@
-"""What an audit looks for, with the words for each finding, and the table of what it found."""
+"""What an audit looks for, with the words for each finding, and the tables of what it found."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -41,8 +41,8 @@ CHECKS = {
     "score_differs": Check(
         "Has a score that differs from Cutline's", "had a score that differs from Cutline's", of_scores=True
     ),
-    "level_too_high": Check("… and so is in too high a level", of_scores=True),
-    "level_too_low": Check("… and so is in too low a level", of_scores=True),
+    "level_too_high": Check("Has a score that differs, and so too high a level", of_scores=True),
+    "level_too_low": Check("Has a score that differs, and so too low a level", of_scores=True),
     "se_differs": Check("Has an SEM that differs", "had an SEM that differs", of_scores=True),
     "category_differs": Check(
         "Has a category score or SEM that differs", "had a category score or SEM that differs", of_scores=True
@@ -75,3 +75,11 @@ def findings_table(
         columns=["finding", "fault", "tests", "items", "lines"],
     )
     return table.assign(found=np.sign(table["tests"]))
+
+
+def lines_table(findings: Mapping[str, Finding], records: AdaptiveRecords) -> pd.DataFrame:
+    """Make a row for each test that each finding marks, with the `line` of the records' file on which it starts."""
+    starts = records.line[records.starts].astype(np.int64)
+    lines = {name: starts[findings[name].tests] for name in CHECKS if name in findings}
+    names = np.repeat(list(lines), [len(each) for each in lines.values()])
+    return pd.DataFrame({"finding": names, "line": np.concatenate(list(lines.values()))})

@@ -36,6 +36,7 @@ class AuditKind(CheckKind[Audit, AuditInputs, AuditDetails]):
     files: ClassVar = {
         "audits.csv": CsvFile("summary", ["stat", "value"]),
         "audit_findings.csv": CsvFile("findings", ["finding", "fault", "tests", "items", "lines"]),
+        "audit_tests.csv": CsvFile("lines", ["finding", "line"]),
         "audit_scores.csv": CsvFile("scores", ["score", "category", "compared", "scores_differ", "ses_differ"]),
         **{name: SIMULATIONS.files[name] for name in _SHARED_FILES},
     }

@@ -72,6 +72,7 @@ def published_audit(result: Result[AuditDetails], smallest: int, rules: RangeRul
         rounded = np.where(table[keys].isin(of_scores), publishable_counts(table[counts], smallest), table[counts])
         tables[name] = table.assign(**{counts: rounded})
     tables["findings"] = tables["findings"].assign(lines="")
+    tables.pop("lines", None)
     if result.details.too_few:  # beside known "true" abilities, these give the students' mean and SD
         tables["summary"] = tables["summary"].query("stat not in ('rmse', 'bias')")
     if (scores := tables.get("scores")) is not None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.audit.blueprint import Part, blueprint_match, parts_of, passages_of, segments_by_position
-from engine.analyses.audit.findings import findings_table
+from engine.analyses.audit.findings import findings_table, lines_table
 from engine.analyses.audit.given import Finding, GivenTests, finding_of, screened, without_repeats
 from engine.analyses.audit.outcomes import RecordedDesign, RecordedOutcomes
 from engine.analyses.audit.real_students import estimated_levels, without_small_groups
@@ -25,6 +25,7 @@ from engine.progress import Progress
 
 _USUAL_TOLERANCE_SDS = 0.01
 _FIXED_LENGTH_SHARE = 0.8  # without a design, a length that this many tests have is taken for the intended one
+_KEPT_IF_TOO_FEW = ("summary", "findings", "lines", "scores", "blueprint")
 
 Tables = dict[str, pd.DataFrame]
 
@@ -45,7 +46,7 @@ def studies_of(inputs: AuditInputs) -> tuple[Study, Study | None]:
 def run_audit(inputs: AuditInputs, progress: Progress) -> Result[AuditDetails]:
     """Recount and rescore the records. Raises InputError.
 
-    The tables are `summary`, `findings` and `scores`, those of a simulation, and the study's under STUDY_PREFIX.
+    The tables are `summary`, `findings`, `lines` and `scores`, a simulation's, and the study's under STUDY_PREFIX.
     """
     audit, (study, design) = inputs.settings, studies_of(inputs)
     assert audit.records is not None
@@ -81,9 +82,10 @@ def run_audit(inputs: AuditInputs, progress: Progress) -> Result[AuditDetails]:
 
     too_few = real and len(scores.tests) < study.smallest_group
     tables["findings"] = findings_table(findings, scores.without_records, audit.records)
+    tables["lines"] = lines_table(findings, audit.records)
     tables["summary"] = _summary(given.tests, tables)
     if too_few:
-        tables = {name: tables[name] for name in ("summary", "findings", "scores", "blueprint") if name in tables}
+        tables = {name: tables[name] for name in _KEPT_IF_TOO_FEW if name in tables}
     elif real:
         tables = without_small_groups(tables, study.smallest_group)
         if study.cuts.size:

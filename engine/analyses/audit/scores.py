@@ -20,7 +20,7 @@ from engine.analyses.audit.rescoring import (
     rows_of,
     se_on_theta,
 )
-from engine.analyses.audit.settings import Audit, ScoreMetric
+from engine.analyses.audit.settings import LEAST_SIMULEES, Audit, ScoreMetric
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.outcomes.subscores import CategoryScores
 from engine.cat.study import Study
@@ -33,9 +33,8 @@ _LEAST_TO_CORRELATE = 50
 _LEAST_CORRELATION = 0.3
 # No test comes within this many SDs of nine in ten true abilities, which would take a reliability of 0.996.
 _SAME_AS_SCORES = 0.1
-# A simulee's squared error, in SEs, averages 1. Unrelated abilities give about 3 on a very short test, and 20 on most.
-_MOST_SQUARED_ERROR = 2.0
-_CHANCE_ALLOWANCE = 4.0  # added to the sum of the squares, which matters only for a few tests
+# A simulee's squared error, in SEs, averages 1. A score on a parallel test gives 2, and an unrelated one 5 or more.
+_MOST_SQUARED_ERROR = 1.5
 _LARGEST_ERROR = 4.0  # in SEs, so that a few wild estimates do not decide
 _TRIED_TESTS = 1000
 
@@ -44,8 +43,8 @@ class AuditedScores(NamedTuple):
     """The scores of all tests, as the `study` makes them. `tests` are those that the tables on precision describe.
 
     `without_records` counts the vendor's scores of students who have no records, and is None without scores. The tests
-    are `simulated` if they have true abilities that explain their responses, and are not just their scores again. The
-    other fields are as in `AuditDetails`.
+    are `simulated` if their true abilities show that they are no real students'. The other fields are as in
+    `AuditDetails`.
     """
 
     study: Study
@@ -82,21 +81,26 @@ def audited_scores(
     if not usable.any():
         raise InputError("No student has responses, a score and a true ability.")
     tests = np.flatnonzero(usable)
-    # Real students' final scores, or some other column, are easily given as true abilities. Neither must switch their
-    # protection off, so the abilities have to be as far from the scores as measurement error would put them.
-    simulated = bool(audit.true) and all(
-        np.quantile(np.abs(estimates - true)[tests], 0.9) > _SAME_AS_SCORES * study.population.sd
-        for estimates in (found.scored.theta, theta)
-    )
-    return found._replace(tests=tests, simulated=simulated and _could_generate(study, answered, true, tests, progress))
+    simulated = bool(audit.true) and _are_simulated(study, answered, true, [found.scored.theta, theta], tests, progress)
+    return found._replace(tests=tests, simulated=simulated)
 
 
-def _could_generate(study: Study, answered: GivenTests, true: Floats, tests: Ints, progress: Progress) -> bool:
-    """Whether the `true` thetas could have given these tests' responses. The WLE judges that, as it has least bias."""
+def _are_simulated(
+    study: Study, answered: GivenTests, true: Floats, estimates: list[Floats], tests: Ints, progress: Progress
+) -> bool:
+    """Whether the `true` thetas of enough `tests` are as far from the `estimates` as measurement error would put them.
+
+    Real students' final scores, or some other column, are easily given as true abilities, and must not switch their
+    protection off. The WLE judges whether the abilities gave the responses, as it has least bias.
+    """
+    if len(tests) < max(LEAST_SIMULEES, study.smallest_group):
+        return False
+    if any(np.quantile(np.abs(each - true)[tests], 0.9) <= _SAME_AS_SCORES * study.population.sd for each in estimates):
+        return False
     by_wle = replace(study, settings=study.settings.model_copy(update={"estimators": ("WLE",)}))
     found = rescored(by_wle, answered, tests[:: max(len(tests) // _TRIED_TESTS, 1)], progress.part(0))
     error = np.abs(found.theta - true[found.test]) / found.se
-    return bool(np.sum(error.clip(max=_LARGEST_ERROR) ** 2) < _MOST_SQUARED_ERROR * len(error) + _CHANCE_ALLOWANCE)
+    return bool(np.mean(error.clip(max=_LARGEST_ERROR) ** 2) < _MOST_SQUARED_ERROR)
 
 
 def _true_theta(study: Study, true: Students, metric: ScoreMetric | None, own: CategoryScores) -> Floats:

@@ -17,6 +17,7 @@ from engine.settings import Interval, Positive, Settings
 ScoreMetric = Literal["theta", "scale"]
 
 STUDY_PREFIX = "study_"  # of the names of the tables of the study that the records are compared with
+LEAST_SIMULEES = 100  # the abilities of fewer could pass for a simulation's by chance
 
 
 class Audit(Analysis):
@@ -72,7 +73,7 @@ class AuditInputs(Settings):
 class AuditDetails(Settings):
     """What an audit settled on. `records` describes its tables as a simulation's details do, and `study` the study's.
 
-    Tests are of `real` students unless they have true abilities that differ from their scores by measurement error.
+    Tests are of `real` students unless enough have true abilities that differ from their scores by measurement error.
     `metric` is None if the vendor's scores were not given, and `fitted` says that the estimator is the one which
     reproduces most of them.
 

@@ -5,18 +5,19 @@ from typing import Any
 
 from engine.analyses.audit.beside import Beside
 from engine.analyses.audit.findings import CHECKS
-from engine.analyses.audit.settings import Audit, AuditDetails
+from engine.analyses.audit.settings import LEAST_SIMULEES, Audit, AuditDetails
 from engine.analyses.checks.agreement import SE_TOLERANCE
 from engine.analyses.checks.view import CheckView, Verdict, count_text
 from engine.analyses.simulation.view.rows import sentences
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import joined
+from engine.csvtext import csv_text
 from engine.errors import counted
 
 _SHARE = Column("", "proportion")
 _NOT_SIMULATED = (
-    "The true abilities are too near the scores, or too far from them, to be those of a simulation, so these are taken "
-    "as real students."
+    f"These are taken as real students. A simulation needs {LEAST_SIMULEES} or more tests, with true abilities that "
+    "are neither nearer to the scores nor further from them than measurement error would put them."
 )
 
 
@@ -52,6 +53,12 @@ class AuditView(CheckView[Audit, AuditDetails]):
 
     def workbook(self) -> list[Block]:
         return [] if self.details.too_few else [self._beside.rates_table(None)]
+
+    def lines_csv(self) -> str:
+        """Write as CSV the line of every test with each finding."""
+        rows = self.tables["lines"].itertuples(index=False)
+        listed = [(line, CHECKS[name].title) for name, line in rows]
+        return csv_text([("Line on which the test starts", "Finding"), *listed])
 
     def methods(self) -> list[str]:
         details = self.details

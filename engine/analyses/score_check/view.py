@@ -66,7 +66,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         listed = any(self._totals[stat] != 0 for stat in ("differing", "without_score", "without_responses"))
         return [*super().with_verdict(), *([self._students_table(MOST_LISTED)] if listed else [])]
 
-    def students_csv(self) -> str:
+    def lines_csv(self) -> str:
         """Write the screen's table of students as CSV, however many they are."""
         table = self._students_table(len(self.tables["students"]))
         headings = [

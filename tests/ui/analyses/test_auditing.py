@@ -1,5 +1,6 @@
 """Auditing adaptive records by pointing and clicking."""
 
+import pandas as pd
 from PySide6.QtWidgets import QApplication
 
 from tests.state_checks import ADAPTIVE, FOLDER
@@ -12,6 +13,7 @@ def test_records_are_imported_audited_undone_and_kept(user, tmp_path):
     page = user.tab("Adaptive records")
     user.click(page.picker.add_button)
     assert "Import the records" in user.text(page)
+    assert not page.save_button.isEnabled()
 
     user.click(page.files.import_button)
     dialog = QApplication.activeModalWidget()
@@ -32,6 +34,13 @@ def test_records_are_imported_audited_undone_and_kept(user, tmp_path):
     user.type(page.design.ceiling, "0.5")
     user.click(page.run_button)
     assert "24 missed the blueprint, 359 had an overexposed item" in user.text(page)
+    user.answer("ask_save_path", tmp_path / "tests.csv")
+    user.click(page.save_button)
+    saved = pd.read_csv(tmp_path / "tests.csv").groupby("Finding")["Line on which the test starts"].agg(list)
+    records = pd.read_csv(FOLDER / "adaptive-records.csv")
+    repeating = records["SID"].isin(records["SID"][records.duplicated(["SID", "ItemID"])])
+    assert saved["Has an item twice"] == (records[repeating].drop_duplicates("SID").index + 2).tolist()
+    assert len(saved["Misses a rule of the blueprint"]) == 24
     assert [row[0] for row in user.shown(page, "The records and the study at a glance").rows[:2]] == [
         "Records",
         "Cutline's study",

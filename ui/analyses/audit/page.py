@@ -14,7 +14,7 @@ from engine.importing.records import AuditFiles
 from engine.irt.estimation import ESTIMATORS
 from engine.model.test import Test
 from ui.analyses.audit.import_dialog import RecordsDialog
-from ui.analyses.checks import CheckPage, needing_items
+from ui.analyses.checks import ListingPage, needing_items
 from ui.analyses.page import AnalysisSection, Subject
 from ui.document import Change, Document
 from ui.widgets.basics import button, label, row
@@ -167,13 +167,14 @@ class ScoringSection(AnalysisSection):
         return {"metric": self.score_metric, **{name: getattr(self, name) for name in names}}
 
 
-class AuditPage(CheckPage):
+class AuditPage(ListingPage):
     """The settings and the result of the selected audit."""
 
     manual = "auditing-adaptive-tests.md"
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, SUBJECT)
+        tip = "Save every test with each finding to a CSV file, by line of the records' file."
+        super().__init__(document, SUBJECT, "lines", "tests", tip)
         self.files = self.add_section(FilesSection(document))
         self.design = self.add_section(DesignSection(document))
         self.scoring = self.add_section(ScoringSection(document))

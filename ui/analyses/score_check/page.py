@@ -8,25 +8,20 @@ from engine.analyses.checks.settings import OMITTED
 from engine.analyses.score_check.kind import NEEDS_ITEMS, SCORE_CHECKS
 from engine.analyses.score_check.settings import SCORINGS, ScoreCheck
 from engine.analyses.table_check.settings import ROUNDINGS
-from engine.blocks.content import NumberStyle
 from engine.errors import counted
-from engine.files import write_atomically
 from engine.importing.document import MAX_BYTES
 from engine.irt.responses import Responses
 from engine.irt.scales import TableScale
 from engine.irt.vendor_scores import VendorScores
 from engine.model.test import Test
 from engine.project.model import Project
-from ui import dialogs
-from ui.analyses.checks import CheckPage, needing_items
+from ui.analyses.checks import ListingPage, needing_items
 from ui.analyses.page import AnalysisSection, Subject
-from ui.analyses.running import latest_result
 from ui.analyses.score_check.importing import ScoresDialog
 from ui.document import Document
 from ui.table_files import ask_table
 from ui.widgets.basics import button, explaining_refusal, label, row, show_text
 from ui.widgets.fields import Choice, NumberField, TextField, finish_typing, form_options, number_pair, put_pair
-from ui.worker import wait_for
 
 _FITS = (None, "Whichever fits")
 
@@ -155,16 +150,14 @@ class RulesSection(AnalysisSection):
         }
 
 
-class ScoreCheckPage(CheckPage):
+class ScoreCheckPage(ListingPage):
     """The settings and the result of the selected check of students' scores."""
 
     manual = "checking-scores.md"
 
     def __init__(self, document: Document) -> None:
-        tip = "Save every student who differs to a CSV file, by line of the vendor's file. It is not for publication."
-        save = button("Save the Students…", self.save_students, tip)
-        super().__init__(document, SUBJECT, save)
-        self.save_button = save
+        tip = "Save every student who differs to a CSV file, by line of the vendor's file."
+        super().__init__(document, SUBJECT, "students", "students", tip)
         self.files = self.add_section(FilesSection(document))
         self.scoring = self.add_section(ScoringSection(document))
         self.rules = self.add_section(RulesSection(document))
@@ -172,25 +165,3 @@ class ScoreCheckPage(CheckPage):
 
     def has_files(self, check: ScoreCheck) -> bool:
         return check.scores is not None
-
-    def show_result(self, check: ScoreCheck) -> None:
-        result = self.document.results.newest(check)
-        self.save_button.setEnabled(result is not None and len(result.tables["students"]) > 0)
-        super().show_result(check)
-
-    def save_students(self) -> None:
-        """Ask for a file name, and write to it all of the students of the result that is showing."""
-        project, results, check = self.document.project, self.document.results, SUBJECT.chosen(self.document)
-        name = f"{self.document.test.name} students who differ"
-        if not (path := dialogs.ask_save_path(self, "Save the Students", name, {".csv": "CSV"})):
-            return
-
-        def write(_: object) -> int:
-            result = latest_result(project, check, results)[0]
-            text = SCORE_CHECKS.view_class()(project, check, result, NumberStyle()).students_csv()
-            write_atomically(path, text.encode("utf-8-sig"))  # which Excel needs in order to read θ
-            return len(result.tables["students"])
-
-        with explaining_refusal(self, "The students were not saved."):
-            count = wait_for(self, f"Writing {path.name}", write)
-            self.document.announced.emit(f"Saved {counted(count, 'student')} to {path}")

@@ -125,6 +125,9 @@ def test_faults_of_selection_are_found_and_counted(recipe):
     assert found.faults == {"off_blueprint": 20, "overexposed": exposed, "repeated_item": 3}
     assert [found.stats["on_blueprint"], found.stats["max_exposure"]] == pytest.approx(recounted(vendor.records()))
     assert found.tables["findings"]["lines"].iloc[0] == "122, 134, 146"
+    lines = found.tables["lines"].groupby("finding")["line"].agg(list)
+    assert lines["off_blueprint"] == [2 + LENGTH * student for student in range(10, 30)]
+    assert lines["overexposed"] == (2 + LENGTH * np.flatnonzero((vendor.given == 0).any(axis=1))).tolist()
     assert f"Of 400 tests, 20 missed the blueprint, {exposed} had an overexposed item and 3 had" in found.verdict
 
 
@@ -284,7 +287,7 @@ def test_cutlines_own_tests_pass_and_give_the_simulations_tables(example, tmp_pa
     project = load_recipe(cutline.example(example))
     study = next(each for each in project.analyses if each.kind == "simulations")
     plain = {"sub_pools": (), "second_attempt": False, "exposure": None, "retest": 0}
-    study = study.edited(simulees={"count": 60}, estimators=study.estimators[:1], stops=study.stops[:1], **plain)
+    study = study.edited(simulees={"count": 100}, estimators=study.estimators[:1], stops=study.stops[:1], **plain)
     project, test, results = project.with_analysis(study), project.test(study.test), Results()
     with simulee_log(tmp_path) as log:
         bring_up_to_date(project, results, Progress(), log, only=[study])
@@ -337,6 +340,7 @@ def test_real_students_are_protected_in_copies_reports_and_a_copy_for_sharing(re
     tables = kept.current(shared, audit).tables
     assert tables["levels"]["value"].isna().all()
     assert not any(tables["findings"]["lines"])
+    assert "lines" not in tables
     assert tables["scores"][["mean_difference", "largest_difference"]].isna().all(axis=None)
     assert tables["summary"].query("stat == 'score_differs'")["value"].item() == 0
     export_report(shared, kept, tmp_path / "shared.docx", Progress())
@@ -348,12 +352,12 @@ def test_real_students_are_protected_in_copies_reports_and_a_copy_for_sharing(re
 
 def test_too_few_real_students_have_no_figures_on_scores_or_items(recipe):
     found = Audited(recipe(records=RECORDS.iloc[: 4 * LENGTH], scores=SCORES.iloc[:4], true=None))
-    assert set(found.tables) == {"summary", "findings", "scores", "blueprint"}
+    assert set(found.tables) == {"summary", "findings", "lines", "scores", "blueprint"}
     assert (found.faults, found.stats["on_blueprint"]) == ({}, 1)
     assert "fewer students than the smallest group" in found.blocks[-1].text
 
 
-@pytest.mark.parametrize("count", [4, 45])
+@pytest.mark.parametrize("count", [4, 120])
 @pytest.mark.parametrize("with_scores", [True, False])
 def test_scores_that_are_given_as_true_abilities_leave_the_students_protected(recipe, count, with_scores):
     records, scores = RECORDS.iloc[: count * LENGTH], SCORES.iloc[:count]
@@ -361,7 +365,19 @@ def test_scores_that_are_given_as_true_abilities_leave_the_students_protected(re
     found = Audited(recipe(records=records, scores=scores if with_scores else None, true=true))
     assert (found.details.real, found.details.too_few) == (True, count < 10)
     assert any("taken as real students" in getattr(block, "text", "") for block in found.blocks)
-    assert not Audited(recipe(records=records, scores=scores, true=TRUE.iloc[:count])).details.real
+
+
+@pytest.mark.parametrize("count", [3, 99, 100])
+def test_few_tests_never_pass_as_simulated(recipe, count):
+    files = {"records": RECORDS.iloc[: count * LENGTH], "scores": SCORES.iloc[:count], "true": TRUE.iloc[:count]}
+    found = Audited(recipe(**files))
+    assert found.details.real == (count < 100)
+    assert found.stats["rmse"] == pytest.approx(rmse(SCORES["Overall"][:count], VENDOR.true[:count]))
+
+
+def test_scores_on_a_parallel_test_do_not_pass_for_true_abilities(recipe):
+    retest = VENDOR.true + SCORES["Overall_SEM"] * np.random.default_rng(0).normal(size=STUDENTS)
+    assert Audited(recipe(true=pd.DataFrame({"theta": retest}))).details.real
 
 
 @pytest.mark.parametrize(
