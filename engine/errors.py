@@ -1,11 +1,22 @@
 """The one exception that is shown to users as it is."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+_FIRST_SENTENCE = re.compile(r'(?:"[^"]*"|[^"])*?\.(?= [A-Z])')  # a quoted name can hold a full stop
+
 
 class InputError(ValueError):
-    """A file or setting that cannot be used. The message names the place and the cause, in an analyst's words."""
+    """A file or setting that cannot be used.
+
+    The message's first sentence names the place and the cause, in an analyst's words. Any advice comes after it.
+    """
+
+
+def cause_of(message: str) -> str:
+    """Give an InputError's message without its advice, for a report, whose readers cannot act on that."""
+    return found[0] if (found := _FIRST_SENTENCE.match(message)) else message
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from engine.analyses.design.population import abilities_text
 from engine.analyses.kind import Result
 from engine.blocks.content import LINE_STYLES, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.blocks.phrases import form_text, joined
-from engine.errors import counted
+from engine.errors import cause_of, counted
 from engine.model.test import Test
 
 Forms = tuple[tuple[str, ...], ...]
@@ -158,7 +158,7 @@ class AssemblyView:
 
     def _accuracy_note(self) -> str:
         if not (population := self._details.population):
-            return f"Accuracy is not shown. {self._details.no_accuracy}"
+            return f"Accuracy is not shown. {cause_of(self._details.no_accuracy)}"
         scoring = "raw score" if self._details.scoring == "summed" else f"pattern score ({self._details.scoring})"
         return f"Accuracy is by {scoring}. Population (θ): {abilities_text(self._test, population)}."
 

@@ -18,6 +18,7 @@ from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Section, Table
 from engine.blocks.phrases import joined
 from engine.blocks.stacking import stacked
+from engine.errors import cause_of
 from engine.irt.scales import TableScale
 from engine.model.test import Test
 
@@ -101,7 +102,7 @@ class OfClassifications(Topic):
         analyses = [
             each for each in self.material.of(CLASSIFICATIONS, test) if not (simulated and has_only_a_pool(test, each))
         ]
-        reasons = {each.name: self.material.result(each).details.suppressed for each in analyses}
+        reasons = {each.name: cause_of(self.material.result(each).details.suppressed) for each in analyses}
         return [f"“{name}”: {why}" if self._views[test.id] else why for name, why in reasons.items() if why]
 
     def methods(self) -> list[str]:

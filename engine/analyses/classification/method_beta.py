@@ -88,11 +88,11 @@ class OnScores(Method):
         given = self.analysis.reliability
         if given is None:
             if population.students.se is None and not test.bank.items:
-                raise InputError("Enter the scores' reliability: there are no items or SEs to work it out from.")
+                raise InputError("No items or SEs give a reliability. Enter the scores' reliability.")
             return measurement_of(test, population, self.analysis.form).reliability
         given = given if isinstance(given, dict) else {ALL: given}
         if not given:
-            raise InputError("Enter the scores' reliability.")
+            raise InputError("No reliability is given. Enter the scores' reliability.")
         known = {name.casefold() for name in self.cohort.groups.listed}
         if unknown := [name for name in given if name.casefold() not in known]:
             raise InputError(f'A reliability is given for {listed(unknown)}, but groups are "all" or "column=value".')
@@ -179,4 +179,4 @@ def _possible(test: TestData, population: StudentPopulation, form: str | None) -
         return low, high
     if population.metric == "scale" and scale and scale.lowest is not None and scale.highest is not None:
         return scale.lowest, scale.highest
-    raise InputError("Enter the range: the lowest and highest possible score.")
+    raise InputError("The possible scores are not known. Enter the range: the lowest and highest possible score.")

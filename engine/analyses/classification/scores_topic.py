@@ -5,7 +5,7 @@ from engine.analyses.classification.view.scores import METHODS, score_blocks, sc
 from engine.analyses.topic import Material, Topic, about
 from engine.blocks.content import Block, Paragraph, Section, Table
 from engine.blocks.phrases import form_text
-from engine.errors import InputError
+from engine.errors import InputError, cause_of
 from engine.model.test import Test
 
 _MOST_PRINTED_SCORES = 201
@@ -36,7 +36,7 @@ class ScoresTopic(Topic):
             try:
                 blocks = score_blocks(test, form)
             except InputError as error:  # analyses that need no items can stand without this table
-                blocks = [Paragraph(f"There is no score table. {error}")]
+                blocks = [Paragraph(f"There is no score table. {cause_of(str(error))}")]
             name = "all items" if form is None else form_text(form)
             if len(forms) > 1:
                 sections.append(Section(f"Raw scores on {name}", [about(name, block) for block in blocks]))

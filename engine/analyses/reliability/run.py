@@ -17,7 +17,7 @@ from engine.analyses.reliability.total import TotalScores
 from engine.arrays import Ints
 from engine.classification.categories import MAX_CATEGORIES
 from engine.classification.suppression import TooFewStudents
-from engine.errors import InputError
+from engine.errors import InputError, cause_of
 from engine.irt.items import ItemSet
 from engine.model.categories import item_categories
 from engine.model.parts import PoolIsNoForm, items_of, require_form
@@ -96,7 +96,7 @@ def _remarked(inputs: ReliabilityInputs, rows: Rows) -> Iterator[None]:
     except InputError as error:
         if not inputs.implied:
             raise
-        rows.remarks.append(str(error))
+        rows.remarks.append(cause_of(str(error)))
 
 
 def _members(inputs: ReliabilityInputs, form: ItemSet) -> dict[str, Ints]:

@@ -21,7 +21,7 @@ from engine.classification.measurement import MeasurementModel
 from engine.classification.rudner import NormalErrors
 from engine.classification.suppression import TooFewStudents, require_enough, require_spread
 from engine.classification.theta_scores import ThetaScores
-from engine.errors import InputError
+from engine.errors import InputError, cause_of
 from engine.importing.layout import key
 from engine.irt.items import ItemSet
 from engine.irt.metrics import THETA, ScoreMetric
@@ -83,7 +83,7 @@ def describe_students(
         try:
             figures |= category.measured(rules)
         except InputError as error:
-            rows.remarks.append(f"The scores in {name} have no reliability. {error}")
+            rows.remarks.append(f"The scores in {name} have no reliability. {cause_of(str(error))}")
         if "reliability" in figures and np.isnan(figures["reliability"]):
             rows.remarks.append(f"The scores in {name} are too imprecise for their SEs alone to give a reliability.")
         if "reliability" in figures and not category.from_items:

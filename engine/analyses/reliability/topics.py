@@ -17,6 +17,7 @@ from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.blocks.content import Block, Paragraph, Section, Table
 from engine.blocks.phrases import form_title
 from engine.blocks.stacking import stacked
+from engine.errors import cause_of
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
 from engine.model.test import Test
@@ -121,7 +122,7 @@ class ReliabilityTopic(_OfReliabilities):
     def _suppressions(self, test: Test) -> list[str]:
         """Say why analyses that the analyst added have no figures. An implied one is passed over in silence."""
         results = (self.material.result(each) for each in self.material.of(RELIABILITIES, test))
-        return [result.details.suppressed for result in results if result.details.suppressed]
+        return [cause_of(result.details.suppressed) for result in results if result.details.suppressed]
 
     def overview(self) -> list[Block]:
         return [*_across(self._all, scores.reliability_row)]

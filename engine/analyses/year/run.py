@@ -12,7 +12,7 @@ from engine.analyses.year.settings import LinkingError, Pair, PairInputs, Subjec
 from engine.blocks.phrases import SCORES_IN
 from engine.classification.groups import ALL
 from engine.classification.settings import Cuts
-from engine.errors import InputError, listed, located
+from engine.errors import InputError, cause_of, listed, located
 from engine.model.people import people_in
 from engine.progress import Progress
 
@@ -43,7 +43,7 @@ def _compared(inputs: PairInputs, progress: Progress) -> Pair:
     pair = Pair(test=inputs.test, before=before, after=after, cut=inputs.cut)
     if before.problem or after.problem:
         year = "This year" if after.problem else "Last year"
-        return pair.edited(notes=[f"{year} has no figures. {after.problem or before.problem}"])
+        return pair.edited(notes=[f"{year} has no figures. {cause_of(after.problem or before.problem)}"])
     link, unlinked = None, False
     if inputs.link:
         with located("A test's link"):

@@ -6,7 +6,7 @@ from engine.analyses.classification.settings import BetaBinomial, Classification
 from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS, GROUP, Indices
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import SCALE_NAMES
-from engine.errors import counted, listed
+from engine.errors import cause_of, counted, listed
 from engine.irt.population import StudentPopulation
 
 SUPPRESSED = "*"
@@ -148,7 +148,9 @@ def group_values(indices: Indices, group: str, wanted: Sequence[tuple[str, str]]
 def group_note(indices: Indices, groups: Sequence[str] | None = None) -> str:
     """Explain those of a table's `groups`, by default all, that are suppressed or that no model fits."""
     groups, unfitted = indices.groups if groups is None else groups, indices.details.unfitted
-    parts = [f"No model fits “{indices.title(name)}”. {unfitted[name]}" for name in groups if name in unfitted]
+    parts = [
+        f"No model fits “{indices.title(name)}”. {cause_of(unfitted[name])}" for name in groups if name in unfitted
+    ]
     if set(groups) - set(indices.shown):
         parts.append(
             f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {indices.test.smallest_group} students, or its "
