@@ -264,6 +264,9 @@ def test_correlations_from_a_file_are_corrected_for_error(tmp_path):
         ",Algebra,Science,Reading\nAlgebra,1,0.2,0.7\nScience,0.2,1,0.3\nReading,0.7,0.3,1\n",
         "Table 4. Correlations\n\nTest;READING;Algebra\nreading;0,91;\nAlgebra;0,70;0,88\n",
         "Test,Reading,Algebra\nReading,-,.70\nAlgebra,-,-\n",
+        "Algebra,Science,Reading\n1,0.2,0.7\n0.2,1,0.3\n0.7,0.3,1\n",
+        "Algebra;Science;Reading\n1,00\n0,20;1,00\n0,70;0,30;1,00\n",
+        "Test,Science,Algebra,Reading,\n1. Sci,1,0.2,0.3,\n2. Alg,,1,0.7,\n3. Read,,,1,\n",
     ],
 )
 def test_a_table_of_correlations_gives_what_typing_them_does(tmp_path, text):
@@ -300,6 +303,12 @@ def test_a_doubtful_table_of_correlations_is_refused(tmp_path, below, above, mes
 def test_a_recipes_mistakes_are_named(tmp_path, decision, message):
     with pytest.raises(InputError, match=message):
         cutline.run(recipe_in(tmp_path, **decision))
+
+
+def test_rows_with_neither_names_nor_a_diagonal_are_not_guessed(tmp_path):
+    (tmp_path / "table.csv").write_text("Reading,Algebra\n0.8,\n0.7,0.6\n")
+    with pytest.raises(InputError, match="names down its first column, or 1 down its diagonal"):
+        cutline.run(recipe_in(tmp_path, correlations={"file": "table.csv"}))
 
 
 def test_impossible_correlations_are_refused_unless_they_come_from_the_correction():
