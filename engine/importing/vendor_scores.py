@@ -16,7 +16,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.errors import InputError, counted, listed
 from engine.importing.document import InputFile
 from engine.importing.joining import joined_by_id
-from engine.importing.layout import headed, key
+from engine.importing.layout import headed, key, tidied
 from engine.importing.people import grouping, groupings, numbers, refuse, refuse_summary
 from engine.importing.response_layout import (
     STUDENT_HEADINGS,
@@ -47,7 +47,7 @@ _HEADINGS = {
     "theta_se": tuple(name for se in SE_COLUMNS for name in (f"theta {se}", f"{se} theta")),
     "level": ("performance level", "achievement level", "proficiency level", "level", "perf level", "pl"),
 }
-_ODD_NUMBER = re.compile(r"[(−-]?[.,]?\d[\d.,\uff0e]*[)-]?")  # such as (0.5) and 0.5-, which must not pass for codes
+_ODD_NUMBER = re.compile(r"[(−-]?[.,]?\d[\d.,]*[)-]?")  # such as (0.5) and 0.5-, which must not pass for codes
 _CHARACTERS = re.compile(r"([1-9]\d{0,5})(?:\s*[-–]\s*([1-9]\d{0,5}))?")
 
 
@@ -202,7 +202,7 @@ def _figures(table: FileTable, name: str) -> Floats:
         values = np.array([None if isinstance(cell, str) else cell for cell in cells], float)
         if sum(isinstance(cell, str) for cell in cells) > np.isfinite(values).sum():
             raise
-        odd = np.array([isinstance(cell, str) and bool(_ODD_NUMBER.fullmatch(cell)) for cell in cells])
+        odd = np.array([isinstance(cell, str) and bool(_ODD_NUMBER.fullmatch(tidied(cell))) for cell in cells])
         refuse(table, odd, f'"{name}" must hold a plain number, with any minus sign in front, or a code such as ABS.')
     if np.isnan(values).all():
         raise _empty(table, name)

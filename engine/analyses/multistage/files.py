@@ -18,7 +18,7 @@ from engine.analyses.multistage.settings import (
 )
 from engine.errors import InputError, listed, located
 from engine.importing.document import InputFile
-from engine.importing.layout import key
+from engine.importing.layout import key, tidied
 from engine.importing.response_layout import ItemFinder
 from engine.importing.table import FileTable, read_table
 from engine.irt.items import ItemSet
@@ -54,7 +54,7 @@ def read_modules(file: InputFile, test: TestData) -> list[Module]:
                 raise InputError('Fill in both "module" and "id".')
             if not (item := find(text)):
                 raise InputError(f'The item "{text}" is not in the bank.')
-            _, first_stage, ids = found.setdefault(name.casefold(), (name, stage, []))
+            _, first_stage, ids = found.setdefault(tidied(name).casefold(), (name, stage, []))
             if stage != first_stage:
                 raise InputError(
                     f'"{name}" is in both stage {first_stage:g} and stage {stage:g}. Name each module apart.'

@@ -70,7 +70,7 @@ def test_one_odd_spelling_makes_no_category_or_group_of_its_own(odd):
     assert responses.groups[0].labels == ("Géométrie",)
 
 
-@pytest.mark.parametrize("theta", ["(0.5)", "0.5-", "\uff10\uff0e\uff15"])
+@pytest.mark.parametrize("theta", ["(0.5)", "0.5-", "\uff0d\uff10\uff0e\uff15"])
 def test_a_vendors_odd_number_is_not_taken_for_a_code(theta):
     file = InputFile.pasted(f"A,B,Theta\n1,1,1.2\n0,0,ABS\n1,0,{theta}\n0,1,0.1\n1,1,1.2")
     with pytest.raises(InputError, match='line 4: "Theta" must hold a plain number'):
