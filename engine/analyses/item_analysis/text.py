@@ -57,8 +57,7 @@ def scope_text(items: pd.DataFrame, details: ItemAnalysisDetails) -> str:
             "The students were given different items, as in an adaptive test, so their total scores cannot be "
             "compared. There are therefore no item-total correlations, DIF, S-X² or Q3. A p-value here reflects who "
             "was given the item, and is not its difficulty: compare it only with the one expected of those students. "
-            "If everyone took one form, choose that form, or count blanks as wrong. An item that too few students "
-            "answered has no figures."
+            "An item that too few students answered has no figures."
         )
     elif (alike := items["id"][items["item_total"].isna()].tolist()) and not details.rounded:
         sentences.append(f"Nearly everyone has the same score on {items_text(alike)}, which leaves no correlation.")

@@ -13,11 +13,12 @@ from engine.analyses.item_analysis.settings import ItemAnalysis, ItemAnalysisDet
 from engine.blocks.content import Block, Column, Figure, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import joined
 from engine.classification.ranges import figures_in
-from engine.errors import listed
+from engine.errors import cause_of, listed
 
 _MOST_PLOTTED = 6
 _PLOTS_IN_A_ROW = 3
 _MOST_PAIRS = 20
+_IF_ONE_FORM = "If everyone took one form, choose that form, or count blanks as wrong."
 
 # The figures of the table of items, by their names in the result.
 _COLUMNS = {
@@ -73,7 +74,8 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         items = pd.concat([self._flagged, self._items.drop(self._flagged.index)])
         ids = items["id"].tolist()
         fit = self._fit([selected if selected in ids else ids[0]])
-        below = [*self._impact(), *fit, *self._scope(), *self._dif_blocks(), *self._pairs()]
+        advice = [Paragraph(_IF_ONE_FORM)] if self.details.sparse else []
+        below = [*self._impact(), *fit, *self._scope(), *advice, *self._dif_blocks(), *self._pairs()]
         return [self.verdict().paragraph, self._items_table("Item statistics", items), *below]
 
     @cached_property
@@ -160,7 +162,7 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         rows = [[title, *row] for title, row in zip(titles, impact[names].to_numpy().tolist(), strict=True)]
         note = f"Compare the last two rows. All are for raw scores in {text.population_phrase(self.details)}."
         if self.details.no_accuracy:
-            note += f" There is no accuracy: {self.details.no_accuracy}"
+            note += f" There is no accuracy: {cause_of(self.details.no_accuracy)}"
         else:
             columns.append(Column("Raw cuts", "exact"))
             for row, cuts in zip(rows, impact.filter(like="raw_cut").to_numpy().tolist(), strict=True):

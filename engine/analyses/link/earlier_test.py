@@ -14,7 +14,12 @@ def earlier_test(sources: Sources, new: Test, last_year: Sources, source: str) -
 
     The copy has the items, forms, scale and cuts, and no students. `source` names last year's project.
     """
-    old = max(last_year.tests, key=lambda each: (len(anchor_ids(each, new)), each.name == new.name), default=None)
+
+    def preference(test: Test) -> tuple[int, bool, bool]:
+        # A calibration and its linked copy have the same items. The one with cuts is on the established metric.
+        return len(anchor_ids(test, new)), bool(test.cuts.values), test.name == new.name
+
+    old = max(last_year.tests, key=preference, default=None)
     if old is None or len(anchor_ids(old, new)) < 2:
         raise InputError(f'No test in {source} has two items with the ids of those in "{new.name}".')
     name = f"{old.name} ({source})"[:MAX_NAME_LENGTH]

@@ -12,7 +12,7 @@ from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, Link, LinkD
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import cut_names, joined
 from engine.classification.ranges import figures_in
-from engine.errors import counted, listed
+from engine.errors import cause_of, counted, listed
 
 # The vendor's link agrees if no ability within two SDs of the mean moves by more than this many SDs.
 _AGREEMENT = 0.01
@@ -158,7 +158,7 @@ class LinkView(CheckView[Link, LinkDetails]):
             else:
                 texts.append("No method gives the vendor's constants. Ask which anchors and weights were used.")
         if self.details.levels:
-            texts.append(f"The effect on the levels is not shown. {self.details.levels}")
+            texts.append(f"The effect on the levels is not shown. {cause_of(self.details.levels)}")
         return " ".join(texts)
 
     def _of(self, table: str, method: str) -> pd.DataFrame:

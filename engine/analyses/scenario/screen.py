@@ -14,9 +14,9 @@ def on_screen(sources: Sources, scenario: Scenario, result: ScenarioResult, rule
     exact, public = (
         ScenarioView(sources, scenario, each) for each in (result, published(result, sources.group_names(), rules))
     )
-    left_out = [Paragraph(text) for text in exact.left_out()]
+    left_out: list[Block] = [Paragraph(text) for text in exact.left_out(with_advice=True)]
     if not exact.tests:
-        return [*left_out]
+        return left_out
     # Text can be selected and copied, so the sentences have the published figures.
     text = [Paragraph(finding(public)), *left_out]
 

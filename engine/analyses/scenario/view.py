@@ -10,6 +10,7 @@ from engine.analyses.scenario.settings import Scenario, ScenarioResult
 from engine.blocks.content import Column, Figure, NumberStyle, Table, Value
 from engine.classification.groups import ALL
 from engine.classification.ranges import Range
+from engine.errors import cause_of
 from engine.model.sources import Sources
 
 _MOST_LEVEL_NAMES = 3
@@ -68,9 +69,9 @@ class ScenarioView:
         after = [(each.scenario.name, each.shares(AFTER)) for each in (self, *others)]
         return level_chart(list(self.names.values()), self.tests, [(NOW, self.shares(BEFORE)), *after])
 
-    def left_out(self) -> list[str]:
-        """Say which tests have no figures, and why."""
-        return [f"{name} is left out. {reason}" for name, reason in self.reasons.items()]
+    def left_out(self, *, with_advice: bool = False) -> list[str]:
+        """Say which tests have no figures, and why. Only the window gives the advice on what to do."""
+        return [f"{name} is left out. {why if with_advice else cause_of(why)}" for name, why in self.reasons.items()]
 
     def by_test(self) -> Table:
         """Give each test's moved cuts, and the students who reach the cut and who change level."""

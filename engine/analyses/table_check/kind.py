@@ -83,7 +83,7 @@ class TableCheckKind(CheckKind[TableCheck, TableCheckInputs, TableCheckDetails])
     ) -> Result[TableCheckDetails]:
         from engine.analyses.checks.view import publishable_counts
 
-        if result.details.students not in ("counted", "expected"):
+        if result.details.rounded or result.details.students not in ("counted", "expected"):
             return result
         tables, smallest = dict(result.tables), sources.test(settings.test).smallest_group
         for name, columns in {"rows": ["students"], "cuts": ["too_high", "too_low"], "totals": ["students"]}.items():

@@ -119,7 +119,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
 
     def _touched_text(self) -> str:
         if self.details.students == "unknown":
-            return "To see how many students this touches, enter the population in Cut Scores."
+            return "The students whom this touches are not counted, since the test's population is not known."
         totals = self.tables["totals"].set_index("stat")["students"]
         whom = {"counted": "Students", "expected": "Students expected", "share": "Students"}[self.details.students]
         text = f"{whom} with a wrong scale score: {self._students(totals['score'])}."
@@ -146,12 +146,9 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         at_ends = {"lowest": rows.index[0], "highest": rows.index[-1]}
         for end in self.details.own_ends:
             if at_ends[end] in differing.index:
-                return (
-                    f"The {end} score was not given, and the table's own does not fit its other rows. If it is "
-                    "right, enter it as part of the claimed scale."
-                )
+                return f"The {end} score was not given, and the table's own does not fit its other rows."
         edge = differing[["published", "computed"]].mean(axis=1) if self.details.rules.rounding == "nearest" else None
-        if edge is not None and ((differing["unrounded"] - edge).abs() < _NEAR_EDGE).all():
+        if edge is not None and ((differing["unrounded"] - edge).abs() < _NEAR_EDGE * self.details.step).all():
             return "Each score is on the edge of rounding, so item parameters with more decimals may reproduce it."
         return "None of the usual mistakes explains this, so the table may have been edited or mistyped."
 

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 import engine.api as cutline
 from engine.analyses.link.anchor_ids import paired_ids
+from engine.analyses.link.earlier_test import earlier_test
 from engine.analyses.link.kind import LINKS
 from engine.analyses.link.linked_test import linked_test
 from engine.analyses.link.settings import METHOD_NAMES, Link
@@ -279,3 +280,12 @@ def test_the_default_is_a_shift_only_if_both_calibrations_have_one_unit(old_d, m
     old, new = ([Item(f"i{k}", "1PL", b=k / D, D=D) for k in range(-2, 3)] for D in (old_d, 1.0))
     project = project_with(new, students.make(old))
     assert LINKS.default(project, project.tests[0]).method == method
+
+
+def test_last_years_linked_test_is_taken_and_not_its_free_calibration():
+    items = students.mixed_form(count=10)
+    free = students.make(items, ()).edited(name="Grade 5")
+    on_scale = students.make([linked(item, 1.1, 0.3) for item in items]).edited(name="Grade 5 (linked)")
+    new = students.make(items[:6], ()).edited(name="Grade 5")
+    copy, _ = earlier_test(project_of(new), new, project_of(free, on_scale), "2026")
+    assert (copy.bank, copy.cuts) == (on_scale.bank, on_scale.cuts)

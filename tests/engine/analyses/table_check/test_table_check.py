@@ -292,6 +292,22 @@ def test_a_report_and_a_copy_for_sharing_round_the_counts(tmp_path):
     assert (on_screen.rows[0][-1], on_screen.published.rows[0][-1]) == (str(exact), expected[0])
 
 
+def test_publishing_twice_keeps_a_count_that_was_rounded_to_under_the_smallest_group():
+    raw = scored()
+    raw = np.append(raw[raw != CUT_ROW], [CUT_ROW] * 13)
+    test = TEST.edited(population=students.listed(raw, metric="raw"), smallest_group=11)
+    check = TableCheck(name="Check", table=altered(RIGHT, CUT_ROW, -1), **SCALE)
+    project, result = project_of((test, check)), result_of(test, check)
+    for _ in range(2):
+        result = TABLE_CHECKS.published(project.analyses[0], result, project, project.report.ranges)
+        assert result.tables["totals"]["students"].tolist() == [10, 10]
+
+
+def test_a_wrong_row_of_a_scale_in_hundredths_is_not_blamed_on_rounding():
+    rows = altered(table(THETA, lambda scores: scores.round(2)), 25, 0.1)
+    assert "edited or mistyped" in checked(rows).blocks()[0].text
+
+
 def test_a_report_of_several_tests_details_only_the_tables_that_differ():
     tables = {"Grade 3": RIGHT, "Grade 4": altered(RIGHT, CUT_ROW, -2), "Grade 5": RIGHT}
     tests = [students.make(ITEMS, CUTS, "scale", scale=TableScale(table=rows)) for rows in tables.values()]
