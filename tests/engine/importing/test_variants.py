@@ -2,10 +2,12 @@
 
 import pytest
 
+from engine.classification.settings import Cuts
 from engine.errors import InputError
 from engine.importing.banks import load_bank
 from engine.importing.conversion import read_conversion
 from engine.importing.cuts import read_cuts
+from engine.importing.delivery.choices import Choices
 from engine.importing.delivery.cuts import read_part_cuts
 from engine.importing.delivery.parts import parts_of
 from engine.importing.delivery.sheets import sheets_of
@@ -13,6 +15,10 @@ from engine.importing.document import InputFile
 from engine.importing.response_layout import ResponseLayout
 from engine.importing.responses import read_responses
 from engine.importing.vendor_scores import ScoreColumns, ScoreFiles, read_vendor_scores
+from engine.model.test import Test
+from engine.project.editing.delivery.preview import Delivery
+from engine.project.editing.delivery.summary import notices
+from engine.project.model import Project
 
 BANK = load_bank(InputFile.pasted("id,b\nA,0\nB,1"), D=1)
 TABLES = {
@@ -92,3 +98,12 @@ def test_a_delivery_says_where_responses_go():
     [part] = parts("student,Q1,Q2,Q3,Q4,Q5\nAnn,1,0,1,0,1\nBo,0,1,0,1,0\nCy,,1,1,2,0")
     assert part.holds == "nothing"
     assert "into the analysis that uses them" in part.sheet.why_nothing
+
+
+def test_the_same_cuts_again_replace_nothing_and_keep_the_lowest_levels_name():
+    cuts = Cuts(metric="scale", values=(423, 443), levels=("Beginning", "Basic", "Proficient"))
+    project = Project(tests=(Test(name="Math 3", cuts=cuts), Test(name="Math 4", cuts=cuts)))
+    file = InputFile("cuts.csv", stacked("plain", *TABLES["cuts"]).encode())
+    found = Delivery([file], project).preview(Choices())
+    assert [each.test.cuts for each in found.tests] == [cuts, cuts.edited(values=(424, 444))]
+    assert [line for line in notices(found) if "replaces" in line] == ["Math 4: This replaces the cuts."]

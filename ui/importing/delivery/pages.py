@@ -136,7 +136,7 @@ def _test_row(filling: Filling) -> list[Cell]:
         sources, before = filling.sources[holds], describe(filling.before, holds)
         if wrong := [part for part in filling.problems if part.holds == holds]:
             cells.append(Cell(f"Cannot be used\n{_names(wrong)}", filling.problems[wrong[0]], "error_fill"))
-        elif sources:
+        elif filling.replaces(holds):
             tip = [f"{part.place}: {filling.remarks[part]}" for part in sources]
             source = f"replaced by {_names(sources)}" if before else f"from {_names(sources)}"
             replaced = [f"It replaces: {before}"] if before else []

@@ -1,7 +1,7 @@
 """Putting the parts of a delivery that go to one test into it: first its items, then its scale, cuts and students."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -74,6 +74,19 @@ class Filling:
             with self._reading(part):
                 _require_first(self.sources["students"], "students")
                 self._take_students(part, [other for other in everything if other.sheet is part.sheet])
+
+    def replaces(self, holds: Holds) -> bool:
+        """Whether the delivery gives this part of the test, and it is not the scale or cuts that were there already."""
+        same = {"conversion": self.test.scale == self.before.scale, "cuts": self.test.cuts == self.before.cuts}
+        return bool(self.sources[holds]) and not same.get(holds, False)
+
+    def name_lowest_level(self, tests: Iterable[Test]) -> None:
+        """Where the table of cuts does not name the lowest level, name it as the `tests` with the same levels do."""
+        cuts = self.test.cuts
+        if self.sources["cuts"] and cuts.levels and cuts.levels[0] == f"Below {cuts.levels[1]}":
+            alike = {test.cuts.levels for test in tests if (test.cuts.levels or ())[1:] == cuts.levels[1:]}
+            if len(alike) == 1:
+                self.test = self.test.edited(cuts=cuts.edited(levels=alike.pop()))
 
     def table_checks(self, project: Project) -> list[TableCheck]:
         """Make a check of each conversion table against the slope and intercept that came with it."""

@@ -106,6 +106,7 @@ class Delivery:
             progress.check()
             filling = Filling(existing.get(name) or Test(name=name), self._readers, choices, asker)
             filling.fill([part for part in parts if goes_to[part].test == name], parts)
+            filling.name_lowest_level(existing.values())
             filling.is_new = name not in existing
             if not asker.unanswered:
                 filling.warnings += self._checker.warnings(filling, progress)
@@ -173,6 +174,6 @@ def _row(part: Part, found: Match, preview: DeliveryPreview) -> Row:
         remark = "Joined to the items by their ids." if users else "It does not list all the items of any sheet."
         return Row(part, users[0] if len(users) == 1 else "The tests of its items" if users else LEFT_OUT, "", remark)
     if filling is None:
-        return Row(part, LEFT_OUT, own_name, part.problem or found.reason or "No table was recognised in it.")
+        return Row(part, LEFT_OUT, own_name, part.problem or found.reason or part.sheet.why_nothing)
     problem = filling.problems.get(part)
     return Row(part, found.test, own_name, problem or filling.remarks.get(part, ""), problem is not None)

@@ -48,7 +48,7 @@ def notices(preview: DeliveryPreview) -> list[str]:
     for holds, noun in _NOUNS.items():
         delivered = [each for each in preview.tests if each.sources[holds]]
         for filling in preview.tests if delivered else ():
-            if filling in delivered and describe(filling.before, holds):
+            if filling.replaces(holds) and describe(filling.before, holds):
                 about[f"This replaces the {noun}."].append(filling.test.name)
             elif not (describe(filling.test, holds) or filling.problems):
                 about[f"No table gives the {noun}."].append(filling.test.name)
