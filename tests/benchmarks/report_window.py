@@ -3,22 +3,27 @@
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from main import keep_freed_memory
 
 
 def main(file, folder):
-    from tests.benchmarks.window_timing import answer, enter, measure, press, started
+    from tests.benchmarks.window_timing import answer, enter, measure, pause, press, started
 
     def step(what, action):
-        used = measure(action)[1]
+        measure(action)
         peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-        print(f"{f'In the window: {what}, in {used:.0f} s':<72}{peak:>7.0f} MB   500 MB", flush=True)
+        print(f"{f'In the window, after {what}':<72}{peak:>7.0f} MB   500 MB", flush=True)
 
     window = started(folder, headings=False)
     step("opening it", lambda: window.files.open(file))
     step("its preview", lambda: window.workspace.show_tab("Report"))
+    bar = window.workspace.show_tab("Report").preview.pages.verticalScrollBar()
+    for tenth in (*range(9, 0, -1), 0):
+        measure(partial(bar.setValue, bar.maximum() * tenth // 10), pause(0.3))
+    step("looking through its pages", lambda: None)
     step("the preview under another title", lambda: enter("Title", "Another title"))
     answer("ask_save_path", folder / "report.pdf")
     step("its PDF", lambda: press("PDF…"))

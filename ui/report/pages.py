@@ -16,6 +16,7 @@ from ui.worker import Latest
 _PPI = 110  # pixels to the inch at the largest size shown, before the screen's own scaling
 _GAP = 16
 _KEPT = 3  # pages to either side of those in view
+_LONG = 50  # pages
 
 
 class HeadingButton(NamedTuple):
@@ -37,10 +38,12 @@ class _Picture(NamedTuple):
     natural: QSize
 
 
-def _picture(page: bytes, width: int, density: float, _: Progress) -> _Picture:
-    from engine.report.writers.pdf import page_picture  # already loaded by the worker that made the page
+def _picture(page: bytes, width: int, density: float, long: bool, _: Progress) -> _Picture:
+    from engine.report.writers.pdf import free_memory, page_picture  # loaded by the worker that made the page
 
     image = QImage.fromData(page_picture(page, _PPI * density))
+    if long:  # typst keeps 10 MB for each recent picture. Freeing that would slow a short report's next preview
+        free_memory()
     fitted = image.scaledToWidth(round(width * density), Qt.TransformationMode.SmoothTransformation)
     return _Picture(page, width, fitted, image.size() / density)
 
@@ -117,7 +120,7 @@ class Pages(QAbstractScrollArea):
             known = self.pictures.get(k)
             if 0 <= k < len(self.pages) and not (known and (known.page, known.width) == (self.pages[k], width)):
                 self._drawing = True
-                work = partial(_picture, self.pages[k], width, self.devicePixelRatioF())
+                work = partial(_picture, self.pages[k], width, self.devicePixelRatioF(), len(self.pages) > _LONG)
                 self._latest.submit(work, partial(self._arrived, k), lambda _: None)
                 return
 

@@ -84,10 +84,13 @@ def _set(report: Report, progress: Progress, read: Callable[[Any], V], **options
 
     def set_volume(volume: range, first_page: int, later_pages: Sequence[int] = ()) -> V:
         files = source.files(volume, first_page, later_pages, marked=options["format"] == "svg")
+        made = read(detached(partial(_compile, files, **options), progress))
         if several:
-            detached(_free_memory, progress)
-        return read(detached(partial(_compile, files, **options), progress))
+            detached(free_memory, progress)
+        return made
 
+    if several:
+        detached(free_memory, progress)
     volumes, first_page = [], 1
     pages: list[int] = []
     for volume in source.volumes:
@@ -100,7 +103,7 @@ def _set(report: Report, progress: Progress, read: Callable[[Any], V], **options
     return volumes
 
 
-def _free_memory() -> None:
+def free_memory() -> None:
     """Have typst forget earlier documents. Its Python package offers no way but to set others."""
     for _ in range(_REMEMBERED + 1):
         typst.compile(b"", font_paths=_NO_FONTS, format="svg")
