@@ -108,8 +108,8 @@ class _Moved:
         self._first_key: int = before.next_key if before else 0
         self._shift: int = before.last_number if before else _SHARED[-1]
         self._shared = {old: new for new, old in volume.shared.items()}
-        self.last_number = self._shift + len(volume.numbers)
-        self.next_key = self._first_key + int(re.findall(rb"NextKey (\d+)", volume[volume.shared[_TAGS]])[0])
+        self.last_number: int = self._shift + len(volume.numbers)
+        self.next_key: int = self._first_key + int(re.findall(rb"NextKey (\d+)", volume[volume.shared[_TAGS]])[0])
 
     def number(self, old: int) -> int:
         return self._shared.get(old) or old + self._shift

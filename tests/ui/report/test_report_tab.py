@@ -110,6 +110,17 @@ def test_the_preview_follows_the_settings_and_fades_meanwhile(user, tab):
     assert len(tab.preview.pages.pages) <= 2
 
 
+def test_only_sections_that_the_project_has_something_for_are_listed(user, tab):
+    def listed():
+        return {topic.key for topic, check in tab.content.topics.items() if check.isVisibleTo(tab)}
+
+    before = listed()
+    assert {"items", "classification", "appendices"} <= before and len(before) < 10
+    add_study(user)
+    user.settle()
+    assert "simulations" in listed() - before
+
+
 def test_the_pages_in_view_are_drawn_with_their_figures(user, tab, qtbot):
     def blue_on_screen():
         image = pages.viewport().grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
