@@ -145,15 +145,16 @@ class Simulees:
         if len(self) < study.smallest_group:
             least = counted(study.smallest_group, "student")
             raise InputError(f"A post-hoc simulation needs the responses of at least {least}, the smallest group.")
-        theta, _ = estimate(
-            items, scores[self.number], "WLE", bounds=study.bounds, prior=study.prior, progress=progress
-        )
-        order = theta.argsort(kind="stable")
+        answering = scores if len(self) == len(scores) else scores[self.number]
+        theta, _ = estimate(items, answering, "WLE", bounds=study.bounds, prior=study.prior, progress=progress)
+        # Equal Rasch scores differ in their last digits, which must not decide a student's decile.
+        order = (theta / study.prior.sd).round(9).argsort(kind="stable")
         self.number, self.theta = self.number[order], theta[order]
         self.answered: Ints = (scores >= 0).sum(axis=1)[self.number]
         column = {id_: k for k, id_ in enumerate(items.ids)}
         columns = np.array([column.get(id_, -1) for id_ in self._pool.ids])
-        self._recorded = np.where(columns >= 0, scores[:, columns][self.number], np.int8(-1))
+        self._recorded = scores[np.ix_(self.number, columns)]
+        self._recorded[:, columns < 0] = -1
         if study.skips_unanswered and study.settings.blueprint and (self._recorded < 0).any():
             raise InputError(
                 "A blueprint can call for any item, but some responses are missing. "
