@@ -29,9 +29,14 @@ class Packed(NamedTuple):
     checksum: str
 
     @classmethod
-    def of(cls, content: bytes) -> Self:
-        """Compress `content`, quickly rather than tightly."""
-        return cls(zlib.compress(content, level=1, wbits=GZIP), len(content), hashlib.sha256(content).hexdigest())
+    def of(cls, parts: Iterable[bytes]) -> Self:
+        """Compress content as its `parts` come, quickly rather than tightly, so that the whole is never held."""
+        packer, digest, size, gzipped = zlib.compressobj(level=1, wbits=GZIP), hashlib.sha256(), 0, []
+        for part in parts:
+            gzipped.append(packer.compress(part))
+            digest.update(part)
+            size += len(part)
+        return cls(b"".join([*gzipped, packer.flush()]), size, digest.hexdigest())
 
 
 class StoredTable(ABC):
@@ -71,7 +76,7 @@ class StoredTable(ABC):
     @cached_property
     def packed(self) -> Packed:
         """The compressed rows. They are cached, so that later saves and recovery copies only copy them."""
-        return Packed.of(self.to_csv())
+        return Packed.of([self.to_csv()])
 
     @cached_property
     def checksum(self) -> str:

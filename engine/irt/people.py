@@ -7,6 +7,7 @@ import hashlib
 import io
 from abc import abstractmethod
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.irt.bank import Source
-from engine.stored import StoredTable, all_text
+from engine.stored import Packed, StoredTable, all_text
 
 _CHUNK_ROWS = 20_000  # few enough that a worker does not hold the interpreter's lock for long
 
@@ -113,13 +114,18 @@ class PersonTable(StoredTable):
         }
 
     def to_csv(self) -> bytes:
+        return b"".join(self._csv_parts())
+
+    @cached_property
+    def packed(self) -> Packed:
+        return Packed.of(self._csv_parts())
+
+    def _csv_parts(self) -> Iterator[bytes]:
         columns = self._all_columns()
-        text = io.BytesIO()  # whose value, unlike joined pieces, is not a second copy
-        text.write(self._header().encode())
+        yield self._header().encode()
         for start in range(0, len(columns[0]), _CHUNK_ROWS):
             cells = [_cells(each[start : start + _CHUNK_ROWS], "," if k else "\n") for k, each in enumerate(columns)]
-            text.write(np.hstack(cells).tobytes().translate(None, b"\0"))
-        return text.getvalue()
+            yield np.hstack(cells).tobytes().translate(None, b"\0")
 
     @classmethod
     def from_csv(cls, content: bytes, **details: Any) -> Self:
