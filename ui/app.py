@@ -52,6 +52,7 @@ def start(application: QApplication, file: Path | None) -> MainWindow:
         application.style().standardIcon(QStyle.StandardPixmap.SP_LineEditClearButton)
         loading = Job(lambda _: libraries.load())  # behind the start screen, so that the first project opens at once
         loading.ended.connect(collector.start)
+        loading.ended.connect(window.prepare_tabs)
         loading.start()
         window.files.begin(file)
 

@@ -1,6 +1,6 @@
 """The main window, with its menus and status bar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -99,6 +99,18 @@ class MainWindow(QMainWindow):
         if not self._ended and not self.files.autosave.catch_up():
             session.cancel()
 
+    def prepare_tabs(self) -> None:
+        """Build the tabs that projects start on, behind the start screen, so that opening one does not stall."""
+
+        def steps() -> Iterator[None]:
+            for title in ("Cut Scores", "Item Bank", "CAT Simulation"):
+                tab = (self.workspace or self._make_workspace()).tabs.build(title)
+                yield
+                tab.ensurePolished()
+                yield
+
+        worker.IncrementalRunner(self).run(steps())
+
     def start_next_year(self) -> None:
         """Start next year's project, and ask for its files."""
         if self.files.start_next_year():
@@ -188,15 +200,18 @@ class MainWindow(QMainWindow):
         if menu.isEmpty():
             menu.addAction("No recent projects").setEnabled(False)
 
+    def _make_workspace(self) -> "Workspace":
+        from ui.workspace import Workspace  # the plotting and analysis libraries load here, not at start-up
+
+        self.workspace = Workspace(self.document, self.tests, self._view_menu, lambda: self._starter.page)
+        self.workspace.setSizes([min(170, self.width() // 8 + 10), 1100])
+        self._pages.addWidget(self.workspace)
+        return self.workspace
+
     def _refresh(self) -> None:
         is_open = bool(self.document.project.tests)
         if is_open and self.workspace is None:
-            from ui.workspace import Workspace  # the plotting and analysis libraries load here, not at start-up
-
-            self.workspace = Workspace(self.document, self.tests, self._view_menu, lambda: self._starter.page)
-            self.workspace.setSizes([min(170, self.width() // 8 + 10), 1100])
-            self._pages.addWidget(self.workspace)
-            self.workspace.refresh()  # only now, since Qt restyles all that a widget holds when it gets a parent
+            self._make_workspace().refresh()  # once it has a parent, which makes Qt restyle all that it holds
         self._pages.setCurrentIndex(int(is_open))
         for action in self._need_project:
             action.setEnabled(is_open)

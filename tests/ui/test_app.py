@@ -15,10 +15,11 @@ SCRIPT = """
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from ui import app, dialogs, libraries
+from ui import app, dialogs, libraries, worker
 
 def tell(_, headline, detail):
     print(headline, detail)
+    worker.stop_all()  # on a busy computer the libraries have begun to load
     QApplication.exit(0)
 
 def show(window):

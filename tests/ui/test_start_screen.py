@@ -76,6 +76,17 @@ def test_it_fits_a_laptop_and_never_scrolls_sideways(user):
     user.qtbot.waitUntil(lambda: screen.verticalScrollBar().maximum() > screen.horizontalScrollBar().maximum() == 0)
 
 
+def test_tabs_that_were_built_behind_it_show_the_project_that_is_then_opened(user):
+    user.window.prepare_tabs()
+    user.settle()
+    assert user.window.start_screen.isVisible()
+    user.window.files.new()
+    assert user.window.workspace.tabs.current.by_hand.isVisible()
+    user.open_example("maryland")
+    assert "80.8%" in user.text(user.window.workspace.tabs.current)
+    assert len(user.tab("Item Bank").editor.sheet.rows) == 10
+
+
 def test_it_works_by_keyboard(user):
     cards = user.window.start_screen.cards.values()
     stops = order_tabbing(user.window)

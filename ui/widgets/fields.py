@@ -211,7 +211,8 @@ class Choice(QComboBox):
             super().paintEvent(event)
             return
         option = self._as_painted()
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

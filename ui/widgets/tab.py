@@ -51,12 +51,14 @@ class Tabs(QTabWidget):
         super().__init__()
         self._document, self._kinds = document, kinds
         self._built: dict[str, Tab] = {}
+        self._layouts: dict[str, QVBoxLayout] = {}
         self.setDocumentMode(True)
         self.tabBar().setProperty("look", look)
         self.tabBar().setExpanding(False)
         for title in kinds:
             page = QWidget()
-            QVBoxLayout(page).setContentsMargins(0, 0, 0, 0)
+            self._layouts[title] = QVBoxLayout(page)
+            self._layouts[title].setContentsMargins(0, 0, 0, 0)
             self.addTab(page, title)
         self.currentChanged.connect(self.refresh)
 
@@ -79,14 +81,15 @@ class Tabs(QTabWidget):
 
     def refresh(self) -> None:
         """Refresh the tab that is showing, after building it if need be."""
-        title = self.title
+        self.build(self.title).refresh()
+
+    def build(self, title: str) -> Tab:
+        """Give the tab that has this title, after building it if need be."""
         if title not in self._built:
             tab = self._built[title] = self._kinds[title](self._document)
             tab.tab_wanted.connect(self.tab_wanted)
-            layout = self.currentWidget().layout()
-            assert layout is not None
-            layout.addWidget(tab)
-        self._built[title].refresh()
+            self._layouts[title].addWidget(tab)
+        return self._built[title]
 
 
 class PagedTab(Tab):
