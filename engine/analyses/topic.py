@@ -18,6 +18,8 @@ from engine.references import TEST, references_in
 
 A = TypeVar("A", bound=Analysis)
 
+MOST_FINDINGS = 3  # of single analyses, that a topic gives at the opening of a report of several tests
+
 
 @dataclass(frozen=True)
 class Material:
@@ -148,7 +150,7 @@ class Topic:
 
         It must be whole without the appendices. `engine.blocks.stacking` joins the tests' tables.
         """
-        return [Section(self.title, self.overview(), self.key)]
+        return question(self.title, self.key, "", self.overview())
 
     def highlights(self, test: Test) -> list[Block]:
         """Give what the summary of a single test shows."""

@@ -2,7 +2,7 @@
 
 from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.assembly.view import AssemblyView
-from engine.analyses.topic import Material, Topic, about, question, section_key
+from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Column, Paragraph, Section, Table
 from engine.model.test import Test
 
@@ -37,9 +37,6 @@ class AssemblyTopic(Topic):
         ]
         columns = [Column(name, "text") for name in ("Test", "Assembly", "Result")]
         return [Table(self.title, columns, rows)] if rows else []
-
-    def across_tests(self) -> list[Section]:
-        return question(self.title, self.key, "", self.overview())
 
     def highlights(self, test: Test) -> list[Block]:
         return [about(each.name, view.summary()) for each, view in self._views[test.id]]

@@ -3,11 +3,9 @@
 from typing import Any
 
 from engine.analyses.design.kind import DesignKind
-from engine.analyses.topic import Material, Topic
+from engine.analyses.topic import MOST_FINDINGS, Material, Topic
 from engine.blocks.content import Block, Column, Paragraph, Section, Table
 from engine.model.test import Test
-
-_MOST_OVERALL = 3  # findings that a report of several tests opens with
 
 
 class DesignStudyTopic(Topic):
@@ -31,14 +29,14 @@ class DesignStudyTopic(Topic):
         return [view.finding() for view in self._views[test.id]]
 
     def overall_findings(self) -> list[str]:
-        if len(self._all) > _MOST_OVERALL:
+        if len(self._all) > MOST_FINDINGS:
             return []
         return [f"{test.name}: {view.finding()}" for test, view in self._all]
 
     def overview(self) -> list[Block]:
         rows = [(test.name, view.name, view.finding()) for test, view in self._all]
         columns = [Column(name, "text") for name in ("Test", "Analysis", "Answer")]
-        return [Table(self.title, columns, rows)] if len(rows) > _MOST_OVERALL else []
+        return [Table(self.title, columns, rows)] if len(rows) > MOST_FINDINGS else []
 
     def sections(self, test: Test) -> list[Section]:
         return [

@@ -2,12 +2,10 @@
 
 from engine.analyses.multistage.kind import MULTISTAGE_PANELS
 from engine.analyses.multistage.view import PanelView
-from engine.analyses.topic import Material, Topic, question, section_key
+from engine.analyses.topic import MOST_FINDINGS, Material, Topic, section_key
 from engine.blocks.content import Block, Paragraph, Section
 from engine.blocks.stacking import stacked
 from engine.model.test import Test
-
-_MOST_OVERALL = 3  # findings that a report of several tests opens with
 
 
 class MultistageTopic(Topic):
@@ -33,13 +31,10 @@ class MultistageTopic(Topic):
 
     def overall_findings(self) -> list[str]:
         views = self._views.values()
-        return [f"{view.test.name}: {view.finding()}" for view in views] if len(views) <= _MOST_OVERALL else []
+        return [f"{view.test.name}: {view.finding()}" for view in views] if len(views) <= MOST_FINDINGS else []
 
     def overview(self) -> list[Block]:
         return [*stacked((view.test.name, view.summary()) for view in self._views.values())]
-
-    def across_tests(self) -> list[Section]:
-        return question(self.title, self.key, "", self.overview())
 
     def sections(self, test: Test) -> list[Section]:
         return [

@@ -21,9 +21,9 @@ _PATHS_ACROSS = 7  # in one conversion table, so that it fits a page
 _SCORING_METHODS = {
     "tcc": "A path's raw score was converted to θ through the characteristic curve of the path's items, within bounds.",
     "eap": "A path's raw score was converted to its posterior mean θ as if the path were a fixed form (Thissen and "
-    "others, 1995), with the population as the prior.",
+    "others, 1995). The prior is normal, with the population's mean and SD.",
     "eap_routed": "A path's raw score was converted to the posterior mean θ of the students who take that path and "
-    "earn that score, with the population as the prior.",
+    "earn that score. The prior is normal, with the population's mean and SD.",
 }
 
 
