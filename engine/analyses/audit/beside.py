@@ -24,7 +24,7 @@ _HIGHEST_RATES = 10
 _MOST_RULES = 30  # a longer blueprint lists only the rules that some test misses
 
 
-class Beside:
+class RecordsAndStudy:
     """The records and any study as conditions, which the simulation's views set side by side."""
 
     def __init__(self, test: Test, tables: Mapping[str, pd.DataFrame], details: AuditDetails) -> None:

@@ -21,6 +21,7 @@ from engine.analyses.audit.rescoring import (
     se_on_theta,
 )
 from engine.analyses.audit.settings import LEAST_SIMULEES, Audit, ScoreMetric
+from engine.analyses.checks.agreement import unrelated
 from engine.arrays import Bools, Floats, Ints
 from engine.cat.outcomes.subscores import CategoryScores
 from engine.cat.study import Study
@@ -29,8 +30,6 @@ from engine.importing.layout import key
 from engine.irt.students import Students, Subscores
 from engine.progress import Progress
 
-_LEAST_TO_CORRELATE = 50
-_LEAST_CORRELATION = 0.3
 # No test comes within this many SDs of nine in ten true abilities, which would take a reliability of 0.996.
 _SAME_AS_SCORES = 0.1
 # A simulee's squared error, in SEs, averages 1. A score on a parallel test gives 2, and an unrelated one 5 or more.
@@ -112,8 +111,7 @@ def _true_theta(study: Study, true: Students, metric: ScoreMetric | None, own: C
     metric = metric or metric_of(study, true.score[tests], estimates, "The true abilities", "true_metric")
     theta = on_theta(study, metric, true.score)
     # Abilities that vary by more than the tests' error must show in the responses.
-    varied = len(tests) >= _LEAST_TO_CORRELATE and theta[tests].std() > np.median(own.se) and estimates.std() > 0
-    if varied and np.corrcoef(theta[tests], estimates)[0, 1] < _LEAST_CORRELATION:
+    if theta[tests].std() > np.median(own.se) and unrelated(theta[tests], estimates):
         raise InputError(
             "The true abilities have next to no relation to the responses, so they are not in the students' order. "
             'Sort them like the scores, or add a column "SID".'
@@ -129,7 +127,7 @@ def _with_vendor(found: AuditedScores, comparison: Comparison, vendor: Students,
         return Finding(np.bincount(tests[chosen], minlength=count) > 0)
 
     overall = comparison.of(own, vendor.score, vendor.se)
-    theta, se = _vendors(comparison, vendor.score, vendor.se, found.scored.se)
+    theta, se = _vendor_on_theta(comparison, vendor.score, vendor.se, found.scored.se)
     findings = {
         **found.findings,
         "no_score": marked(own.test, np.isnan(theta[own.test])),
@@ -158,7 +156,7 @@ def _with_vendor(found: AuditedScores, comparison: Comparison, vendor: Students,
         wrong[part.test[differences.scores | differences.ses]] = True
         rows.append(_row(column.name, study.categories[category], differences, column.se))
         their_se = None if column.se is None else column.se[part.test]
-        theirs = _vendors(comparison, column.score[part.test], their_se, part.se)
+        theirs = _vendor_on_theta(comparison, column.score[part.test], their_se, part.se)
         given = ~np.isnan(theirs[0])
         subscores.theta[among[given]], subscores.se[among[given]] = (each[given] for each in theirs)
     if len(rows) > 1:
@@ -174,7 +172,7 @@ def _with_vendor(found: AuditedScores, comparison: Comparison, vendor: Students,
     )
 
 
-def _vendors(comparison: Comparison, score: Floats, se: Floats | None, own_se: Floats) -> tuple[Floats, Floats]:
+def _vendor_on_theta(comparison: Comparison, score: Floats, se: Floats | None, own_se: Floats) -> tuple[Floats, Floats]:
     """Give the vendor's scores and SEs on theta. Where it has no SE above 0, Cutline's stands in."""
     study, metric = comparison.study, comparison.metric
     theirs = own_se if se is None else se_on_theta(study, metric, score, se)

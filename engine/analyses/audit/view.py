@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from engine.analyses.audit.beside import Beside
+from engine.analyses.audit.beside import RecordsAndStudy
 from engine.analyses.audit.findings import CHECKS
 from engine.analyses.audit.settings import LEAST_SIMULEES, Audit, AuditDetails
 from engine.analyses.checks.agreement import SE_TOLERANCE
@@ -86,8 +86,8 @@ class AuditView(CheckView[Audit, AuditDetails]):
         return {row["finding"]: row for row in self.tables["findings"].to_dict("records")}
 
     @cached_property
-    def _beside(self) -> Beside:
-        return Beside(self.sources.test(self.settings.test), self.tables, self.details)
+    def _beside(self) -> RecordsAndStudy:
+        return RecordsAndStudy(self.test, self.tables, self.details)
 
     @property
     def _tests(self) -> int:
@@ -102,8 +102,7 @@ class AuditView(CheckView[Audit, AuditDetails]):
         return self._text(row["tests"], rounded=bool(CHECKS[name].of_scores and row["found"]))
 
     def _text(self, count: float, *, rounded: bool = True) -> str:
-        smallest = self.sources.test(self.settings.test).smallest_group
-        return count_text(count, smallest, rounded=rounded and self.details.rounded)
+        return count_text(count, self.test.smallest_group, rounded=rounded and self.details.rounded)
 
     def _consequence(self, name: str) -> str:
         """Say in brackets how many of the scores that differ are in the wrong level."""

@@ -6,6 +6,7 @@ from engine.arrays import Bools, Floats
 
 SE_TOLERANCE = 0.02  # as a share of the SE, which allows for a rounded theta and for another quadrature
 _MOST_DECIMALS = 6
+_LEAST_TO_CORRELATE, _LEAST_CORRELATION = 50, 0.3
 
 
 def rounding_of(values: Floats) -> float:
@@ -18,3 +19,13 @@ def rounding_of(values: Floats) -> float:
 def ses_differ(computed: Floats, least: Floats, most: Floats) -> Bools:
     """Mark the `computed` SEs that are too far from the vendor's, which before rounding were from `least` to `most`."""
     return (computed * (1 + SE_TOLERANCE) < least) | (computed * (1 - SE_TOLERANCE) > most)
+
+
+def can_correlate(first: Floats, second: Floats) -> bool:
+    """Whether two columns of finite scores are long enough, and vary enough, to show that they are `unrelated`."""
+    return bool(len(first) >= _LEAST_TO_CORRELATE and np.ptp(first) and np.ptp(second))
+
+
+def unrelated(first: Floats, second: Floats) -> bool:
+    """Whether two columns of finite scores hardly correlate, as if they were of different students."""
+    return can_correlate(first, second) and bool(np.corrcoef(first, second)[0, 1] < _LEAST_CORRELATION)

@@ -1,9 +1,20 @@
-"""The usual standard errors of a theta that is read from a raw score."""
+"""The usual rules for the standard error of theta, and the errors of a theta that is read from a raw score."""
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.irt.items import ItemSet
+
+# What a report calls each rule.
+SE_RULES = {
+    "information": "one over the root of the test information",
+    "information at the reported score": "one over the root of the test information at the rounded scale score",
+    "information and prior": "one over the root of the test information plus the prior's precision",
+    "weighted information": "one over the root of the items' information, each times its weight",
+    "raw score": "the raw score's SD over the slope of the test characteristic curve",
+    "reported score": "the SD of the reported score at the student's θ",
+    "posterior": "the posterior SD of θ",
+}
 
 
 def raw_score_ses(form: ItemSet, theta: Floats) -> dict[str, Floats]:

@@ -11,9 +11,11 @@ from engine.analyses.kind import D, Result, S
 from engine.arrays import Floats
 from engine.blocks.content import NO_VALUE, Block, NumberStyle, Paragraph
 from engine.model.sources import Sources
+from engine.model.test import Test
 
 # Published counts of students are multiples of this, so that no sum or difference of them isolates a student.
 COUNT_STEP = 10
+ROUNDED_COUNTS = "Counts of the students whom a difference touches are rounded to tens."
 
 
 class Verdict(NamedTuple):
@@ -67,6 +69,11 @@ class CheckView(ABC, Generic[S, D]):
     def with_verdict(self) -> list[Block]:
         """List all that the screen shows."""
         return [self.verdict().paragraph, *self.blocks(), *self.appendix()]
+
+    @property
+    def test(self) -> Test:
+        """The test that was checked. A check that spans tests has none."""
+        return self.sources.test(self.settings.test)
 
 
 def publishable_counts(counts: ArrayLike, smallest_group: int) -> Floats:

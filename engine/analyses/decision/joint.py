@@ -25,7 +25,7 @@ _QUANTILES = 2048
 _ROUNDING_ERROR = 1e-9
 
 
-class Students(NamedTuple):
+class _Lattice(NamedTuple):
     """The lattice's students. For each test, `place` is their step in `z`, and `cell` their cell of its marginal."""
 
     z: Floats
@@ -61,20 +61,20 @@ def _deviate_by_rank() -> Floats:
     return np.asarray(ndtri((np.arange(_POINTS) + 0.5) / _POINTS), dtype=float)
 
 
-def _students(marginals: Sequence[Marginal], correlations: Floats) -> Students:
+def _students(marginals: Sequence[Marginal], correlations: Floats) -> _Lattice:
     # By principal components, so that the lattice's first and best dimensions carry most of the variance.
     variances, vectors = np.linalg.eigh(correlations)
     loadings = (vectors * np.where(vectors.sum(axis=0) < 0, -1, 1) * np.sqrt(variances.clip(0)))[:, ::-1]
     deviates = loadings @ np.array([_deviate_by_rank()[_rank(k)] for k in range(len(marginals))])
     place = ((deviates / _Z_REACH + 1) * (_Z_STEPS / 2)).astype(np.intp).clip(0, _Z_STEPS - 1)
     z = _Z_REACH * ((np.arange(_Z_STEPS) + 0.5) / (_Z_STEPS / 2) - 1)
-    return Students(
+    return _Lattice(
         z, list(place), [np.searchsorted(each.edges, z)[own] for each, own in zip(marginals, place, strict=True)]
     )
 
 
 def _each_test(
-    decision: Decision, marginals: Sequence[Marginal], students: Students
+    decision: Decision, marginals: Sequence[Marginal], students: _Lattice
 ) -> tuple[Bools, Iterator[tuple[Floats, Floats]]]:
     """Mark who truly passes every test or any, and give their exact chance of passing after each attempt."""
     cuts = [(each.cut or 1) - 1 for each in decision.tests]
@@ -92,20 +92,20 @@ def _each_test(
 
 
 def _composite(
-    decision: Decision, marginals: Sequence[Marginal], students: Students
+    decision: Decision, marginals: Sequence[Marginal], students: _Lattice
 ) -> tuple[Bools, Iterator[tuple[Floats, Floats]]]:
     """Mark who truly reaches the composite, and who does so in each of two runs of the attempts, after each attempt."""
     assert decision.passing is not None
     passing, count = decision.passing - _ROUNDING_ERROR * max(abs(decision.passing), 1), len(marginals)
 
-    def counted(k: int, scores: Floats) -> Floats:
+    def weighted(k: int, scores: Floats) -> Floats:
         """Weight a test's scores. One that is under its floor cannot be made up for."""
         part = decision.tests[k]
         return np.where(scores < (-np.inf if part.floor is None else part.floor), -np.inf, part.weight * scores)
 
-    true = sum(counted(k, each.true_score(students.z))[students.place[k]] for k, each in enumerate(marginals))
+    true = sum(weighted(k, each.true_score(students.z))[students.place[k]] for k, each in enumerate(marginals))
     observed = [each.observed(part.floor) for each, part in zip(marginals, decision.tests, strict=True)]
-    by_quantile = [counted(k, _quantiles(each)).ravel() for k, each in enumerate(observed)]
+    by_quantile = [weighted(k, _quantiles(each)).ravel() for k, each in enumerate(observed)]
     rows = [cell * _QUANTILES for cell in students.cell]
 
     def passes(first_dimension: int, best_of: int) -> Bools:

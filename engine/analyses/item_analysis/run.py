@@ -5,7 +5,7 @@ from functools import lru_cache
 import pandas as pd
 
 from engine.analyses.item_analysis import statistics
-from engine.analyses.item_analysis.groups import dif_tables, largest_dif
+from engine.analyses.item_analysis.dif import dif_tables, largest_dif
 from engine.analyses.item_analysis.impact import impact_table
 from engine.analyses.item_analysis.sample import Sample
 from engine.analyses.item_analysis.settings import (

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.analyses.checks.view import CheckView, Verdict, count_text
 from engine.analyses.item_analysis import text
-from engine.analyses.item_analysis.groups import GRADES, largest_dif, signed_size
+from engine.analyses.item_analysis.dif import GRADES, largest_dif, signed_size
 from engine.analyses.item_analysis.settings import ItemAnalysis, ItemAnalysisDetails
 from engine.blocks.content import Block, Column, Figure, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import joined
@@ -139,7 +139,7 @@ class ItemAnalysisView(CheckView[ItemAnalysis, ItemAnalysisDetails]):
         return [name for name in _COLUMNS if allowed.get(name, True)]
 
     def _count(self, students: float) -> str:
-        return count_text(students, self.sources.test(self.settings.test).smallest_group, rounded=self.details.rounded)
+        return count_text(students, self.test.smallest_group, rounded=self.details.rounded)
 
     def _scope(self) -> list[Block]:
         students = f"The figures are from the responses of {self._count(self.details.students)} students."

@@ -1,6 +1,6 @@
 """Taking the old side of a link from last year's project."""
 
-from engine.analyses.link.kind import anchor_ids, usual_link
+from engine.analyses.link.partners import anchor_ids, usual_link
 from engine.analyses.link.settings import Link
 from engine.errors import InputError
 from engine.irt.population import NormalPopulation

@@ -79,7 +79,7 @@ class CutMover:
             stopped |= bool(to > high if amount > 0 else to < low)
         return Move(tuple(values), stopped)
 
-    def is_telling(self, move: Move) -> bool:
+    def reveals_students(self, move: Move) -> bool:
         """Whether the moved cuts' values say too much about a few students.
 
         That a stop is nearer to a target than those beside it gives its count to within half of a step. And the ends of

@@ -52,7 +52,7 @@ def run_scenario(inputs: ScenarioInputs, progress: Progress) -> ScenarioResult:
         used = mover.used
         try:
             move = mover.move(inputs.by, inputs.amount)
-            telling = mover.is_telling(move)
+            telling = mover.reveals_students(move)
             both = [quick_result(mover.test, used.analysis, mover.cuts(each)) for each in (mover.own, move.values)]
         except InputError as error:
             left_out.append(LeftOut(test=used.test, reason=str(error)))

@@ -185,12 +185,14 @@ class CauseSearch:
             yield Mistake(f"the vendor's conversion table differs from the test's at {where}", best, other)
 
     def _item_mistakes(self, rule: Rescorer, differ: Bools, among: Sequence[Figure]) -> Iterator[Mistake]:
-        def setting(item: int, *scores: Callable[[Patterns], Patterns | int]) -> Callable[[Ints], list[Patterns]]:
+        """List the ways to misscore an item that is suspected."""
+
+        def setting(item: int, *scores: int | Callable[[Patterns], Patterns]) -> Callable[[Ints], list[Patterns]]:
             def responses(rows: Ints) -> list[Patterns]:
                 given = self.students.responses[rows]
                 found = [rule.patterns(given).copy() for _ in scores]
                 for patterns, score in zip(found, scores, strict=True):
-                    patterns[:, item] = score(patterns[:, item])
+                    patterns[:, item] = score(patterns[:, item]) if callable(score) else score
                 return found
 
             return responses
@@ -199,9 +201,9 @@ class CauseSearch:
         names = {k: f"item “{rule.form.ids[k]}”" for k in suspects}
         for k in suspects:
             top = int(rule.form.max_score[k])
-            yield Mistake(f"{names[k]} is left out", rule, responses=setting(k, lambda _: MISSING))
-            yield Mistake(f"{names[k]} is wrong for everyone", rule, responses=setting(k, lambda _: 0))
-            yield Mistake(f"{names[k]} is right for everyone", rule, responses=setting(k, lambda _, top=top: top))  # type: ignore[misc]
+            yield Mistake(f"{names[k]} is left out", rule, responses=setting(k, MISSING))
+            yield Mistake(f"{names[k]} is wrong for everyone", rule, responses=setting(k, 0))
+            yield Mistake(f"{names[k]} is right for everyone", rule, responses=setting(k, top))
         for k in suspects:
             if rule.form.max_score[k] == 1:
                 # Under another key every right answer is wrong, and a wrong one is right if it was that option.

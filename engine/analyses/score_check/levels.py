@@ -80,7 +80,8 @@ def level_cause(
         if count >= smallest_group:  # a fitted cut is some student's score
             fitted = [_fitted_cut(score, vendor > k, cut) for k, cut in enumerate(cuts.values)]
             moved = [f"{old:g} is {new:.6g}" for old, new in zip(cuts.values, fitted, strict=True) if old != new]
-            yield f"the cut {joined(moved)}", _level(sorted(fitted), score)
+            if moved:
+                yield f"the cut {joined(moved)}", _level(sorted(fitted), score)
 
     left = {text: int(((level != vendor) & ~np.isnan(level)).sum()) for text, level in mistakes()}
     text = min(left, key=left.__getitem__)

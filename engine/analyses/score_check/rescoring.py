@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.analyses.checks.csems import raw_score_ses
 from engine.analyses.score_check.settings import ScoringRule
-from engine.analyses.table_check.recompute import Line, RawScores
+from engine.analyses.table_check.recompute import Line, RawScores, rounded_to_step
 from engine.analyses.table_check.settings import Scoring
 from engine.arrays import Floats
 from engine.irt.estimation import Estimator, Prior, Scorer, ScoringTables
@@ -20,7 +20,6 @@ from engine.progress import Progress
 Patterns = NDArray[np.int8]  # item scores shaped (students, items), with -1 for none
 
 _CELLS_AT_ONCE = 250_000
-_BEFORE_FLOOR = {"nearest": 0.5 + 1e-9, "down": 1e-9, "up": 1 - 1e-9}
 # The mistakes that are tried in turn mostly share their tables. Those of a pool are too large to keep for every rule.
 _scoring_tables = lru_cache(2)(ScoringTables)
 
@@ -111,7 +110,7 @@ class Rescorer:
 
     def reported(self, scores: Rescored, shift: float = 0.0, step: float = 1.0) -> Floats:
         """Round the `unrounded` scale scores by the rule, to multiples of `step`."""
-        return np.floor(self.unrounded(scores, shift) / step + _BEFORE_FLOOR[self.rule.rounding]) * step
+        return rounded_to_step(self.unrounded(scores, shift), self.rule.rounding, step)
 
     def _tables(self) -> ScoringTables:
         longest = len(self.form) if self.rule.omitted == "wrong" else self.longest

@@ -28,9 +28,9 @@ from engine.progress import Progress
 _TOLERANCE = 0.001  # in SDs. Programs commonly stop iterating at a change of this size
 _WIDEST, _USUAL_BOUNDS, _NEAREST_BOUND = 10.0, (4, 5, 6), 2.5  # in SDs from the mean
 _SAMPLED, _SAMPLED_AT_EACH_END = 200, 20
-_MOSTLY = (
-    0.9  # once this share of students differ, their number says less about a rule than the size of the differences
-)
+# Once this share of students differ, their number says less about a rule than the size of the differences.
+_MOSTLY = 0.9
+_MOST_LEFT_BY_ROUNDING = 0.05  # among more errors than this, an unusual rounding can only fit by chance
 
 
 def base_rescorer(test: TestData, check: ScoreCheck, form: ItemSet, students: Compared) -> Rescorer:
@@ -57,7 +57,7 @@ def base_rescorer(test: TestData, check: ScoreCheck, form: ItemSet, students: Co
 
 def usual_rules(base: Rescorer, test: TestData, check: ScoreCheck, students: Compared) -> list[Rescorer]:
     """List a rescorer for each rule that the check allows, the most usual first. Rounding is left to `ranked`."""
-    scorings: list[Scoring] = [*ESTIMATORS, *([] if is_pool(test, check.form) else ["characteristic"])]  # type: ignore[list-item]
+    scorings: list[Scoring] = [*ESTIMATORS] if is_pool(test, check.form) else [*ESTIMATORS, "characteristic"]
     scorings = [check.scoring] if check.scoring else ["table"] if base.fitted else scorings
     omitted: list[Omitted] = ["not_given"] if is_pool(test, check.form) else ["wrong", "not_given"]
     omitted = [check.omitted] if check.omitted else omitted if (students.responses < 0).any() else omitted[:1]
@@ -132,7 +132,7 @@ def _misfits(
         if share >= _MOSTLY:
             finest = pairs.get("theta") or pairs["scale"]
             share, distance = _MOSTLY, float(np.median(np.nan_to_num(np.abs(finest.vendor - finest.computed))))
-        if rounding != "nearest" and share > 0.05 and not stated:  # among real errors, it can only fit by chance
+        if rounding != "nearest" and share > _MOST_LEFT_BY_ROUNDING and not stated:
             continue
         levels = 0.0 if sample.level is None else weight @ level_pairs(rescorer, scores, sample, cuts, wrong).differ
         ses = sum(weight @ each.differ for each in se_pairs(rescorer, scores, sample, ~wrong)[1].values())
@@ -151,9 +151,8 @@ def sample_rows(differ: Bools) -> tuple[Ints, list[float]]:
     """Choose as many students who `differ` as others, and give the number of students that each stands for."""
     strata = [np.flatnonzero(differ), np.flatnonzero(~differ)]
     chosen = [spread(stratum) for stratum in strata]
-    return np.concatenate(chosen), [
-        len(all_) / len(some) for all_, some in zip(strata, chosen, strict=True) for _ in some
-    ]
+    weights = [len(stratum) / len(some) for stratum, some in zip(strata, chosen, strict=True) for _ in some]
+    return np.concatenate(chosen), weights
 
 
 def spread(rows: Ints, most: int = _SAMPLED) -> Ints:

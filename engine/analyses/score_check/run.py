@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from engine.analyses.checks.agreement import rounding_of
+from engine.analyses.checks.agreement import can_correlate, rounding_of, unrelated
 from engine.analyses.kind import Result
 from engine.analyses.score_check.causes import CauseSearch, extra_item_cause, se_cause
 from engine.analyses.score_check.comparison import SCORES, Compared, Pairs, any_differ, score_pairs, se_pairs
@@ -19,8 +19,6 @@ from engine.errors import InputError
 from engine.irt.vendor_scores import Figure, VendorScores
 from engine.model.test import TestData
 from engine.progress import Progress
-
-_LEAST_TO_CORRELATE, _LEAST_CORRELATION = 50, 0.3
 
 
 class _Outcome(NamedTuple):
@@ -155,11 +153,11 @@ def _lower(pairs: Pairs) -> Bools:
 
 
 def _unrelated(pairs: dict[Figure, Pairs]) -> bool:
-    """Whether the vendor's scores hardly correlate with the computed ones, as if they were other students'."""
+    """Whether the vendor's scores seem to be other students', going by the first figure that can show it."""
     for vendor, computed, _, _ in pairs.values():
         known = np.isfinite(vendor) & np.isfinite(computed)
-        if known.sum() >= _LEAST_TO_CORRELATE and np.ptp(vendor[known]) and np.ptp(computed[known]):
-            return bool(np.corrcoef(vendor[known], computed[known])[0, 1] < _LEAST_CORRELATION)
+        if can_correlate(vendor[known], computed[known]):
+            return unrelated(vendor[known], computed[known])
     return False
 
 
@@ -174,10 +172,11 @@ def _figure_row(name: str, pairs: Pairs) -> dict[str, object]:
 def _cuts_table(cuts: tuple[float, ...], level: Pairs | None) -> pd.DataFrame:
     """Count the students on the wrong side of each cut. One who is two levels out is counted at both."""
     rows = []
-    for k, cut in enumerate(cuts if level else ()):
-        assert level
-        too_high = level.differ & (level.vendor > k) & (level.computed <= k)
-        rows.append((cut, too_high.sum(), (level.differ & (level.vendor <= k) & (level.computed > k)).sum()))
+    if level:
+        for k, cut in enumerate(cuts):
+            too_high = level.differ & (level.vendor > k) & (level.computed <= k)
+            too_low = level.differ & (level.vendor <= k) & (level.computed > k)
+            rows.append((cut, too_high.sum(), too_low.sum()))
     return pd.DataFrame(rows, columns=["cut", "too_high", "too_low"], dtype=float)
 
 

@@ -3,7 +3,8 @@
 import math
 from functools import cached_property
 
-from engine.analyses.checks.view import CheckView, Verdict, count_text
+from engine.analyses.checks.csems import SE_RULES
+from engine.analyses.checks.view import ROUNDED_COUNTS, CheckView, Verdict, count_text
 from engine.analyses.score_check.settings import ScoreCheck, ScoreCheckDetails
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import cut_names, joined
@@ -17,14 +18,6 @@ _UNMATCHED = {"no_score": "No score", "no_responses": "No responses"}
 _NOT_COMPARED = {
     "score": "A score is not compared where θ has no finite estimate.",
     "se": "An SE is not compared where the score differs or is at a limit.",
-}
-_SE_RULES = {
-    "information": "one over the root of the test information",
-    "information and prior": "one over the root of the test information plus the prior's precision",
-    "weighted information": "one over the root of the items' information, each times its weight",
-    "raw score": "the raw score's SD over the slope of the test characteristic curve",
-    "reported score": "the SD of the reported score at the student's θ",
-    "posterior": "the posterior SD",
 }
 
 
@@ -48,9 +41,8 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         found = f"For {self._students(self._totals['differing'])}, the {which} does not follow from the responses"
         if causes:
             return Verdict(False, f"{found}; it seems that {', and that '.join(cause.text for cause in causes)}.")
-        return Verdict(
-            False, f"{found}{', and the scores seem to be other students’' if self.details.unrelated else ''}."
-        )
+        unrelated = ", and the scores seem to be other students’" if self.details.unrelated else ""
+        return Verdict(False, f"{found}{unrelated}.")
 
     def blocks(self) -> list[Block]:
         cuts = self.tables["cuts"]
@@ -83,18 +75,11 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
             "D, the opposite step sign, another estimator, another scale, rows out of step, and other cuts. A mistake "
             "is named if it accounts for two thirds of the students who differed."
         )
-        return [
-            method,
-            *(
-                ["Counts of the students whom a difference touches are rounded to tens."]
-                if self.details.rounded
-                else []
-            ),
-        ]
+        return [method, ROUNDED_COUNTS] if self.details.rounded else [method]
 
     def _count(self, count: float) -> str:
-        smallest = self.sources.test(self.settings.test).smallest_group
-        return count_text(0 if math.isnan(count) else count, smallest, rounded=self.details.rounded and count != 0)
+        rounded = self.details.rounded and count != 0
+        return count_text(0 if math.isnan(count) else count, self.test.smallest_group, rounded=rounded)
 
     def _students(self, count: float) -> str:
         return f"{self._count(count)} {'student' if count == 1 else 'students'}"
@@ -148,7 +133,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
         if rule.rounding != "nearest":
             parts.append(f"Scale scores are rounded {rule.rounding}.")
         if details.se_rule:
-            parts.append(f"The SE of θ is {_SE_RULES[details.se_rule]}.")
+            parts.append(f"The SE of θ is {SE_RULES[details.se_rule]}.")
         if rule.scoring != "table" or "theta" in self.tables["figures"]["figure"].tolist():
             parts.append(f"Beyond its rounding, θ may be off by {details.tolerance:g}.")
         return " ".join(parts)
@@ -172,7 +157,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
     @cached_property
     def _levels(self) -> tuple[str, ...]:
         """Name the levels, by their numbers if the test's cuts have changed since the run."""
-        cuts, count = self.sources.test(self.settings.test).cuts, len(self.tables["cuts"])
+        cuts, count = self.test.cuts, len(self.tables["cuts"])
         return cuts.level_names if len(cuts.values) == count else tuple(f"Level {k + 1}" for k in range(count + 1))
 
     def _cuts_table(self) -> Table:

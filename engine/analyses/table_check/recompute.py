@@ -173,7 +173,7 @@ def under_each_rule(check: TableCheck, scores: RawScores, published: Floats) -> 
             rules = TableRules.model_construct(scoring=scoring, extremes=extreme, rounding=rounding)
             theta = scores.theta(scoring, extreme)
             unrounded = _scaled(scores.raw, theta, line, limits, along_line=extreme == "line")
-            computed = _rounded(unrounded, rounding, step).clip(*limits)
+            computed = rounded_to_step(unrounded, rounding, step).clip(*limits)
             computed[scores.raw > scores.form.perfect_score + 0.5] = np.nan
             agrees = np.abs(computed - published) < step * 1e-3
             found.append(Recomputed(rules, line, theta, unrounded, computed, agrees))
@@ -205,7 +205,8 @@ def _scaled(raw: Floats, theta: Floats, line: Line, limits: tuple[float, float],
     return scaled
 
 
-def _rounded(scores: Floats, rounding: Rounding, step: float) -> Floats:
+def rounded_to_step(scores: Floats, rounding: Rounding, step: float) -> Floats:
+    """Round scale scores to multiples of `step`."""
     steps = scores / step
     if rounding == "nearest":
         whole = round_half_up(steps)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from engine.analyses.checks.agreement import rounding_of
 from engine.analyses.checks.csems import raw_score_ses
 from engine.analyses.kind import Result
 from engine.analyses.table_check.causes import find_cause
@@ -124,10 +125,8 @@ def _csems(check: TableCheck, scores: RawScores, table: Recomputed) -> tuple[str
     compared = np.isfinite(published * table.scores) & np.isclose(theta, table.theta)
     if table.rules.extremes != "limits":
         compared &= np.isfinite(scores.characteristic)
-    places = next((n for n in range(4) if np.allclose(published.round(n), published, 0, 1e-9, equal_nan=True)), 4)
-    close = {
-        name: np.abs(csem - published) <= 0.5 * 0.1**places + _CSEM_SLACK * published for name, csem in computed.items()
-    }
+    slack = rounding_of(published) / 2 + _CSEM_SLACK * published
+    close = {name: np.abs(csem - published) <= slack for name, csem in computed.items()}
     name = max(close, key=lambda name: close[name][compared].sum())
     agrees = np.where(compared, close[name], np.nan)
     return name, {"csem": computed[name], "published_csem": published, "csem_agrees": agrees}

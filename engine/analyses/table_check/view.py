@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.analyses.checks.view import CheckView, Verdict, count_text
+from engine.analyses.checks.csems import SE_RULES
+from engine.analyses.checks.view import ROUNDED_COUNTS, CheckView, Verdict, count_text
 from engine.analyses.table_check.phrases import MOST_NAMED, raw_scores_text
 from engine.analyses.table_check.settings import (
     EXTREMES,
@@ -19,13 +20,6 @@ from engine.blocks.content import Block, Column, Figure, Panel, Paragraph, Serie
 from engine.blocks.phrases import cut_names, joined
 from engine.errors import counted
 
-_CSEM_RULES = {
-    "information": "one over the root of the test information",
-    "information at the reported score": "one over the root of the test information at the rounded scale score",
-    "weighted information": "one over the root of the items' information, each times its weight",
-    "raw score": "the raw score's SD over the slope of the test characteristic curve",
-    "posterior": "the posterior SD of θ given the raw score",
-}
 _MOST_LISTED = 12  # rows that differ; more are left to the whole table
 _MOST_RULES = 5
 # Item parameters that are printed to two or three places move an unrounded score by up to about this much of a step.
@@ -90,8 +84,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
             "Where no slope and intercept were given, they were fitted to the table. Such a check finds a wrong row, "
             "but cannot show that the scale itself is the intended one."
         )
-        rounded = "Counts of the students whom a difference touches are rounded to tens."
-        return [method, *([fitted] if self.details.fitted else []), *([rounded] if self.details.rounded else [])]
+        return [method, *([fitted] if self.details.fitted else []), *([ROUNDED_COUNTS] if self.details.rounded else [])]
 
     def _provisos(self) -> str:
         """Say what a table that passes was granted, since nothing here shows that the vendor was meant to do so."""
@@ -114,14 +107,13 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         """Print a cell of students, as a count or as a share of the population."""
         if self.details.students == "share":
             return Column("", "proportion").text(value, self.style)
-        smallest = self.sources.test(self.settings.test).smallest_group
-        return count_text(value, smallest, rounded=self.details.rounded)
+        return count_text(value, self.test.smallest_group, rounded=self.details.rounded)
 
     def _touched_text(self) -> str:
         if self.details.students == "unknown":
             return "The students whom this touches are not counted, since the test's population is not known."
         totals = self.tables["totals"].set_index("stat")["students"]
-        whom = {"counted": "Students", "expected": "Students expected", "share": "Students"}[self.details.students]
+        whom = "Students expected" if self.details.students == "expected" else "Students"
         text = f"{whom} with a wrong scale score: {self._students(totals['score'])}."
         if self.tables["cuts"].empty:
             return text
@@ -163,7 +155,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         others = int((rules["differing"] == 0).sum()) - 1
         use = "reproduced" if self._differing.empty else "compared"
         also = f" {counted(others, 'other set')} of rules would do so too." if others > 0 else ""
-        csem = f" The CSEM is the slope times {_CSEM_RULES[details.csem_rule]}."
+        csem = f" The CSEM is the slope times {SE_RULES[details.csem_rule]}."
         return f"{scale} The table is {use} with these rules: {_described(details.rules)}.{also}{csem}"
 
     def _rows_table(self, title: str, rows: pd.DataFrame, *, students: bool = False) -> Table:
@@ -189,7 +181,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
         return Table(title, shown, cells, "Figures that differ are highlighted." if marked else "", frozenset(marked))
 
     def _cuts_table(self) -> Table:
-        cuts, test = self.tables["cuts"], self.sources.test(self.settings.test)
+        cuts, test = self.tables["cuts"], self.test
         names = cut_names(test.cuts.level_names) if len(test.cuts.values) == len(cuts) else []
         columns = [Column("Cut", "text"), Column("Scale score", "exact")]
         columns += [Column(name, "exact", group="Raw cut") for name in ("Vendor", "Computed")]

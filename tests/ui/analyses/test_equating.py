@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from engine.analyses.link.kind import LINKS, usual_link
+from engine.analyses.link.kind import LINKS
+from engine.analyses.link.partners import usual_link
 from engine.analyses.results import Results
 from engine.analyses.year.kind import YEARS
 from engine.analyses.year.matching import usual_link_of

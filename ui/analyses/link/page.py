@@ -7,7 +7,8 @@ from PySide6.QtCore import QSignalBlocker
 
 from engine.analyses.link.anchor_ids import paired_ids
 from engine.analyses.link.earlier_test import earlier_test
-from engine.analyses.link.kind import LINKS, anchor_ids, link_name, partner_of
+from engine.analyses.link.kind import LINKS
+from engine.analyses.link.partners import anchor_ids, link_name, partner_of
 from engine.analyses.link.settings import MAX_ANCHORS, METHOD_NAMES, DriftLimits, Link, LinkedForm
 from engine.analyses.year.matching import with_link_chosen
 from engine.blocks.content import Block
