@@ -99,7 +99,7 @@ def comparable(name, table):
     if "second" in table and "q3" in table:
         pairs = np.sort(table[["first", "second"]].to_numpy(), axis=1)
         table = table.assign(first=pairs[:, 0], second=pairs[:, 1])
-    if "finding" in table:  # the first few that were met
+    if "finding" in table and "lines" in table:  # the first few that were met
         table = table.drop(columns=["items", "lines"])
     if "position_mean" in table:  # a passage's items are given in the bank's order
         table = table.drop(columns=[column for column in table if column.startswith("position")])
