@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.classification.estimates import PatternErrors
-from engine.classification.latent import grid
+from engine.classification.latent import REACH, grid
+from engine.irt.estimation import Prior, estimate
 
 LONGEST = 30  # beyond which the estimating equation is near enough to normal
 _PATTERNS = 8000
@@ -43,25 +44,10 @@ class ShortFormErrors(PatternErrors):
         picked = (scores.T[:, :, None] == np.arange(self.form.categories)).reshape(_PATTERNS, -1)
         height = picked @ np.log(chance.clip(1e-300)).reshape(-1, len(theta))
         likelihood = np.exp(height - height.max(axis=1, keepdims=True))
-        estimates = self._estimates(theta, height, likelihood)
+        # Without a prior, its SD only sets how fine the estimator's grid is.
+        prior = Prior(*self.prior or (0.0, (self.limits[1] - self.limits[0]) / (2 * REACH)))
+        estimates, _ = estimate(self.form, scores.T, self.estimator, bounds=self.limits, prior=prior)
         order = estimates.argsort()
         weight = (likelihood / (likelihood @ density)[:, None])[order]
         later = weight[::-1].cumsum(axis=0)[::-1]
         return estimates[order], np.vstack([later / later[0].clip(1e-300), np.zeros(len(theta))])
-
-    def _estimates(self, theta: Floats, height: Floats, likelihood: Floats) -> Floats:
-        """Score each pattern from its log-likelihood `height`, shaped (patterns, grid points)."""
-        step = theta[1] - theta[0]
-        mean, sd = self.prior or (0.0, 1.0)
-        log_prior = -0.5 * ((theta - mean) / sd) ** 2
-        if self.estimator == "EAP":
-            return likelihood @ (np.exp(log_prior) * theta) / (likelihood @ np.exp(log_prior))
-        if self.estimator == "MAP":
-            height = height + log_prior
-        elif self.estimator == "WLE":
-            slope = self.form.warm(theta).sum(axis=0) / (2 * self.form.test_information(theta).clip(1e-300))
-            height = height + step * (slope.cumsum() - slope / 2)
-        best = height.argmax(axis=1).clip(1, len(theta) - 2)
-        before, at, after = (height[np.arange(len(height)), best + shift] for shift in (-1, 0, 1))
-        # The peak of a parabola through three points. A curve that still rises at an end stops there.
-        return theta[best] + step * ((after - before) / (2 * (2 * at - before - after).clip(1e-12))).clip(-1, 1)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import cached_property, lru_cache, partial
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from engine.analyses.classification.method_irt import OnStudents
 from engine.analyses.reliability.form_categories import labels_by_raw
 from engine.analyses.reliability.rows import Rows, correlations_of, label_figures
 from engine.analyses.reliability.total import TotalScores
+from engine.analyses.reliability.without_items import reliability_without_items
 from engine.arrays import Floats, Ints
 from engine.classification import short_forms
 from engine.classification.categories import CATEGORY_LEVELS, CategoryRules, category_level
@@ -35,23 +35,6 @@ from engine.progress import Progress
 _FARTHEST, _SPREADS = 1.5, (0.3, 4.0)
 _FEWEST_SCORES = 3
 _MOST_BEND = 0.05  # SDs by which a conversion table may depart from a line, besides its rounding
-
-
-class _WithoutItems(NamedTuple):
-    """How the reliability of unshrunk scores is found from their SEs alone.
-
-    The model's figure is above the marginal one, by a gap that grows with the students near the ends of the scale,
-    whose errors the SEs describe badly. The `share` of that gap is taken off. There is no figure beyond the `widest`
-    gap, or under the `least` reliability.
-    """
-
-    share: float
-    widest: float
-    least: float
-
-
-# These were fitted to simulated students who sat 6 to 20 items twice. See docs/reference/reliability-methods.md.
-_MLE, _WLE = _WithoutItems(1 / 3, 0.15, 0.0), _WithoutItems(0.0, 0.05, 0.8)
 
 
 def describe_students(
@@ -165,16 +148,13 @@ class _Category:
             figures |= label_figures(shares, truly_below)
         return figures
 
-    @property
+    @cached_property
     def reliabilities(self) -> Floats:
         """The reliability in each of the `groups`, or NaN where the SEs alone cannot give it. Raises InputError."""
         measurement = self._measurement
-        if self.from_items or measurement.source != "own" or measurement.prior:
+        if self.from_items or measurement.source != "own":
             return measurement.reliability
-        rule = _WLE if measurement.estimator == "WLE" else _MLE
-        gap = (measurement.reliability - measurement.marginal_reliability).clip(min=0)
-        found = measurement.reliability - rule.share * gap
-        return np.where((gap <= rule.widest) & (found >= rule.least), found, np.nan)
+        return reliability_without_items(measurement)
 
     @cached_property
     def from_items(self) -> bool:
@@ -188,7 +168,9 @@ class _Category:
             raise InputError("There are too few different scores.")
         if scores.score_metric.form:
             return MeasurementModel(scores, "summed", None)
-        prior = population.prior if population.shrunk and self.on_scale else None
+        if population.shrunk and not self.on_scale:
+            raise InputError("They are not on the test's scale, so it is not known how far they were shrunk.")
+        prior = population.prior if population.shrunk else None
         estimator = "MLE" if population.estimator == "true" else population.estimator
         short = self._items is not None and len(self._items) <= short_forms.LONGEST
         model = partial(MeasurementModel, scores, prior=prior, form=self._items, estimator=estimator, short_form=short)

@@ -7,11 +7,13 @@ from engine.analyses.classification.settings import DefaultMethod
 from engine.analyses.reliability.settings import Reliability
 from engine.analyses.reliability.view.categories import added_value_text, correlation_table
 from engine.analyses.reliability.view.figures import Figures
+from engine.irt.estimation import Prior, estimate
+from engine.irt.items import ItemSet
 from engine.irt.responses import Responses
 from engine.irt.scales import TableScale
 from engine.irt.students import Students, Subscores
 from engine.model.group_names import GroupNames
-from tests import sittings
+from tests import oracle, sittings
 from tests.analyses import result_of
 from tests.reliability import figures, measured, with_categories
 from tests.state_programme import programme
@@ -74,7 +76,7 @@ def test_category_scores_from_response_patterns_have_the_reliability_of_two_sitt
     forms = [sittings.form(rng, "easy", 102 if adaptive else 15)[: 100 if adaptive else None] for _ in "AB"]
 
     def sit(items, own):
-        return sittings.adaptively(rng, items, own, 12) if adaptive else sittings.by_pattern(rng, items, own, scoring)
+        return sittings.adaptively(rng, items, own, 20) if adaptive else sittings.by_pattern(rng, items, own, scoring)
 
     sat = {name: (*sit(items, own), sit(items, own)[0]) for name, items, own in zip("AB", forms, theta, strict=True)}
     items = [item._replace(id=name + item.id) for name, own in zip("AB", forms, strict=True) for item in own]
@@ -102,12 +104,48 @@ def test_a_category_with_unknown_items_has_the_right_reliability_or_none(length)
     total = sittings.reported(theta + rng.normal(0, 0.3, len(theta)))
     result = measured(with_subscores(test, total, np.full(len(theta), 12.0), [Subscores("A", None, first, se)]))
     found = figures(result, "students")
-    if length < 10:
+    if length <= 10:
         assert np.isnan([found["A", "scale", "reliability"], found["A", "scale", "sem"]]).all()
         assert "too imprecise" in result.details.remarks[0]
     else:
         assert found["A", "scale", "reliability"] == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.025)
     assert found["A", "scale", "below"] == pytest.approx(np.mean(first + 1.5 * se < 500))
+
+
+def alone(first, se, theta, **settings):
+    """The result for one category whose items are unknown, beside a precise total. Scores are on theta."""
+    total = theta + np.random.default_rng(0).normal(0, 0.3, len(theta))
+    subscores = [Subscores("A", None, first, se)]
+    return measured(with_subscores(make(), total, np.full(len(theta), 0.3), subscores, metric="theta", **settings))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "model", "limit", "largest_se"),
+    [("MLE", "1PL", 5, np.inf), ("MLE", "3PL", 4, 1), ("MAP", "3PL", 4, np.inf), ("WLE", "GPCM", 4, np.inf)],
+)
+@pytest.mark.parametrize("length", [6, 30])
+def test_wide_limits_capped_ses_and_other_estimators_give_the_right_reliability_or_none(
+    estimator, model, limit, largest_se, length
+):
+    rng = np.random.default_rng(length)
+    items, theta = oracle.random_items(rng, length, [model]), rng.normal(size=6000)
+    options = {"bounds": (-limit, limit), "prior": Prior(0, 1), "map_se": "information"}
+    (first, se), (second, _) = (
+        estimate(ItemSet(items), respond(rng, items, theta), estimator, **options) for _ in "12"
+    )
+    result = alone(first.round(2), se.clip(max=largest_se), theta, estimator=estimator)
+    found = figures(result, "students")["A", "theta", "reliability"]
+    if length == 30 or not np.isnan(found):
+        assert found == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.03)
+
+
+def test_shrunk_category_scores_on_a_scale_of_their_own_are_not_taken_for_unshrunk_ones():
+    rng = np.random.default_rng(4)
+    theta = rng.normal(size=3000)
+    shrunk = 0.75 * (theta + rng.normal(0, 3**-0.5, len(theta)))  # whose reliability is 0.75, and 0.67 if unshrunk
+    result = alone(50 + 10 * shrunk, np.full(len(theta), 5.0), theta, estimator="EAP")
+    assert ("A", "theta", "reliability") not in figures(result, "students")
+    assert "how far they were shrunk" in result.details.remarks[0]
 
 
 def test_raw_category_scores_need_no_errors_and_scores_on_another_scale_get_no_level():
