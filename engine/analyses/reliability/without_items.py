@@ -12,7 +12,8 @@ from engine.classification.measurement import MeasurementModel
 
 # For MLEs, the model's figure is too high and the marginal one too low. The truth is about this share of the way down.
 _MLE_SHARE, _MLE_WIDEST_GAP = 1 / 3, 0.15
-_MLE_MOST_POOR = 0.25
+# The model misses errors that end at the lowest or highest score, and the gap misses them too if the SEs were capped.
+_MLE_MOST_FROM_ENDS, _MLE_MOST_FROM_CAPPED = 0.08, 0.15
 # Other estimators need no correction where the two figures agree and are high.
 _WIDEST_GAP, _LEAST = 0.03, 0.7
 
@@ -23,19 +24,18 @@ def reliability_without_items(measurement: MeasurementModel) -> Floats:
     gap = modelled - measurement.marginal_reliability
     if measurement.estimator != "MLE":
         return np.where((np.abs(gap) <= _WIDEST_GAP) & (modelled >= _LEAST), modelled, np.nan)
-    poor = _poorly_measured_share(measurement.theta_scores.cohort)
-    trusted = (gap <= _MLE_WIDEST_GAP) & (poor <= _MLE_MOST_POOR)
-    return np.where(trusted, modelled - _MLE_SHARE * gap.clip(min=0), np.nan)
+    from_ends, from_capped = _shares_from_ends(measurement.theta_scores.cohort)
+    trusted = (from_ends * (1 - modelled) <= _MLE_MOST_FROM_ENDS) & (from_capped <= _MLE_MOST_FROM_CAPPED)
+    return np.where(trusted & (gap <= _MLE_WIDEST_GAP), modelled - _MLE_SHARE * gap.clip(min=0), np.nan)
 
 
-def _poorly_measured_share(cohort: Cohort) -> Floats:
-    """Give the share of each group's variance that comes from scores whose SEs say little of their errors.
+def _shares_from_ends(cohort: Cohort) -> tuple[Floats, Floats]:
+    """Give the share of each group's variance that comes from the lowest and highest score, which are set by policy.
 
-    Those are the lowest and highest score, whose values are a matter of policy, and any with an SE over everyone's SD.
+    The second share counts only students whose SEs may have been capped, being under half their distance from the mean.
     """
-    at_an_end = (cohort.index == 0) | (cohort.index == len(cohort.scores) - 1)
-    poor = 1.0 * (at_an_end | (cohort.se**2 > cohort.variance[0]))
-    score, centre, mean = cohort.students.score - cohort.mean[0], cohort.mean - cohort.mean[0], cohort.groups.mean
-    squares = mean(poor * score**2) - 2 * centre * mean(poor * score) + centre**2 * mean(poor)
-    share: Floats = squares / cohort.variance.clip(1e-300)
-    return share
+    ends = np.array([0, len(cohort.scores) - 1])
+    squares = (cohort.scores[ends, None] - cohort.mean) ** 2 / cohort.variance.clip(1e-300)
+    small = cohort.se < np.abs(cohort.students.score - cohort.mean[0]) / 2
+    capped = np.array([cohort.groups.mean(1.0 * (small & (cohort.index == end))) for end in ends])
+    return (cohort.weights[ends].toarray() * squares).sum(axis=0), (capped * squares).sum(axis=0)

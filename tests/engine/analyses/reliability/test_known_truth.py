@@ -76,7 +76,7 @@ def test_category_scores_from_response_patterns_have_the_reliability_of_two_sitt
     forms = [sittings.form(rng, "easy", 102 if adaptive else 15)[: 100 if adaptive else None] for _ in "AB"]
 
     def sit(items, own):
-        return sittings.adaptively(rng, items, own, 20) if adaptive else sittings.by_pattern(rng, items, own, scoring)
+        return sittings.adaptively(rng, items, own, 16) if adaptive else sittings.by_pattern(rng, items, own, scoring)
 
     sat = {name: (*sit(items, own), sit(items, own)[0]) for name, items, own in zip("AB", forms, theta, strict=True)}
     items = [item._replace(id=name + item.id) for name, own in zip("AB", forms, strict=True) for item in own]
@@ -95,7 +95,7 @@ def test_category_scores_from_response_patterns_have_the_reliability_of_two_sitt
     assert result.details.without_items == (("A", "B") if adaptive else ())
 
 
-@pytest.mark.parametrize("length", [5, 8, 10, 16])
+@pytest.mark.parametrize("length", [5, 8, 10, 14, 16])
 def test_a_category_with_unknown_items_has_the_right_reliability_or_none(length):
     rng = np.random.default_rng(length)
     theta, pool = rng.normal(size=6000), sittings.form(rng, "easy", 102)[:100]
@@ -135,7 +135,7 @@ def test_wide_limits_capped_ses_and_other_estimators_give_the_right_reliability_
     )
     result = alone(first.round(2), se.clip(max=largest_se), theta, estimator=estimator)
     found = figures(result, "students")["A", "theta", "reliability"]
-    if length == 30 or not np.isnan(found):
+    if (length == 30 and largest_se == np.inf) or not np.isnan(found):
         assert found == pytest.approx(np.corrcoef(first, second)[0, 1], abs=0.03)
 
 
