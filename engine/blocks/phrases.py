@@ -36,6 +36,11 @@ def joined(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def sentences(*parts: str) -> str:
+    """Join the parts that are not empty into one paragraph."""
+    return " ".join(filter(None, parts))
+
+
 def span_text(values: Sequence[tuple[str, float, str]]) -> str:
     """Describe the range of some values as "between 78% (Grade 3) and 84% (Grade 8)".
 

@@ -11,9 +11,10 @@ from engine.analyses.kind import Result
 from engine.analyses.simulation.settings import SimulationDetails
 from engine.analyses.simulation.view import across, levels, sem, usage
 from engine.analyses.simulation.view.blueprint import blueprint_table
-from engine.analyses.simulation.view.rows import SimulationTables, sentences
+from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.side_by_side import Condition, unit_of
 from engine.blocks.content import Block, Column, Figure, Panel, Series, Table, Value
+from engine.blocks.phrases import sentences
 from engine.cat.outcomes.precision import NEAR_CUT_SDS
 from engine.cat.simulees import DECILES
 from engine.classification.ranges import figures_in

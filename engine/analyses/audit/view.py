@@ -8,9 +8,8 @@ from engine.analyses.audit.findings import CHECKS
 from engine.analyses.audit.settings import LEAST_SIMULEES, Audit, AuditDetails
 from engine.analyses.checks.agreement import SE_TOLERANCE
 from engine.analyses.checks.view import CheckView, Verdict, count_text
-from engine.analyses.simulation.view.rows import sentences
 from engine.blocks.content import Block, Column, Paragraph, Table, Value
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 from engine.csvtext import csv_text
 from engine.errors import counted
 

@@ -104,6 +104,11 @@ def classifications_of(sources: Sources, test: Test) -> list[Classification]:
     ]
 
 
+def default_first(sources: Sources, test: Test) -> list[Classification]:
+    """List a test's classification analyses, with those by the default method first."""
+    return sorted(classifications_of(sources, test), key=lambda each: not isinstance(each, DefaultMethod))
+
+
 def in_order_of_publication(sources: Sources, test: Test) -> list[Classification]:
     """List the analyses of the student file, and then those of response files. The first gets the narrowest ranges."""
     return sorted(classifications_of(sources, test), key=lambda each: isinstance(each, Guo))

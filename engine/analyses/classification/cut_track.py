@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.classification.cut_sets import levelled, supposing, trial_of, with_set
+from engine.analyses.classification.cut_sets import supposing
 from engine.analyses.classification.cut_trial import method_with
 from engine.analyses.classification.forms import form_of, on_its_form, used_by
 from engine.analyses.classification.method_beta import OnScores
@@ -75,35 +75,6 @@ def _replaced(values: tuple[float, ...], cut: int, value: float) -> tuple[float,
 def track_of(test: Test, analysis: Classification, cuts: Cuts) -> Track:
     """Work out the scale, the population and the SEM for dragging these cuts. Raises InputError."""
     return CutScale(test, analysis, cuts).track()
-
-
-def with_sem_sets(test: Test, analysis: Classification) -> Test:
-    """Add two sets of cuts: the trial cuts minus and plus one SEM. A kept set of cuts gives them its name."""
-    trial = trial_of(test)
-    named = [each.name[:150] for each in test.cut_sets if levelled(test, each) == trial]
-    base = "" if trial == test.cuts else named[0] if named else "Trial"
-    for sign, cuts in zip("−+", one_sem_away(test, analysis, trial), strict=True):
-        name = f"{base} {sign}1 SEM" if base else f"{'Plus' if sign == '+' else 'Minus'} 1 SEM"
-        if not any(each.name == name and levelled(test, each) == cuts for each in test.cut_sets):
-            test = with_set(test, name, cuts)
-    return test
-
-
-def one_sem_away(test: Test, analysis: Classification, cuts: Cuts) -> tuple[Cuts, Cuts]:
-    """Lower and raise each cut by the analysis's conditional SEM at that cut, to the nearest step.
-
-    A cut stops at the lowest or highest value that it can have. Raises InputError if two cuts would meet.
-    """
-    scale = CutScale(test, analysis, cuts)
-    sem = scale.sem_at_cuts(range(len(cuts.values)))
-    found = []
-    for sign in (-1, 1):
-        values = scale.rounded(np.array(cuts.values) + sign * sem).clip(*scale.limits)
-        if (crossed := np.flatnonzero(np.diff(values) <= 0)).size:
-            first, second = (f"{cuts.values[k]:g} (SEM {sem[k]:.3g})" for k in (crossed[0], crossed[0] + 1))
-            raise InputError(f"Moved by one SEM each, the cuts at {first} and {second} would meet or cross.")
-        found.append(Cuts(metric=cuts.metric, values=tuple(values.tolist()), levels=cuts.levels))
-    return found[0], found[1]
 
 
 class CutScale:
@@ -190,22 +161,20 @@ class CutScale:
         return Track(view, stops, bars, share, actual, pooled, score, se, self._students, self._smoothed(edges))
 
     def _ends(self) -> Floats:
-        """Find where the population thins out. For students that follows from their mean and SD, and not from any one
-        of them.
-        """
+        """Find where the population thins out. For students that follows from their mean and SD, and not one score."""
         if self._counts is None:
             return np.quantile(self._scores, [_TAIL, 1 - _TAIL])
         mean = np.average(self._scores, weights=self._weights)
-        ends = mean + np.array([-_REACH, _REACH]) * np.sqrt(
-            np.average((self._scores - mean) ** 2, weights=self._weights)
-        )
+        sd = np.sqrt(np.average((self._scores - mean) ** 2, weights=self._weights))
+        ends = mean + np.array([-_REACH, _REACH]) * sd
         if isinstance(self._method, OnScores) and self._axis == self._score_metric:
             return ends.clip(self._method.low, self._method.high)
         return ends
 
     def _shares(self, edges: Floats) -> tuple[Floats, int]:
-        """Give each bar's share, and the size to which bars were pooled if any were. Students beyond the ends are in no
-        bar.
+        """Give each bar's share, and the size to which bars were pooled if any were.
+
+        Students beyond the ends are in no bar.
         """
         if self._counts is None:
             return np.histogram(self._scores, edges)[0] / len(self._scores), 0
@@ -245,7 +214,7 @@ class CutScale:
                     else score_metric.theta_reaching(possible)
                 )
                 possible = possible[np.isfinite(theta)]
-            low, high = np.concatenate([possible, self._values]).min(), np.concatenate([possible, self._values]).max()
+            low, high = np.sort(np.concatenate([possible, self._values]))[[0, -1]]
         elif score_metric.scale:
             low, high = score_metric.scale.lowest + 1, score_metric.scale.highest
         if isinstance(method, OnScores) and self._axis == score_metric:
@@ -275,9 +244,8 @@ class CutScale:
                 starts = np.arange(0, len(scores), len(scores) // _QUANTILES)
                 scores, weights, counts = scores[starts], *(np.add.reduceat(each, starts) for each in (weights, counts))
             scores = score_metric.score(source.theta_of(scores))
-        if (
-            score_metric.scale and counts is not None
-        ):  # reported scores stop at the scale's ends, and true scores do not
+        # Reported scores stop at the scale's ends, and true scores do not.
+        if score_metric.scale and counts is not None:
             scores = scores.clip(score_metric.scale.lowest, score_metric.scale.highest)
         return scores, weights, counts
 

@@ -2,8 +2,8 @@
 
 from engine.analyses.classification.settings import Classification, DefaultMethod, Guo, Rudner
 from engine.irt.population import StudentPopulation
-from engine.irt.scales import TableScale
-from engine.model.parts import is_pool, main_form
+from engine.irt.scales import ReportingScale, TableScale
+from engine.model.parts import is_pool, main_form, scale_of
 from engine.model.test import TestData
 from engine.model.used import used_parts
 
@@ -22,6 +22,11 @@ def form_of(test: TestData, analysis: Classification) -> str | None:
 def has_only_a_pool(test: TestData, analysis: Classification) -> bool:
     """Whether the analysis has neither a form nor students to describe, but only an adaptive test's pool."""
     return is_pool(test, form_of(test, analysis)) and not isinstance(test.population, StudentPopulation)
+
+
+def usable_scale(test: TestData, form: str | None) -> ReportingScale | None:
+    """Give a form's reporting scale, unless that is a conversion table and the test has no items."""
+    return None if isinstance(test.scale, TableScale) and not test.bank.items else scale_of(test, form)
 
 
 def used_by(test: TestData, analysis: Classification) -> TestData:

@@ -6,7 +6,7 @@ from typing import TypeGuard
 
 from engine.analyses.classification.base_topic import OfClassifications, across
 from engine.analyses.classification.view import chapter
-from engine.analyses.classification.view.groups import suppressed_throughout
+from engine.analyses.classification.view.group_notes import suppressed_throughout
 from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.topic import about, question
 from engine.blocks.content import Block, Section, Table, Value
@@ -53,9 +53,7 @@ class GroupsTopic(OfClassifications):
         ]
 
     def sections(self, test: Test) -> list[Section]:
-        """Give each analysis's tables. Analyses of the same students describe them alike, and such a table is printed
-        once.
-        """
+        """Give each analysis's tables. A table that several analyses of the same students share is printed once."""
         sections, printed = [], set[str]()
         for view in self._grouped(test):
             tables = {_likeness(table): table for table in self._not_repeated(view, view.group_tables())}

@@ -47,9 +47,7 @@ class Method(ABC):
 
     @abstractmethod
     def cut_columns(self) -> dict[str, Floats]:
-        """Give each cut's `score` and `se` on the axis that `details` names and, where known, its `theta` and `raw`
-        score.
-        """
+        """Give each cut's `score` and `se` on the axis that `details` names and, where known, its `theta` and `raw`."""
 
     @abstractmethod
     def curve(self) -> dict[str, Floats]:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from engine.analyses.classification.choices import classifications_of
+from engine.analyses.classification.choices import default_first
 from engine.analyses.classification.kind import CLASSIFICATIONS
 from engine.analyses.classification.marginal import ScoreChances, marginal_of
 from engine.analyses.classification.method_irt import OnStudents
 from engine.analyses.classification.run import method_of
-from engine.analyses.classification.settings import DefaultMethod
 from engine.arrays import Floats
 from engine.blocks.content import Block, Column, Paragraph, Table
 from engine.blocks.phrases import joined
@@ -46,7 +45,7 @@ def interpret(sources: Sources, test: Test, score: float) -> OneScore:
     The prior is all students' distribution of true ability, and never a group's, so equal scores get equal answers.
     Raises InputError.
     """
-    analyses = sorted(classifications_of(sources, test), key=lambda each: not isinstance(each, DefaultMethod))
+    analyses = default_first(sources, test)
     if not analyses:
         raise InputError("The test needs cuts and a classification, which gives its errors. Set them up in Cut Scores.")
     inputs = CLASSIFICATIONS.inputs(analyses[0], sources)

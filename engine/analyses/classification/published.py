@@ -15,7 +15,7 @@ from engine.classification.groups import ALL
 from engine.classification.ranges import FEW, WITHHELD, RangeRules, range_columns
 from engine.irt.population import StudentPopulation
 from engine.model.sources import Sources
-from engine.model.test import Test
+from engine.model.test import Test, TestData
 
 _PREFIXES = ("", "model_", "rescaled_")  # a beta-binomial analysis has a second set of indices
 _MOMENTS = ("mean", "sd", "latent", "param")
@@ -74,7 +74,7 @@ def published_for_other_cuts(
     return _with_ranges(result, figures, levels, figures.tiny(levels), withheld, rules)
 
 
-def are_students(test: Test, analysis: Classification) -> bool:
+def are_students(test: TestData, analysis: Classification) -> bool:
     """Whether the analysis classifies real students, and not the points of a distribution."""
     population = test.population
     real = isinstance(population, StudentPopulation) and (population.are_people or bool(population.students.groups))

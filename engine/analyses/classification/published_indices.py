@@ -75,9 +75,7 @@ class ExactFigures:
         return ~(least * self.sizes >= FEW)  # a withheld share is NaN
 
     def tiny(self, levels: LevelRanges) -> set[str]:
-        """Name the groups that may have a thin level, and have so few students that their scores could be found by
-        trial.
-        """
+        """Name the groups that may have a thin level, and are so small that their scores could be found by trial."""
         return self.named(self.may_be_thin(levels) & (self.sizes <= MOST_LISTED))
 
     def named(self, chosen: Bools) -> set[str]:
@@ -85,9 +83,7 @@ class ExactFigures:
         return {name for name, is_chosen in zip(self.names, chosen, strict=True) if is_chosen}
 
     def actual_margin(self, prefix: str) -> str | None:
-        """Name the margin of a classification table that equals the actual shares, if the table is a sum over the
-        students.
-        """
+        """Name the margin that equals the actual shares, as one does if the table is a sum over the students."""
         for stat in _MARGINS:
             margin = self.by_level(prefix + stat)[0]
             # A rescaled table misses a level in which its model expects nobody, so one exact match is enough.

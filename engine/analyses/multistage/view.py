@@ -10,9 +10,9 @@ from engine.analyses.design.population import abilities_text, theta_text
 from engine.analyses.kind import Result
 from engine.analyses.multistage.diagram import panel_diagram, route_labels
 from engine.analyses.multistage.settings import PROPOSALS, ROUTE_BY, SCORINGS, PanelDetails
-from engine.analyses.simulation.view.rows import level_names, sentences
+from engine.analyses.simulation.view.rows import level_names
 from engine.blocks.content import LINE_STYLES, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, cut_names, form_text, joined, settings_table
+from engine.blocks.phrases import SCALE_NAMES, cut_names, form_text, joined, sentences, settings_table
 from engine.errors import counted
 from engine.model.parts import main_form
 from engine.model.test import Test

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from engine.analyses.classification.choices import classifications_of
+from engine.analyses.classification.choices import classifications_of, default_first
 from engine.analyses.classification.forms import form_of
 from engine.analyses.classification.settings import DefaultMethod
 from engine.analyses.reliability.settings import Reliability, ReliabilityInputs
@@ -80,6 +80,6 @@ def _taken_form(sources: Sources, test: Test, chosen: str | None) -> str | None:
 
     That is the `chosen` form if a classification is on it or there is none. Otherwise it is the default one's.
     """
-    analyses = sorted(classifications_of(sources, test), key=lambda each: not isinstance(each, DefaultMethod))
+    analyses = default_first(sources, test)
     forms = [form_of(test, each) for each in analyses] or [chosen or main_form(test)]
     return form_of(test, DefaultMethod(name="Default", form=chosen if chosen and chosen in forms else forms[0]))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.analyses.classification.settings import DefaultMethod
+from engine.analyses.classification.view.group_notes import suppressed_throughout
 from engine.analyses.classification.view.privacy import rules_text
 from engine.analyses.reliability.choices import implied_analyses
 from engine.analyses.reliability.kind import RELIABILITIES
@@ -132,9 +133,7 @@ class ReliabilityTopic(_OfReliabilities):
 
     def across_tests(self) -> list[Section]:
         grouped = [each for each in self._all if len(each.groups) > 1]
-        shown = {each.names.title(group) for each in grouped for group in each.shown}
-        titles = dict.fromkeys(each.names.title(group) for each in grouped for group in each.groups)
-        by_group = partial(scores.groups_table, without=[t for t in titles if t not in shown])
+        by_group = partial(scores.groups_table, without=suppressed_throughout(grouped))
         errors = [
             *_across((each for each in self._all if each.test.cuts.values), scores.cuts_row),
             *_across(self._all, scores.deciles_row),

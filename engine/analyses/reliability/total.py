@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from engine.analyses.classification.default import resolved
+from engine.analyses.classification.forms import usable_scale
 from engine.analyses.classification.method_irt import OnNormal, OnStudents
 from engine.analyses.classification.run import index_table
 from engine.analyses.classification.settings import DefaultMethod, Lee, Rudner
@@ -19,8 +20,8 @@ from engine.classification.latent import grid
 from engine.classification.score_table import csems
 from engine.classification.settings import Cuts
 from engine.irt.population import NormalPopulation, StudentPopulation
-from engine.irt.scales import LinearScale, Metric, TableScale
-from engine.model.parts import items_of, scale_of
+from engine.irt.scales import LinearScale, Metric
+from engine.model.parts import items_of
 from engine.model.population import population_of
 from engine.model.students import theta_scores_of, tied_to_theta
 from engine.model.test import TestData
@@ -70,8 +71,7 @@ class TotalScores:
         self.students = method if isinstance(method, OnStudents) and method.details()["own_test"] else None
         on_form = method.se == "items" or isinstance(method.errors, PatternErrors | ConvertedErrors)
         self.items = items_of(test, self.form) if on_form else None
-        usable = bool(test.bank.items) or not isinstance(test.scale, TableScale)
-        self.scale = scale_of(test, self.form) if usable else None
+        self.scale = usable_scale(test, self.form)
         normal = (
             method.population if isinstance(method, OnNormal) else NormalPopulation(mean=method.middle, sd=method.sd)
         )

@@ -20,11 +20,11 @@ from engine.analyses.simulation.view import (
     usage,
 )
 from engine.analyses.simulation.view.result import SimulationView
-from engine.analyses.simulation.view.rows import condition_title, sentences
+from engine.analyses.simulation.view.rows import condition_title
 from engine.analyses.simulation.view.side_by_side import Condition
 from engine.analyses.topic import Material, Topic, about, section_key
 from engine.blocks.content import Block, Column, Paragraph, Section
-from engine.blocks.phrases import joined, span_text
+from engine.blocks.phrases import joined, sentences, span_text
 from engine.cat.settings import ExposureCeiling
 from engine.errors import counted
 from engine.model.analysis import Analysis

@@ -17,6 +17,7 @@ from engine.analyses.year.matching import group_key
 from engine.analyses.year.settings import Bounds, GroupFigures, Pair, Subject
 from engine.classification.groups import ALL
 
+AT_OR_ABOVE = "at_or_above"  # the statistic of the share that reaches the proficiency cut
 # The chance of any flag at all when nothing has changed. Half of it goes to all students, and half to the groups.
 FALSE_ALARMS = 0.05
 # Years of different students have squared changes that average 1, in standard errors.
@@ -88,7 +89,7 @@ def _rows(place: int, pair: Pair) -> Iterator[_Row]:
     for group, (before, after) in common_groups(pair).items():
         for stat in (each for each in stats if each in before and each in after):
             old, new, subject = before[stat], after[stat], subject_of(stat)
-            row = _Row(place, group, "at_or_above" if stat.startswith("cut") else stat, old.middle, new.middle)
+            row = _Row(place, group, AT_OR_ABOVE if stat.startswith("cut") else stat, old.middle, new.middle)
             if subject is None or subject in pair.compared:
                 row = row._replace(change=new.middle - old.middle)
             yield _tested(row, pair, stat, before, after) if subject in pair.compared else row
@@ -136,14 +137,16 @@ def _linking(pair: Pair, stat: str, group: GroupFigures) -> float:
     if stat == "mean":
         by_shift, by_stretch = everyone["sd"].middle, group["mean"].middle - everyone["mean"].middle
     elif stat.startswith("cut"):
-        by_shift, by_stretch = _moves(group, everyone, pair.cut)
+        by_shift, by_stretch = _share_slopes(group, everyone, pair.cut)
     else:
         level = int(stat.removeprefix("level"))
-        by_shift, by_stretch = np.subtract(_moves(group, everyone, level - 1), _moves(group, everyone, level)).tolist()
+        by_shift, by_stretch = np.subtract(
+            _share_slopes(group, everyone, level - 1), _share_slopes(group, everyone, level)
+        ).tolist()
     return math.hypot(link.shift * by_shift, link.stretch * by_stretch)
 
 
-def _moves(group: GroupFigures, everyone: GroupFigures, cut: int) -> tuple[float, float]:
+def _share_slopes(group: GroupFigures, everyone: GroupFigures, cut: int) -> tuple[float, float]:
     """Give how fast a group's share at or above a cut rises as abilities are shifted, and as they are stretched."""
 
     def place(share: Bounds) -> float:

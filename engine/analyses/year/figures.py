@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from engine.analyses.classification.kind import CLASSIFICATIONS
-from engine.analyses.classification.published import published
+from engine.analyses.classification.published import are_students, published
 from engine.analyses.classification.settings import METHOD_NAMES, ClassificationInputs, ClassificationResult
 from engine.analyses.results import Results, cases
 from engine.analyses.year.matching import main_classification
@@ -59,7 +59,7 @@ def figures_of(inputs: ClassificationInputs, result: ClassificationResult, cuts:
         raise InputError(result.details.suppressed)
     test, table = inputs.test, result.tables["indices"]
     population = test.population if isinstance(test.population, StudentPopulation) else None
-    counted = population is not None and (population.are_people or bool(population.students.groups))
+    counted = are_students(test, inputs.settings)
     groups: dict[str, GroupFigures] = {}
     for group, stat, key, value in zip(table["group"], table["stat"], table["key"], figures_in(table), strict=True):
         own = groups.setdefault(group, {})

@@ -48,10 +48,8 @@ def _compared(inputs: PairInputs, progress: Progress) -> Pair:
     if inputs.link:
         with located("A test's link"):
             linked = run_link(inputs.link, progress)
-        link, unlinked = (
-            _linking_error(linked),
-            inputs.link.new.test == inputs.test and _moves_abilities(linked.details),
-        )
+        link = _linking_error(linked)
+        unlinked = inputs.link.new.test == inputs.test and _moves_abilities(linked.details)
     compared, notes = _comparable(before, after, inputs.same_standards, unlinked)
     if inputs.link and not link:
         notes.append("Its link has too few anchors to give a linking error.")

@@ -1,9 +1,10 @@
 """What a comparison with last year found, in sentences that can be read aloud."""
 
 from engine.analyses.scenario.sentences import in_whole_percents
-from engine.analyses.year.view import AT_OR_ABOVE, Change, YearView
+from engine.analyses.year.changes import AT_OR_ABOVE
+from engine.analyses.year.view import Change, YearView
 from engine.blocks.content import Value
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 from engine.classification.groups import ALL
 from engine.classification.ranges import Range
 from engine.errors import counted
@@ -15,7 +16,7 @@ _LONGEST_NAME = 50  # so that the briefing keeps to its page
 
 def findings(view: YearView) -> list[str]:
     """Give a paragraph on all students, one on the groups, and one on what could not be compared."""
-    texts = [" ".join(filter(None, [_proficiency(view), _others(view)])), _groups(view), _not_compared(view)]
+    texts = [sentences(_proficiency(view), _other_changes(view)), _groups(view), _not_compared(view)]
     return list(filter(None, texts))
 
 
@@ -46,18 +47,18 @@ def _proficiency(view: YearView) -> str:
     if not (rose or fell):
         where = f"any of the {count} tests" if count > 1 else short(view.name(steady[0]))
         return f"Since last year, {share} has not clearly changed on {where}."
-    sentences, subject = [], f"Since last year, {share}"
+    said, subject = [], f"Since last year, {share}"
     for verb, places in (("rose", rose), ("fell", fell)):
         if len(places) > _MOST_NAMED:
             most = max(places, key=lambda place: abs(view.changes[place, ALL, AT_OR_ABOVE].change))
-            sentences.append(f"{subject} {verb} on {len(places)} tests, and most on {_from_to(view, most)}.")
+            said.append(f"{subject} {verb} on {len(places)} tests, and most on {_from_to(view, most)}.")
         elif places:
-            sentences.append(f"{subject} {verb} on {joined([_from_to(view, place) for place in places])}.")
-        subject = "It" if sentences else subject
+            said.append(f"{subject} {verb} on {joined([_from_to(view, place) for place in places])}.")
+        subject = "It" if said else subject
     if steady:
         rest = "test" if len(steady) == 1 else f"{len(steady)} tests"
-        sentences.append(f"On the other {rest}, the change is small enough to be chance.")
-    return " ".join(sentences)
+        said.append(f"On the other {rest}, the change is small enough to be chance.")
+    return " ".join(said)
 
 
 def whole_percents(view: YearView, place: int) -> list[Value]:
@@ -83,23 +84,23 @@ def _spoken(share: Value) -> str:
     return f"{'about' if most - least <= _ABOUT else 'very roughly'} {(least + most + 1) // 2} percent"
 
 
-def _others(view: YearView) -> str:
+def _other_changes(view: YearView) -> str:
     """Name the other flagged changes of all students, and those that a link could explain."""
     own = [each for each in view.changes.values() if each.group == ALL]
-    sentences = []
+    said = []
     for stats, subject in ((("mean",), "The average score"), (("reliability", "accuracy"), "The precision of scores")):
         flagged = [each for each in own if each.flagged and each.stat in stats]
         ways = {"rose": [e.place for e in flagged if e.change > 0], "fell": [e.place for e in flagged if e.change < 0]}
         if parts := [f"{verb} on {_tests(view, places)}" for verb, places in ways.items() if places]:
-            sentences.append(f"{subject} {', and '.join(parts)}.")
+            said.append(f"{subject} {', and '.join(parts)}.")
     named = {each.place for each in own if each.flagged and not each.stat.startswith("level")}
     if levels := [each.place for each in own if each.flagged and each.place not in named]:
-        sentences.append(f"The share in another level clearly changed on {_tests(view, levels)}.")
+        said.append(f"The share in another level clearly changed on {_tests(view, levels)}.")
     if linked := [each.place for each in own if each.beyond_sampling and each.place not in {*named, *levels}]:
-        sentences.append(
+        said.append(
             f"A change on {_tests(view, linked)} could come from how this year's questions were matched to last year's."
         )
-    return " ".join(sentences)
+    return " ".join(said)
 
 
 def _groups(view: YearView) -> str:

@@ -11,6 +11,7 @@ from engine.analyses.year.published import published
 from engine.analyses.year.sentences import findings, reach, short, verdict, whole_percents
 from engine.analyses.year.view import YearView
 from engine.blocks.content import Block, Column, Paragraph, Section, Table
+from engine.blocks.phrases import sentences
 from engine.errors import counted
 from engine.model.analysis import Analysis
 from engine.model.sources import Sources
@@ -100,7 +101,7 @@ class YearsTopic(Topic):
             return []
         links = [view.pairs[place].link is not None for view in self._views for place in view.shown]
         texts = [_METHOD, _LINKING if any(links) else "", "" if all(links) else _NO_LINK]
-        return [" ".join(filter(None, [*texts, _PRIVACY if self._views[0].protected else ""]))]
+        return [sentences(*texts, _PRIVACY if self._views[0].protected else "")]
 
     def briefing(self) -> list[Section]:
         if not self._views:

@@ -6,17 +6,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.analyses.kind import Result
-from engine.analyses.year.changes import common_groups
+from engine.analyses.year.changes import AT_OR_ABOVE, common_groups
 from engine.analyses.year.matching import group_key
 from engine.analyses.year.settings import Bounds, Pair, YearComparison, YearDetails
 from engine.blocks.content import NO_VALUE, Block, Column, NumberStyle, Table, Value
-from engine.blocks.phrases import cut_names, joined
+from engine.blocks.phrases import cut_names, joined, sentences
 from engine.classification.groups import ALL
 from engine.classification.ranges import WITHHELD, Range
 from engine.errors import listed
 from engine.model.sources import Sources
 
-AT_OR_ABOVE = "at_or_above"
 _MOST_FLAGS = 40
 _LEVELS_A_TABLE = 2
 _HEADINGS = {"n": "Students", "mean": "Mean score", "reliability": "Reliability", "accuracy": "Accuracy"}
@@ -92,7 +91,7 @@ class YearView:
     def figures(self, place: int, group: str, stat: str) -> list[Value]:
         """Give last year's figure and this year's, as cells."""
         pair, years = self.pairs[place], self._figures[place].get(group, ({}, {}))
-        cells = [self._cell(own, f"cut{pair.cut}" if stat == AT_OR_ABOVE else stat, pair) for own in years]
+        cells = [self._cell(own, _key(pair, stat), pair) for own in years]
         if stat not in _HEADINGS and len(pair.before.cuts.values) != len(pair.after.cuts.values):
             cells[0] = math.nan  # last year's levels are other levels
         return cells
@@ -101,9 +100,8 @@ class YearView:
         """Print a change with its sign. Between ranges it is a range too."""
         if (change := self.changes.get((place, group, stat))) is None or math.isnan(change.change):
             return NO_VALUE
-        key = f"cut{self.pairs[place].cut}" if stat == AT_OR_ABOVE else stat
-        old, new = (own[key] for own in self._figures[place][group])
-        factor = 100 if stat != "mean" and stat != "reliability" and self.style.percent else 1
+        old, new = (own[_key(self.pairs[place], stat)] for own in self._figures[place][group])
+        factor = 100 if stat not in ("mean", "reliability") and self.style.percent else 1
         places = self._column(stat, "").places(self.style)
         if step := max(old.step, new.step):
             finest = min(old.step or step, new.step or step) if stat == "mean" else step
@@ -127,8 +125,8 @@ class YearView:
         clearest = sorted(found, key=lambda each: (each.group != ALL, not each.flagged, -abs(each.change) / each.error))
         kept = set(clearest[:_MOST_FLAGS])
         rows: list[list[Value]] = []
-        listed = [each for each in found if each in kept]
-        for place, group, stat, *_ in listed:
+        printed = [each for each in found if each in kept]
+        for place, group, stat, *_ in printed:
             figures = (self._column(stat, "").text(each, self.style) for each in self.figures(place, group, stat))
             names = [self.name(place), self.names.title(group), self.heading(stat, [place])]
             rows.append([*names, *figures, self.change_text(place, group, stat)])
@@ -137,7 +135,7 @@ class YearView:
         note, marked = "Changes in percents are in points.", frozenset[tuple[int, int]]()
         if any(self.pairs[place].link for place in self.places):
             note += " A highlighted change is flagged. Any other is within the error of its test's link."
-            marked = frozenset((k, len(columns) - 1) for k, each in enumerate(listed) if each.flagged)
+            marked = frozenset((k, len(columns) - 1) for k, each in enumerate(printed) if each.flagged)
         if len(found) > len(rows):
             note += f" These are {len(rows)} of {len(found):,}. The other tables highlight every flagged change."
         return Table("Figures that differ beyond chance", columns, rows, note, marked, headed=True)
@@ -209,7 +207,7 @@ class YearView:
                     marked |= {(k, len(columns) - 1)} if change.flagged else set()
         rounded = self.protected and ("mean" in stats or "n" in stats)
         notes = [_MARKED, _NOT_COMPARED if uncompared else "", _ROUNDED if rounded else "", note]
-        return Table(title, columns, cells, " ".join(filter(None, notes)), frozenset(marked))
+        return Table(title, columns, cells, sentences(*notes), frozenset(marked))
 
     def _raw_cuts(self) -> list[Table]:
         """Make the table of raw cuts, with a row for each test that has them in both years."""
@@ -257,6 +255,11 @@ class YearView:
         if (figure.low, figure.high) == (0, 1):
             return WITHHELD
         return Range(figure.low, figure.high, round(-math.log10(figure.step)))
+
+
+def _key(pair: Pair, stat: str) -> str:
+    """Give the name that a statistic of the changes has among a year's figures."""
+    return f"cut{pair.cut}" if stat == AT_OR_ABOVE else stat
 
 
 def _signed(value: float, places: int) -> str:

@@ -19,12 +19,12 @@ from engine.analyses.classification.view.groups import (
     rescaling_text,
     students_note,
 )
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE
+from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE, is_absent
 from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.classification.view.text import supposition
 from engine.arrays import Floats
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCORES_IN, form_text, population_text
+from engine.blocks.phrases import SCORES_IN, form_text, population_text, sentences
 from engine.classification.ranges import WITHHELD, Range
 from engine.classification.score_table import csems
 from engine.irt.population import StudentPopulation
@@ -63,7 +63,7 @@ def by_level(view: ClassificationView, stat: str) -> Table:
     """Give the "accuracy" or "consistency" of the students who are placed in each level."""
     cells = _level_cells(view, f"{stat}_given_observed_level")
     table = _one_row(view, f"Classification {stat} by performance level", cells)
-    empty = any(map(_is_absent, table.rows[0]))
+    empty = any(map(is_absent, table.rows[0]))
     return replace(table, note="A dash marks a level with no students.") if empty else table
 
 
@@ -121,14 +121,9 @@ def reliability(view: ClassificationView, *, groups: bool, without: Sequence[str
         table = by_group(view.indices, f"{title} by group", cells, note, without)
     else:
         table = _one_row(view, title, cells, note)
-    rows = [[None if _is_absent(cell) else cell for cell in row] for row in table.rows]
+    rows = [[None if is_absent(cell) else cell for cell in row] for row in table.rows]
     rows = [[*row, _sem(*row[-2:])] for row in rows]
     return replace(table, columns=[*table.columns, Column("SEM", decimals=2)], rows=rows)
-
-
-def _is_absent(cell: Value) -> bool:
-    """Whether a result has no such figure, as against one that it withholds."""
-    return isinstance(cell, float) and not isinstance(cell, Range) and math.isnan(cell)
 
 
 def _sem(sd: Value, reliability: Value) -> Value:
@@ -166,4 +161,4 @@ def _level_cells(view: ClassificationView, stat: str) -> list[Cell]:
 
 def _one_row(view: ClassificationView, title: str, cells: Sequence[Cell], *notes: str) -> Table:
     row = [view.value(stat, key) for _, stat, key in cells]
-    return Table(title, [column for column, _, _ in cells], [row], " ".join(filter(None, notes)))
+    return Table(title, [column for column, _, _ in cells], [row], sentences(*notes))

@@ -8,7 +8,17 @@ import numpy as np
 
 from engine.analyses.classification.cut_track import Track
 from engine.analyses.classification.view.groups import group_note, group_values
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE, ERRORS, GROUP, SHARE, Indices
+from engine.analyses.classification.view.indices import (
+    AGREEMENT,
+    ALL,
+    CUT,
+    CUT_SCORE,
+    ERRORS,
+    ERRORS_OF_ALL,
+    GROUP,
+    SHARE,
+    Indices,
+)
 from engine.arrays import Floats
 from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, span_text
@@ -151,8 +161,7 @@ def _accuracy_table(analyses: Sequence[Sequence[CutSetResult]]) -> Table:
         for outcomes in analyses
         for each in outcomes
     ]
-    note = f"{ERRORS} Both are shares of all students."
-    return Table("Accuracy and consistency of each set", columns[start:], [row[start:] for row in rows], note)
+    return Table("Accuracy and consistency of each set", columns[start:], [row[start:] for row in rows], ERRORS_OF_ALL)
 
 
 def _cut_table(kind: Sequence[CutSetResult]) -> Table:

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from engine.analyses.classification.settings import BetaBinomial, Classification, Guo
+from engine.analyses.classification.view.group_notes import SUPPRESSED, counting_note, no_rows_note, suppression_note
 from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS, GROUP, Indices
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCALE_NAMES
-from engine.errors import cause_of, counted, listed
+from engine.blocks.phrases import SCALE_NAMES, sentences
+from engine.errors import cause_of, counted
 from engine.irt.population import StudentPopulation
 
-SUPPRESSED = "*"
 ACCURACY_TITLE = "Accuracy and consistency by group"
 SCORES_TITLE = "Scores and reliability"
 
@@ -57,13 +57,9 @@ def level_keys(indices: Indices) -> list[tuple[str, str]]:
 
 def students_note(indices: Indices, analysis: Classification) -> str:
     """Say whether the students are weighted, and how many had no score."""
-    notes, population = [], indices.test.population
+    population = indices.test.population
     weighted = isinstance(population, StudentPopulation) and population.students.weight is not None
-    if weighted and not isinstance(analysis, Guo):
-        notes.append("All figures but the number of students are weighted.")
-    if missing := int(indices.value("missing")):
-        notes.append(f"The figures leave out {counted(missing, 'student')} with no score.")
-    return " ".join(notes)
+    return counting_note(int(indices.value("missing")), weighted=weighted and not isinstance(analysis, Guo))
 
 
 def _of_scores(indices: Indices, analysis: Classification) -> list[Table]:
@@ -127,17 +123,8 @@ def by_group(
     groups = [group for group in indices.groups if indices.title(group) not in without]
     rows: list[list[Value]] = [[indices.title(group), *group_values(indices, group, wanted)] for group in groups]
     columns = [GROUP, *(column for column, _, _ in cells)]
-    left_out = ""
-    if len(groups) < len(indices.groups):
-        left_out = f"Groups suppressed in every test have no rows: {listed(list(without), 8)}."
-    return Table(title, columns, rows, " ".join(filter(None, [note, left_out, group_note(indices, groups)])))
-
-
-def suppressed_throughout(results: Sequence[Indices]) -> list[str]:
-    """List the labels of the groups that none of several tests' results may show."""
-    shown = {each.title(group) for each in results for group in each.shown}
-    every = dict.fromkeys(each.title(group) for each in results for group in each.groups)
-    return [title for title in every if title not in shown]
+    left_out = no_rows_note(without) if len(groups) < len(indices.groups) else ""
+    return Table(title, columns, rows, sentences(note, left_out, group_note(indices, groups)))
 
 
 def group_values(indices: Indices, group: str, wanted: Sequence[tuple[str, str]]) -> list[Value]:
@@ -152,8 +139,5 @@ def group_note(indices: Indices, groups: Sequence[str] | None = None) -> str:
         f"No model fits “{indices.title(name)}”. {cause_of(unfitted[name])}" for name in groups if name in unfitted
     ]
     if set(groups) - set(indices.shown):
-        parts.append(
-            f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {indices.test.smallest_group} students, or its "
-            "figures would give away individual students' results."
-        )
+        parts.append(suppression_note(indices.test))
     return " ".join(parts)

@@ -1,7 +1,9 @@
 """Looking up the figures of a classification result."""
 
+import math
+
 from engine.analyses.classification.settings import ClassificationResult
-from engine.blocks.content import Column
+from engine.blocks.content import Column, Value
 from engine.blocks.phrases import cut_names
 from engine.classification.ranges import Range, figures_in
 from engine.errors import InputError
@@ -11,6 +13,7 @@ from engine.model.test import Test
 ALL = "all"
 SHARE = Column("", "proportion")
 ERRORS = "A false positive is placed above the true level, and a false negative below."
+ERRORS_OF_ALL = f"{ERRORS} Both are shares of all students."
 CUT, CUT_SCORE, GROUP = Column("Cut", "text"), Column("Cut score", "exact"), Column("Group", "text")
 AGREEMENT = {
     "accuracy": Column("Accuracy", "proportion"),
@@ -23,6 +26,11 @@ AGREEMENT = {
 NARROW_AGREEMENT = AGREEMENT | {
     f"false_{name.lower()}": Column(name, "proportion", group="False") for name in ("Positive", "Negative")
 }
+
+
+def is_absent(cell: Value) -> bool:
+    """Whether a result has no such figure, as against one that it withholds."""
+    return isinstance(cell, float) and not isinstance(cell, Range) and math.isnan(cell)
 
 
 class Indices:

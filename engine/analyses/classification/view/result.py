@@ -19,10 +19,11 @@ from engine.analyses.classification.view.indices import (
     ALL,
     CUT,
     CUT_SCORE,
-    ERRORS,
+    ERRORS_OF_ALL,
     NARROW_AGREEMENT,
     SHARE,
     Indices,
+    is_absent,
 )
 from engine.analyses.classification.view.text import (
     basis,
@@ -39,8 +40,6 @@ from engine.blocks.phrases import SCALE_NAMES, form_title, settings_table
 from engine.classification.ranges import Range
 from engine.irt.scales import LinearScale
 from engine.model.sources import Sources
-
-_ERRORS_NOTE = f"{ERRORS} Both are shares of all students."
 
 
 class ClassificationView:
@@ -83,9 +82,7 @@ class ClassificationView:
         return group_tables(self.indices, self.analysis) if self.grouped else []
 
     def overall_tables(self) -> list[Table]:
-        """Where there are no groups, make those of their tables that still say something: the scores, and any beta
-        distribution.
-        """
+        """Make the tables of the scores and of any beta distribution, unless `group_tables` has them."""
         return [] if self.grouped else group_tables(self.indices, self.analysis)
 
     def every_index(self) -> Table:
@@ -188,7 +185,7 @@ class ClassificationView:
         if len(rows) > 1:
             rows.append(["All cuts", *[None] * len(shown), *rates(ALL)])
         columns = [CUT, *(column for column, _ in shown), *NARROW_AGREEMENT.values()]
-        return Table(self._title("Accuracy and consistency at each cut", group, prefix), columns, rows, _ERRORS_NOTE)
+        return Table(self._title("Accuracy and consistency at each cut", group, prefix), columns, rows, ERRORS_OF_ALL)
 
     def level_table(self, group: str = ALL) -> Table:
         """Make the table of each level's share of the students, and of its rates of correct placement."""
@@ -210,7 +207,7 @@ class ClassificationView:
             " Accuracy by true level is among students who are truly in the level. The last two columns are among "
             "those who are placed in it."
         )
-        if any(np.isnan(rate) and not isinstance(rate, Range) for own in rates for rate in own):
+        if any(is_absent(rate) for own in rates for rate in own):
             note += " A dash marks a level with no students."
         return Table(
             self._title("Accuracy and consistency by level", group),
@@ -282,7 +279,7 @@ def comparison(views: Sequence[ClassificationView], group: str = ALL) -> list[Ta
         columns = [Column("Analysis", "text"), *(column for column, _, _ in cells)]
         return Table(title if group == ALL else f"{title} ({views[0].title(group)})", columns, rows, note)
 
-    overall = table("Analyses compared", [(column, stat, ALL) for stat, column in AGREEMENT.items()], _ERRORS_NOTE)
+    overall = table("Analyses compared", [(column, stat, ALL) for stat, column in AGREEMENT.items()], ERRORS_OF_ALL)
     at_cuts = [
         (Column(name, "proportion", group=f"{stat.title()} at the cut"), stat, f"cut{k}")
         for stat in ("accuracy", "consistency")

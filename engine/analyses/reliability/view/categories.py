@@ -1,12 +1,12 @@
 """The tables of a test's reporting categories, each from one source: the form, the student file or the responses."""
 
-from engine.analyses.classification.view.groups import SUPPRESSED
+from engine.analyses.classification.view.group_notes import SUPPRESSED, suppression_note
 from engine.analyses.reliability.rows import LABEL_ACCURACIES, LABEL_SHARES
 from engine.analyses.reliability.settings import Source
-from engine.analyses.reliability.view.figures import RELIABILITY, Figures, Rows, score_columns, sentences
-from engine.analyses.reliability.view.scores import MARGINAL, MARGINAL_NOTE, suppression_note
+from engine.analyses.reliability.view.figures import RELIABILITY, Figures, TableRows, score_columns
+from engine.analyses.reliability.view.scores import MARGINAL, MARGINAL_NOTE
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, cut_names, joined
+from engine.blocks.phrases import SCALE_NAMES, cut_names, joined, sentences
 from engine.classification.categories import CATEGORY_LEVELS
 from engine.classification.groups import ALL
 from engine.errors import counted
@@ -40,7 +40,7 @@ def reliability_table(figures: Figures, source: Source, *, marginal: bool = Fals
     own |= {**(score_columns("raw", "Score") if mixed else score_columns(*metrics)), "reliability": RELIABILITY}
     if marginal := source == "students" and (marginal or bool(figures.details.without_items)):
         own["marginal_reliability"] = MARGINAL
-    rows: Rows = [
+    rows: TableRows = [
         [
             f"{name} ({SCALE_NAMES[metric].lower()})" if mixed else name,
             *(figures.value("model", name, stat) for stat in form),
@@ -66,8 +66,8 @@ def by_group_table(figures: Figures, source: Source) -> Table | None:
     columns = [Column("Group", "text"), *(Column("Whole test" if name == ALL else name) for name in scores)]
     metrics: dict[str, Metric] = {ALL: "raw", **figures.categories(source)}
     cells = [[figures.values.get((source, n, metrics[n], stat, group), SUPPRESSED) for n in scores] for group in groups]
-    rows: Rows = [[figures.names.title(group), *own] for group, own in zip(groups, cells, strict=True)]
-    note = suppression_note(figures) if any(SUPPRESSED in own for own in cells) else ""
+    rows: TableRows = [[figures.title(group), *own] for group, own in zip(groups, cells, strict=True)]
+    note = suppression_note(figures.test) if any(SUPPRESSED in own for own in cells) else ""
     title = "Coefficient alpha by group" if of_responses else "Each group's reliability in the reporting categories"
     unknown = not of_responses and figures.details.without_items
     return Table(title, columns, rows, sentences(note, _WITHOUT_ITEMS if unknown else ""))
@@ -90,7 +90,7 @@ def correlation_table(figures: Figures, source: Source) -> Table | None:
     for *pair, observed, disattenuated in pairs:
         first, second = sorted(pair, key=names.index)
         cells[second, first], cells[first, second] = observed, disattenuated
-    rows: Rows = [[name, *(cells[name, other] for other in names)] for name in names]
+    rows: TableRows = [[name, *(cells[name, other] for other in names)] for name in names]
     layout = "Observed correlations are below the diagonal, reliabilities on it, and disattenuated correlations above."
     diagonal = frozenset((k, k + 1) for k in range(len(names)))
     columns = [_CATEGORY, *(Column(name, decimals=2) for name in names)]
@@ -110,7 +110,7 @@ def levels_table(figures: Figures, source: Source) -> Table | None:
         *(Column(name, "proportion", group="Accuracy of the label") for name in ("Below", "Above", "Together")),
     ]
     stats = (*LABEL_SHARES, *LABEL_ACCURACIES)
-    rows: Rows = [[name, *(figures.value(source, name, stat, metric) for stat in stats)] for name in names]
+    rows: TableRows = [[name, *(figures.value(source, name, stat, metric) for stat in stats)] for name in names]
     note = sentences(
         f"A score is Near unless it is at least {rules.k:g} standard errors from the {cuts[rules.cut - 1]} cut.",
         "Even a very low or high score can be Near, where its standard error is large, so a category may have almost "
@@ -136,7 +136,7 @@ def alpha_table(figures: Figures) -> Table | None:
         notes.append("Alpha is too low where items differ in points or weights, which can put a PRMSE above 1.")
     if blanks := figures.details.blanks:
         notes.append(f"Raw scores give no points for {counted(blanks, 'blank response')}.")
-    rows: Rows = [
+    rows: TableRows = [
         ["Whole test" if name == ALL else name, *(figures.cell("responses", name, stat) for stat in ("n", *columns))]
         for name in (ALL, *categories)
     ]
@@ -184,9 +184,9 @@ def every_figure(figures: Figures) -> Table:
     stats = {"mean": Column("Mean"), "sd": Column("SD"), "sem": Column("SEM"), "reliability": RELIABILITY}
     origins = {"model": "Items' parameters", "students": "Student file"}
     scores = [key[:3] for key in figures.values if key[3:] == ("mean", ALL) and key[0] in origins]
-    rows: Rows = [
+    rows: TableRows = [
         [
-            figures.names.title(group),
+            figures.title(group),
             "Whole test" if category == ALL else category,
             SCALE_NAMES[metric],
             origins[source],

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.reliability.view.figures import Figures, sentences
+from engine.analyses.reliability.view.figures import Figures
 from engine.analyses.reliability.view.scores import errors_at
 from engine.blocks.content import LINE_STYLES, Figure, Panel, Series
-from engine.blocks.phrases import SCALE_NAMES
+from engine.blocks.phrases import SCALE_NAMES, sentences
 from engine.errors import InputError
 from engine.irt.items import ItemSet
 from engine.model.parts import items_of

@@ -15,7 +15,7 @@ from engine.model.test import Test
 
 RELIABILITY = Column("Reliability")
 
-Rows = list[Sequence[Value]]
+TableRows = list[Sequence[Value]]
 
 
 class Figures:
@@ -31,6 +31,7 @@ class Figures:
         if reason := result.details.suppressed:
             raise InputError(reason)
         self.test, self.analysis, self.names, self.qualifier = test, analysis, names, qualifier
+        self.title = names.title
         self.label = f"{test.name} {qualifier}".strip()
         self.details, self.tables = result.details, result.tables
         table = result.tables["figures"]
@@ -92,8 +93,3 @@ def score_columns(metric: Metric, heading: str = "") -> dict[str, Column]:
     """Make the columns of a score's mean, SD and SEM, by statistic, under a heading that is by default the metric's."""
     names = {"mean": "Mean", "sd": "SD", "sem": "SEM"}
     return {stat: score_column(name, metric, heading or SCALE_NAMES[metric]) for stat, name in names.items()}
-
-
-def sentences(*parts: str) -> str:
-    """Join those of the sentences that are not empty."""
-    return " ".join(filter(None, parts))

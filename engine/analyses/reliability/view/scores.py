@@ -6,27 +6,25 @@ from itertools import product
 
 import pandas as pd
 
-from engine.analyses.classification.view.groups import SUPPRESSED
+from engine.analyses.classification.view.group_notes import SUPPRESSED, counting_note, no_rows_note, suppression_note
 from engine.analyses.reliability.view.figures import (
     RELIABILITY,
     Figures,
-    Rows,
+    TableRows,
     score_column,
     score_columns,
-    sentences,
 )
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import SCALE_NAMES, SCORES_IN, cut_names
+from engine.blocks.phrases import SCALE_NAMES, SCORES_IN, cut_names, sentences
 from engine.classification.groups import ALL
 from engine.classification.ranges import WITHHELD, figures_in
-from engine.errors import counted, listed
 from engine.irt.population import StudentPopulation
 from engine.irt.scales import Metric
 
 MARGINAL = Column("Marginal reliability")
 MARGINAL_NOTE = (
     "Marginal reliability is the figure that is usually published, from the mean squared standard error. It is too low "
-    "where many students have the lowest or highest score."
+    "where many students have the lowest or highest score, or too high if their standard errors were capped."
 )
 _TITLE = "Reliability and standard error of measurement"
 _STUDENTS = Column("Students", "count")
@@ -84,22 +82,14 @@ def groups_table(figures: Figures, *, alone: bool = False, without: Collection[s
 
     `without` holds the labels of groups that the note names in place of their rows.
     """
-    columns, title, note = _columns(figures, alone=alone), figures.names.title, _note(figures, alone=alone)
+    columns, title, note = _columns(figures, alone=alone), figures.title, _note(figures, alone=alone)
     listed_groups = [group for group in figures.groups if title(group) not in without]
-    rows: Rows = [[title(group), *_cells(figures, columns, group)] for group in listed_groups]
+    rows: TableRows = [[title(group), *_cells(figures, columns, group)] for group in listed_groups]
     if set(without) & set(map(title, figures.groups)):
-        note = sentences(note, f"Groups suppressed in every test have no rows: {listed(list(without), 8)}.")
+        note = sentences(note, no_rows_note(without))
     if set(listed_groups) - set(figures.shown):
-        note = sentences(note, suppression_note(figures))
+        note = sentences(note, suppression_note(figures.test))
     return Table(f"{_TITLE} by group", [Column("Group", "text"), *columns.values()], rows, note)
-
-
-def suppression_note(figures: Figures) -> str:
-    """Explain the mark that a suppressed group has in place of its figures."""
-    return (
-        f"{SUPPRESSED}\xa0Suppressed: the group has fewer than {figures.test.smallest_group} students, or its "
-        "figures would give away individual students' results."
-    )
 
 
 def whose_scores(figures: Figures) -> str:
@@ -114,11 +104,7 @@ def whose_scores(figures: Figures) -> str:
         )
     if details.source == "model" or not isinstance(population, StudentPopulation):
         return f"Figures are those expected{on_form} from the students' distribution of true ability."
-    students = population.students
-    return sentences(
-        "All figures but the number of students are weighted." if students.weight is not None else "",
-        f"The figures leave out {counted(students.missing, 'student')} with no score." if students.missing else "",
-    )
+    return counting_note(population.students.missing, weighted=population.students.weight is not None)
 
 
 def csem_metric(figures: Figures) -> Metric:

@@ -68,7 +68,7 @@ def finding(figures: Figures, style: NumberStyle) -> str:
         text += (
             f", with a standard error of measurement of {score_column('', metric).text(sem, style)} {_UNITS[metric]}"
         )
-    groups = [(figures.total("reliability", each), figures.names.title(each)) for each in figures.shown if each != ALL]
+    groups = [(figures.total("reliability", each), figures.title(each)) for each in figures.shown if each != ALL]
     return f"{text}. Among student groups it is {span}." if (span := _span(groups, style)) else f"{text}."
 
 
@@ -77,7 +77,7 @@ def findings_across(tests: Sequence[Figures], among: int, style: NumberStyle) ->
     if not (overall := _span([(each.total("reliability"), each.label) for each in tests], style)):
         return ""
     groups = [
-        (each.total("reliability", group), f"{each.label}, {each.names.title(group)}")
+        (each.total("reliability", group), f"{each.label}, {each.title(group)}")
         for each in tests
         for group in each.shown
         if group != ALL

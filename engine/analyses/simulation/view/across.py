@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from engine.analyses.simulation.view import design
 from engine.analyses.simulation.view.levels import level_indices
-from engine.analyses.simulation.view.rows import sentences
 from engine.analyses.simulation.view.side_by_side import (
     Condition,
     Figures,
@@ -19,7 +18,7 @@ from engine.analyses.simulation.view.side_by_side import (
 )
 from engine.assembly.recount import FOLLOWED_RULES, WHOLE_BLUEPRINT
 from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table, Value
-from engine.blocks.phrases import joined, span_text
+from engine.blocks.phrases import joined, sentences, span_text
 from engine.cat.contrasts import on_blueprint
 from engine.cat.settings import ExposureCeiling
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from engine.analyses.simulation.view.rows import SimulationTables, sentences
+from engine.analyses.simulation.view.rows import SimulationTables
 from engine.blocks.content import Column, NumberStyle, Table, Value
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 
 _SHARE = Column("", "proportion")
 _MOST_NAMED = 8

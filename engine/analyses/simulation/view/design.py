@@ -2,9 +2,10 @@
 
 from engine.analyses.design.population import abilities_text, theta_text
 from engine.analyses.simulation.view import structure, sub_pools, true_parameters
-from engine.analyses.simulation.view.rows import SimulationTables, sentences
+from engine.analyses.simulation.view.rows import SimulationTables
 from engine.blocks import phrases
 from engine.blocks.content import Table
+from engine.blocks.phrases import sentences
 from engine.cat.settings import ExposureCeiling, FixedStart, Randomesque, ScoreStart, Selection, StudySettings
 from engine.cat.structure import filter_text
 from engine.errors import counted

@@ -8,9 +8,9 @@ import pandas as pd
 from engine.analyses.simulation.view import levels
 from engine.analyses.simulation.view.conditional import axis_name
 from engine.analyses.simulation.view.result import SimulationView
-from engine.analyses.simulation.view.rows import error_note, sentences
+from engine.analyses.simulation.view.rows import error_note
 from engine.blocks.content import LINE_STYLES, Column, Figure, NumberStyle, Panel, Series, Table, Value
-from engine.blocks.phrases import stop_title
+from engine.blocks.phrases import sentences, stop_title
 from engine.cat.settings import Stop
 from engine.irt.estimation import Estimator
 from engine.irt.scales import Metric

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note, sentences
+from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note
 from engine.blocks.content import Column, Table, Value
-from engine.blocks.phrases import cut_names
+from engine.blocks.phrases import cut_names, sentences
 from engine.cat.settings import Stop
 from engine.classification.ranges import figures_in
 from engine.irt.estimation import Estimator

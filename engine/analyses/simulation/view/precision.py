@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from engine.analyses.simulation.view.conditional import ON_SCALE
-from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note, sentences
+from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note
 from engine.blocks.content import Column, NumberStyle, Table, Value
-from engine.blocks.phrases import cut_names, joined
+from engine.blocks.phrases import cut_names, joined, sentences
 from engine.cat.outcomes.precision import NEAR_CUT_SDS
 from engine.cat.settings import Stop
 from engine.irt.estimation import Estimator

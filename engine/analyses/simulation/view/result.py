@@ -20,10 +20,10 @@ from engine.analyses.simulation.view import (
     true_parameters,
     usage,
 )
-from engine.analyses.simulation.view.rows import SimulationTables, sentences
+from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.side_by_side import Condition, conditions_of
 from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table
-from engine.blocks.phrases import stop_title
+from engine.blocks.phrases import sentences, stop_title
 from engine.cat.settings import LengthStop, Stop
 
 # With more conditions than this, a report prints only the tables that compare them, not each one's own.

@@ -123,11 +123,6 @@ def level_names(test: Test, cuts: int) -> tuple[str, ...]:
     return test.cuts.level_names if len(test.cuts.values) == cuts else tuple(f"Level {k + 1}" for k in range(cuts + 1))
 
 
-def sentences(*parts: str) -> str:
-    """Join the parts that are not empty into one paragraph."""
-    return " ".join(filter(None, parts))
-
-
 def condition_title(estimator: Estimator, stop: Stop) -> str:
     """Name a condition, such as "EAP, Fixed length"."""
     return f"{estimator}, {stop_title(stop)}"

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from engine.analyses.simulation.view.rows import sentences
 from engine.analyses.simulation.view.side_by_side import (
     Condition,
     Figures,
@@ -15,7 +14,7 @@ from engine.analyses.simulation.view.side_by_side import (
     unit_of,
 )
 from engine.blocks.content import Block, Column
-from engine.blocks.phrases import cut_names, joined
+from engine.blocks.phrases import cut_names, joined, sentences
 from engine.cat.simulees import DECILES
 from engine.classification.categories import CATEGORY_LEVELS
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note, sentences
+from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note
 from engine.blocks.content import Column, NumberStyle, Table, Value
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 from engine.cat.settings import AdaptiveDesign, Stop
 from engine.cat.structure import SegmentSettings, filter_text
 from engine.errors import counted

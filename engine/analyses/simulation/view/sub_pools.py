@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from engine.analyses.simulation.view.ceiling import beyond_chance
-from engine.analyses.simulation.view.rows import SimulationTables, sentences
+from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.sem import DECILE_NOTE
 from engine.analyses.simulation.view.side_by_side import (
     OWN,
@@ -21,7 +21,7 @@ from engine.analyses.simulation.view.side_by_side import (
     unit_of,
 )
 from engine.blocks.content import Block, Column, NumberStyle, Paragraph
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 from engine.errors import counted
 
 METHOD = "Each sub-pool was given to the same simulees, under the same design."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.analyses.simulation.view.rows import SimulationTables, sentences
+from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.sem import DECILE_NOTE
 from engine.analyses.simulation.view.side_by_side import (
     SHARE,
@@ -18,7 +18,7 @@ from engine.analyses.simulation.view.side_by_side import (
     unit_of,
 )
 from engine.blocks.content import Block, Column, NumberStyle
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 from engine.stats.jackknife import FOLDS, T_95
 
 _FOLLOW = "Responses follow"

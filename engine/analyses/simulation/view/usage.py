@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from engine.analyses.simulation.view.blueprint import blueprint_table
-from engine.analyses.simulation.view.rows import SimulationTables, condition_title, sentences
+from engine.analyses.simulation.view.rows import SimulationTables, condition_title
 from engine.blocks.content import Column, Figure, Panel, Series, Table, Value
-from engine.blocks.phrases import stop_title
+from engine.blocks.phrases import sentences, stop_title
 from engine.cat.settings import ExposureCeiling, Stop
 from engine.irt.estimation import ESTIMATORS, Estimator
 

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.analyses.classification import cut_sets
-from engine.analyses.classification.cut_track import one_sem_away, track_of, with_sem_sets
+from engine.analyses.classification.cut_track import track_of
 from engine.analyses.classification.cut_trial import quick_result
 from engine.analyses.classification.kind import CLASSIFICATIONS
+from engine.analyses.classification.sem_sets import one_sem_away, with_sem_sets
 from engine.analyses.classification.settings import Lee, Rudner
 from engine.analyses.kind import Result
 from engine.analyses.results import Results, stamped

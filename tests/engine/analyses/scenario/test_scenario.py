@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import norm
 
 from engine import api
-from engine.analyses.classification.cut_track import one_sem_away
+from engine.analyses.classification.sem_sets import one_sem_away
 from engine.analyses.classification.settings import Guo, Rudner
 from engine.analyses.results import compute
 from engine.analyses.scenario.chart import live_chart

@@ -152,7 +152,7 @@ class SetsSection(FormSection):
 
     def _add_sems(self) -> None:
         def add(test: Test) -> Test:
-            from engine.analyses.classification.cut_track import with_sem_sets
+            from engine.analyses.classification.sem_sets import with_sem_sets
 
             analysis = self.document.selected(self.document.analyses(CLASSIFICATIONS))
             assert analysis is not None
