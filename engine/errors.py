@@ -38,3 +38,8 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 def counted(count: int, noun: str) -> str:
     """Put a number before a noun, as in "1 item" or "2,000 items"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    """Make the first letter a capital. Unlike `str.capitalize`, it leaves the others as they are."""
+    return text[:1].upper() + text[1:]

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from engine.errors import capitalised
 from engine.references import ITEM, AttributeRef, Reference
 from engine.settings import MAX_NAME_LENGTH, Number, Settings
 
@@ -156,7 +157,7 @@ class Amount(_Bounded):
             text += f"{',' if self.where or self.attribute else ''} for each value of {_readable(self.each)}"
         elif not self.where and self.attribute is None:
             text += " in the test"
-        return text[0].upper() + text[1:]
+        return capitalised(text)
 
 
 class PassageSize(_Bounded):
@@ -187,7 +188,7 @@ class PassageSize(_Bounded):
             own = f"from {low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
             amounts.append(f"{own} items")
         text = f"{', and '.join(amounts)} with each {self._matching('passage')}"
-        return text[0].upper() + text[1:]
+        return capitalised(text)
 
 
 class ItemGroup(_Selecting):

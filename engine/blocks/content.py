@@ -106,6 +106,9 @@ def is_number(value: Value) -> TypeGuard[float]:
     return value is not None and not isinstance(value, str) and math.isfinite(value)
 
 
+SHARE = Column("", "proportion")  # for writing a proportion outside a table
+
+
 @dataclass(frozen=True)
 class Table:
     """A table of values, with a row for each of `rows`.

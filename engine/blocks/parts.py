@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.blocks.content import Column, NumberStyle, Series
+from engine.blocks.content import SHARE, NumberStyle, Series
 from engine.classification.ranges import Range
 
 # Light enough for dark text. Neighbours differ in grey too, most of all on either side of the middle.
@@ -42,5 +42,5 @@ def parts_of(all_series: Sequence[Series]) -> list[Part]:
 def _label(share: float) -> str:
     """Write a share as a whole percent, or as its range, without the sign."""
     if isinstance(share, Range) and (share.high - share.low > _NARROW or share.low == 0 or share.high == 1):
-        return Column("", "proportion").text(share, NumberStyle(decimals=2)).removesuffix("%")
+        return SHARE.text(share, NumberStyle(decimals=2)).removesuffix("%")
     return f"{round(100 * share, 9):.0f}"  # halves go to even, or the middles of ranges would all go up

@@ -11,6 +11,11 @@ from engine.settings import Name, Named, Number, Settings, require_unique
 MAX_CUTS = 50
 
 
+def numbered_levels(count: int) -> tuple[str, ...]:
+    """Name levels by their numbers, from "Level 1"."""
+    return tuple(f"Level {k + 1}" for k in range(count))
+
+
 class Cuts(Settings):
     """Cut scores, lowest first, and the names of their levels. A score on a cut is in the higher level."""
 
@@ -31,7 +36,11 @@ class Cuts(Settings):
     @property
     def level_names(self) -> tuple[str, ...]:
         """The names of the levels, lowest first. Levels that were given none are numbered."""
-        return self.levels or tuple(f"Level {k + 1}" for k in range(len(self.values) + 1))
+        return self.levels or numbered_levels(len(self.values) + 1)
+
+    def level_names_for(self, cuts: int) -> tuple[str, ...]:
+        """Name the levels of a result that has so many cuts. If it is outdated and had more or fewer, number them."""
+        return self.level_names if len(self.values) == cuts else numbered_levels(cuts + 1)
 
 
 class CutSet(Cuts, Named):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from engine.errors import InputError, counted
+from engine.errors import InputError, capitalised, counted
 from engine.importing.answers import AnswerChoice, Answers, ImportQuestion
 from engine.importing.reading import OPEN, Reading
 from engine.irt.bank import DICHOTOMOUS, MODELS, Item
@@ -114,7 +114,7 @@ def _check_agreement(reading: Reading, what: str, given: float | str | None, sta
         values = " and ".join(sorted(f"{value:g}" if isinstance(value, float) else str(value) for value in stated))
         shown = f"{given:g}" if isinstance(given, float) else given
         raise InputError(
-            f"{what[0].upper()}{what[1:]} = {shown} was given, but this file ({reading.format}) settles it as "
+            f"{capitalised(what)} = {shown} was given, but this file ({reading.format}) settles it as "
             f"{values}. Leave the {what} out, or say otherwise in a column of the table."
         )
 

@@ -7,6 +7,8 @@ coded 1 and 2 can run either way, and states number their races differently, so 
 import re
 from collections.abc import Collection
 
+from engine.errors import capitalised
+
 _YES = ("y", "yes", "true", "1")
 _NO = ("n", "no", "false", "0")
 _UNKNOWN = ("", "u", "unknown")
@@ -69,7 +71,7 @@ def proposed_labels(heading: str, values: Collection[str]) -> dict[str, str]:
         if "f" in codes:  # beside H, an M is "mujer"
             labels["m"] = "Male"
     elif _RACE.fullmatch(name):
-        labels = {code: _as_label(value) for code, value in codes.items() if _RACE_WORDS.search(code)}
+        labels = {code: capitalised(value) for code, value in codes.items() if _RACE_WORDS.search(code)}
         federal = {code + ending: label for code, label in _FEDERAL_RACES.items() for ending in ("", "7")}
         if codes.keys() <= {*federal, *_UNKNOWN}:
             labels = federal
@@ -85,7 +87,3 @@ def is_usual_group(heading: str) -> bool:
     name = re.sub(r"[\W_]", "", heading.casefold())
     flags = (f"(is|has)?({headings}){_FLAG_ENDING}" for headings in _FLAGS)
     return any(re.fullmatch(pattern, name) for pattern in (_SEX.pattern, _RACE.pattern, *flags))
-
-
-def _as_label(value: str) -> str:
-    return value[:1].upper() + value[1:]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from engine.errors import capitalised
 from engine.irt.population import StudentPopulation
 from engine.model.group_codes import proposed_labels
 from engine.model.groups import GroupColumn, GroupValue, column_key, value_key
@@ -113,7 +114,7 @@ def usual_labels(column: GroupColumn) -> dict[str, str]:
 def column_title(heading: str) -> str:
     """Put a file's heading into words, so that english_learner is "English learner"."""
     words = " ".join(heading.replace("_", " ").split()) or heading
-    return words[:1].upper() + words[1:]
+    return capitalised(words)
 
 
 def _plain(heading: str, value: str) -> str:

@@ -11,7 +11,7 @@ from engine.analyses.assembly.settings import AssemblyDetails
 from engine.analyses.design.population import abilities_text
 from engine.analyses.kind import Result
 from engine.blocks.content import LINE_STYLES, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
-from engine.blocks.phrases import form_text, joined
+from engine.blocks.phrases import form_text, joined, sentences
 from engine.errors import cause_of, counted
 from engine.model.test import Test
 
@@ -106,7 +106,7 @@ class AssemblyView:
             self._accuracy_note(),
             self._search_note(),
         ]
-        return Table("Assembled forms", columns, rows, " ".join(filter(None, notes)))
+        return Table("Assembled forms", columns, rows, sentences(*notes))
 
     def method(self) -> str:
         """Describe how the forms were made and measured."""
@@ -116,13 +116,13 @@ class AssemblyView:
             if self._aimed
             else "to make the least accurate form as accurate as possible"
         )
-        sentences = [
+        parts = [
             "Forms that meet every rule were found by integer programming, and were then improved by a search over "
             f"swaps of items and pairs of swaps, {aim}. The search does not prove that no better forms exist.",
             "Each form was recounted against the blueprint.",
         ]
         if self._details.ending == "chosen":
-            sentences[0] = "The items of the assembled forms were finally chosen by hand."
+            parts[0] = "The items of the assembled forms were finally chosen by hand."
         if self._details.population:
             errors = (
                 "from the exact distribution of the raw score (Lee, 2010). A form's raw cut is the lowest score at or "
@@ -130,8 +130,8 @@ class AssemblyView:
                 if self._details.scoring == "summed"
                 else f"from the sampling distribution of the {self._details.scoring} of each response pattern"
             )
-            sentences.append(f"The accuracy of an assembled form is computed {errors}.")
-        return " ".join(sentences)
+            parts.append(f"The accuracy of an assembled form is computed {errors}.")
+        return sentences(*parts)
 
     @property
     def _aimed(self) -> bool:

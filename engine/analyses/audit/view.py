@@ -8,12 +8,11 @@ from engine.analyses.audit.findings import CHECKS
 from engine.analyses.audit.settings import LEAST_SIMULEES, Audit, AuditDetails
 from engine.analyses.checks.agreement import SE_TOLERANCE
 from engine.analyses.checks.view import CheckView, Verdict, count_text
-from engine.blocks.content import Block, Column, Paragraph, Table, Value
+from engine.blocks.content import SHARE, Block, Column, Paragraph, Table, Value
 from engine.blocks.phrases import joined, sentences
 from engine.csvtext import csv_text
 from engine.errors import counted
 
-_SHARE = Column("", "proportion")
 _NOT_SIMULATED = (
     f"These are taken as real students. A simulation needs {LEAST_SIMULEES} or more tests, with true abilities that "
     "are neither nearer to the scores nor further from them than measurement error would put them."
@@ -130,7 +129,7 @@ class AuditView(CheckView[Audit, AuditDetails]):
         ceiling = self.details.ceiling
         note = sentences(
             "A test is one student's, and can be in several rows. Highlighted counts need review.",
-            f"The exposure ceiling is {_SHARE.text(ceiling, self.style)}."
+            f"The exposure ceiling is {SHARE.text(ceiling, self.style)}."
             if ceiling
             else "No exposure ceiling was given, so none is checked.",
             "" if "off_blueprint" in shown else "No blueprint was given.",

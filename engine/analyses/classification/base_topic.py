@@ -9,13 +9,12 @@ from engine.analyses.classification.settings import DefaultMethod, Rudner
 from engine.analyses.classification.view import text
 from engine.analyses.classification.view.digest import across_tests, plain_methods
 from engine.analyses.classification.view.groups import SCORES_TITLE
-from engine.analyses.classification.view.indices import SHARE
 from engine.analyses.classification.view.privacy import ranges_paragraphs, suppression_paragraphs
 from engine.analyses.classification.view.result import ClassificationView, by_form
 from engine.analyses.reliability.topics import forms_with_reliability
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.topic import Material, Topic, about, section_key
-from engine.blocks.content import Block, Section, Table
+from engine.blocks.content import SHARE, Block, Section, Table
 from engine.blocks.phrases import joined
 from engine.blocks.stacking import stacked
 from engine.errors import cause_of

@@ -8,10 +8,10 @@ import pandas as pd
 
 from engine.analyses.decision.settings import Decision, DecisionDetails, Requirement
 from engine.analyses.kind import Result
-from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table, Value
+from engine.blocks.content import SHARE, Block, Column, NumberStyle, Paragraph, Table, Value
 from engine.blocks.phrases import joined
 from engine.classification.ranges import Range, figures_in
-from engine.errors import counted
+from engine.errors import capitalised, counted
 from engine.model.sources import Sources
 
 _COLUMNS = {
@@ -47,7 +47,7 @@ class DecisionView:
             f"without the required skills, and {self._in_hundred(last['false_negative'])} in 100 would fail despite "
             "having them."
         )
-        texts = [self.rule(), f"{opening}{outcome}" if opening else outcome[0].upper() + outcome[1:], errors]
+        texts = [self.rule(), f"{opening}{outcome}" if opening else capitalised(outcome), errors]
         if self._decision.attempts > 1:
             texts.append(
                 f"With no retakes, {self._in_hundred(first['false_positive'])} would wrongly pass and "
@@ -95,7 +95,7 @@ class DecisionView:
             ]
             for row, each in zip(rows, self.by_attempt, strict=True):
                 row += [count * each["false_positive"], count * each["false_negative"]]
-        truly = Column("", "proportion").text(self.by_attempt[0]["true_pass_rate"], self._style)
+        truly = SHARE.text(self.by_attempt[0]["true_pass_rate"], self._style)
         return Table("Decisions by attempt", columns, rows, f"{_NOTE} With such scores, {truly} would pass.")
 
     def methods(self) -> list[str]:

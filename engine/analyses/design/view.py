@@ -9,9 +9,8 @@ from engine.analyses.design.population import abilities_text
 from engine.analyses.design.settings import DesignDescription, S
 from engine.analyses.kind import Result
 from engine.analyses.simulation.view.design import SELECTION_NAMES, exposure_text
-from engine.analyses.simulation.view.rows import level_names
 from engine.analyses.simulation.view.structure import structure_text
-from engine.blocks.content import Block, Column, NumberStyle, Table
+from engine.blocks.content import SHARE, Block, NumberStyle, Table
 from engine.blocks.phrases import SCALE_NAMES, settings_table
 from engine.errors import counted
 from engine.model.test import Test
@@ -30,7 +29,7 @@ class DesignStudyView(ABC, Generic[S, D]):
         self.settings: S = result.details.settings
         self.design = self.details.design.settings
         self.axis = SCALE_NAMES["scale" if self.details.scaled else "theta"]
-        self.levels = level_names(test, len(self.details.marks))
+        self.levels = test.cuts.level_names_for(len(self.details.marks))
         self.marks = list(zip(self.details.marks, self.levels[1:], strict=True))
 
     @abstractmethod
@@ -52,7 +51,7 @@ class DesignStudyView(ABC, Generic[S, D]):
 
     def share(self, value: float) -> str:
         """Format a proportion in the view's number style."""
-        return Column("", "proportion").text(value, self.style)
+        return SHARE.text(value, self.style)
 
     def settings_table(self, title: str, rows: Sequence[tuple[str, str]]) -> Table:
         """Make the table of settings: `rows`, and then the population and any simulees and seed."""

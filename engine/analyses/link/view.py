@@ -139,8 +139,7 @@ class LinkView(CheckView[Link, LinkDetails]):
         return {key: name for key, name in self._names.items() if key in (EVERY_ANCHOR, CLAIMED)}
 
     def _level_names(self, count: int) -> list[str]:
-        names = self.sources.test(self.details.settings.old.test).cuts.level_names
-        return list(names) if len(names) == count else [f"Level {k + 1}" for k in range(count)]
+        return list(self.sources.test(self.details.settings.old.test).cuts.level_names_for(count - 1))
 
     def _context(self) -> str:
         link, anchors = self.details.settings, self.tables["anchors"]

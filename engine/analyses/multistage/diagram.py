@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.analyses.kind import Result
 from engine.analyses.multistage.settings import Module, MultistagePanel, PanelDetails, RouteBy
-from engine.blocks.content import Column, NumberStyle
+from engine.blocks.content import SHARE, NumberStyle
 from engine.blocks.diagram import Arrow, Box, Diagram
 from engine.blocks.phrases import joined
 from engine.errors import counted
@@ -17,7 +17,7 @@ def panel_diagram(result: Result[PanelDetails], style: NumberStyle) -> Diagram:
     """Draw an evaluated panel, with each route's scores and the share of students who take each module."""
     panel, modules, routes = result.details.panel, result.tables["modules"], result.tables["routing"]
     lines = {
-        name: (counted(items, "item"), Column("", "proportion").text(share, style))
+        name: (counted(items, "item"), SHARE.text(share, style))
         for name, items, share in zip(*(modules[key].tolist() for key in ("module", "items", "share")), strict=True)
     }
     labels = [label for module in panel.modules for label in route_labels(module, panel.route_by, style)]

@@ -5,13 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS, SHARE
+from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS
 from engine.analyses.design.population import abilities_text, theta_text
 from engine.analyses.kind import Result
 from engine.analyses.multistage.diagram import panel_diagram, route_labels
 from engine.analyses.multistage.settings import PROPOSALS, ROUTE_BY, SCORINGS, PanelDetails
-from engine.analyses.simulation.view.rows import level_names
-from engine.blocks.content import LINE_STYLES, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
+from engine.blocks.content import LINE_STYLES, SHARE, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, cut_names, form_text, joined, sentences, settings_table
 from engine.errors import counted
 from engine.model.parts import main_form
@@ -34,7 +33,7 @@ class PanelView:
         self.test, self.name, self.result, self.style = test, name, result, style
         self.tables, self.details, self.panel = result.tables, result.details, result.details.panel
         self.scaled = "scale" in self.tables["conditional"]
-        self.levels = level_names(test, len(self.details.marks))
+        self.levels = test.cuts.level_names_for(len(self.details.marks))
 
     def finding(self) -> str:
         """State the main result in plain sentences."""

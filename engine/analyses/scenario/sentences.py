@@ -5,7 +5,7 @@ import math
 from engine.analyses.scenario.published import EVERY_TEST
 from engine.analyses.scenario.run import AFTER, BEFORE, WHENS
 from engine.analyses.scenario.view import ScenarioView
-from engine.blocks.phrases import joined
+from engine.blocks.phrases import joined, sentences
 from engine.classification.ranges import Range
 from engine.errors import counted
 
@@ -17,10 +17,10 @@ def finding(view: ScenarioView) -> str:
     if not any(each.direction for each in view.tests):
         today = _percent(view.value("at_or_above_before"))
         still = f"{_subject(view)} moves no cut score."
-        return _sentences(
+        return sentences(
             still, _stops(view), today and f"{_opening(view)}{today} of students reach {view.level} or better."
         )
-    return _sentences(_the_move(view), _stops(view), _reaching(view), _changing(view), _spread(view), _accuracy(view))
+    return sentences(_the_move(view), _stops(view), _reaching(view), _changing(view), _spread(view), _accuracy(view))
 
 
 def _subject(view: ScenarioView) -> str:
@@ -144,7 +144,3 @@ def _percent(share: float) -> str:
     if least == 0:
         return f"at most {most} percent"
     return f"at least {least} percent" if most == 100 else f"{least} to {most} percent"
-
-
-def _sentences(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))

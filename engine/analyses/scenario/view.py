@@ -8,6 +8,7 @@ from engine.analyses.scenario.published import EVERY_TEST, pooled, values_of
 from engine.analyses.scenario.run import AFTER, BEFORE, WHENS
 from engine.analyses.scenario.settings import Scenario, ScenarioResult
 from engine.blocks.content import Column, Figure, NumberStyle, Table, Value
+from engine.blocks.phrases import sentences
 from engine.classification.groups import ALL
 from engine.classification.ranges import Range
 from engine.errors import cause_of
@@ -93,7 +94,7 @@ class ScenarioView:
             notes.append("A cut that has stopped met the next cut, or the end of the scale, and went no further.")
         if len(self.with_students) < len(self.tests):
             notes.append("A test without a student file has the percents that are expected of its population.")
-        return Table("Students who change level, by test", columns, rows, " ".join(filter(None, notes)))
+        return Table("Students who change level, by test", columns, rows, sentences(*notes))
 
     def by_group(self) -> list[Table]:
         """Give the students who change level in each group, over all tests. There is no table without groups."""

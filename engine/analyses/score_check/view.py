@@ -156,9 +156,7 @@ class ScoreCheckView(CheckView[ScoreCheck, ScoreCheckDetails]):
 
     @cached_property
     def _levels(self) -> tuple[str, ...]:
-        """Name the levels, by their numbers if the test's cuts have changed since the run."""
-        cuts, count = self.test.cuts, len(self.tables["cuts"])
-        return cuts.level_names if len(cuts.values) == count else tuple(f"Level {k + 1}" for k in range(count + 1))
+        return self.test.cuts.level_names_for(len(self.tables["cuts"]))
 
     def _cuts_table(self) -> Table:
         columns = [Column("Cut", "text"), Column("Score", "exact")]

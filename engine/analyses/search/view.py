@@ -7,8 +7,8 @@ import numpy as np
 from engine.analyses.design.view import DesignStudyView, design_text
 from engine.analyses.search.settings import Search, SearchDetails
 from engine.blocks.content import Block, Column, Figure, Panel, Series, Table, Value
-from engine.blocks.phrases import form_text, joined
-from engine.errors import counted
+from engine.blocks.phrases import form_text, joined, sentences
+from engine.errors import capitalised, counted
 
 _TABLE_ROWS = 12
 
@@ -29,8 +29,7 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
         return self.settings.simulation is not None
 
     def finding(self) -> str:
-        sentences = [self._verdict(), self._uncertainty(), self._limits()]
-        return " ".join(filter(None, sentences))
+        return sentences(self._verdict(), self._uncertainty(), self._limits())
 
     def blocks(self) -> list[Block]:
         search, lengths = self.settings, list(self.details.lengths)
@@ -43,7 +42,7 @@ class SearchView(DesignStudyView[Search, SearchDetails]):
         if search.vary != "se":
             lengths = [each for each in lengths if each <= self.tables["curve"]["length_mean"].max()]
         varied = "SE threshold, with tests of" if search.vary == "se" else "Length:"
-        rows = [("Goal", _capital(self._goal())), *design, ("Varied", f"{varied} {_runs(lengths)} items")]
+        rows = [("Goal", capitalised(self._goal())), *design, ("Varied", f"{varied} {_runs(lengths)} items")]
         settings = self.settings_table("Search settings", rows)
         figures = [self._figure()] if len(self.tables["curve"]) > 1 else []
         return [*figures, self._table(), settings]
@@ -184,7 +183,3 @@ def _runs(numbers: list[int]) -> str:
     """Write ascending numbers as ranges, such as '4 to 9, 12 and 15 to 20'."""
     runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
     return joined([f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs])
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

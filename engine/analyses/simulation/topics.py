@@ -23,7 +23,7 @@ from engine.analyses.simulation.view.result import SimulationView
 from engine.analyses.simulation.view.rows import condition_title
 from engine.analyses.simulation.view.side_by_side import Condition
 from engine.analyses.topic import Material, Topic, about, section_key
-from engine.blocks.content import Block, Column, Paragraph, Section
+from engine.blocks.content import SHARE, Block, Paragraph, Section
 from engine.blocks.phrases import joined, sentences, span_text
 from engine.cat.settings import ExposureCeiling
 from engine.errors import counted
@@ -116,12 +116,11 @@ class SimulationTopic(Topic):
             f"{opening} number of items was {lengths}.",
             across.precision_finding(main, self.style) if main else "",
         ]
-        share = Column("", "proportion")
         if rates := [(each.figures["accuracy"], each.test) for each in best if "accuracy" in each.figures]:
-            placed = span_text([(share.text(rate, self.style), rate, name) for rate, name in rates])
+            placed = span_text([(SHARE.text(rate, self.style), rate, name) for rate, name in rates])
             found.append(f"The share of students placed in their true level was {placed}.")
         if met := [(usage.share_on_blueprint(s.view), s.label) for s in self._all if "blueprint" in s.view.tables]:
-            matched = span_text([(share.text(rate, self.style), rate, name) for rate, name in met])
+            matched = span_text([(SHARE.text(rate, self.style), rate, name) for rate, name in met])
             every = all(rate == 1 for rate, _ in met)
             found.append(
                 "Every test met its blueprint." if every else f"The share of tests on blueprint was {matched}."
@@ -234,7 +233,7 @@ class SimulationTopic(Topic):
                 study.best.figures.get("agreement"),
             )
             if agreement is not None:
-                share = Column("", "proportion").text(agreement, self.style)
+                share = SHARE.text(agreement, self.style)
                 found.append(f"{name} agreed with the full test on the level of {share} of students.")
             if simulated := precision.simulated_note(study.view, self.style):
                 found.append(simulated if agreement is not None else f"{name}: {simulated}")

@@ -16,8 +16,8 @@ from engine.analyses.table_check.settings import (
     TableCheckDetails,
     TableRules,
 )
-from engine.blocks.content import Block, Column, Figure, Panel, Paragraph, Series, Table, Value
-from engine.blocks.phrases import cut_names, joined
+from engine.blocks.content import SHARE, Block, Column, Figure, Panel, Paragraph, Series, Table, Value
+from engine.blocks.phrases import cut_names, joined, sentences
 from engine.errors import counted
 
 _MOST_LISTED = 12  # rows that differ; more are left to the whole table
@@ -57,7 +57,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
         if not self._differing.empty:
-            blocks.append(Paragraph(" ".join(filter(None, [self._touched_text(), self._pattern_text()]))))
+            blocks.append(Paragraph(sentences(self._touched_text(), self._pattern_text())))
         if 0 < len(self._differing) + len(self._wrong_csems) <= _MOST_LISTED:
             rows = pd.concat([self._differing, self._wrong_csems]).sort_index()
             blocks.append(self._rows_table("Rows that differ", rows, students=self.details.students != "unknown"))
@@ -106,7 +106,7 @@ class TableCheckView(CheckView[TableCheck, TableCheckDetails]):
     def _students(self, value: float) -> str:
         """Print a cell of students, as a count or as a share of the population."""
         if self.details.students == "share":
-            return Column("", "proportion").text(value, self.style)
+            return SHARE.text(value, self.style)
         return count_text(value, self.test.smallest_group, rounded=self.details.rounded)
 
     def _touched_text(self) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from engine.errors import capitalised
 from engine.report.writers import page
 from engine.report.writers.outline import NUMBERED_LEVELS
 from engine.report.writers.page import RULE, TABLE_END, TITLE_GAP, Paper, Type
@@ -95,7 +96,7 @@ def styles(paper: Paper, bullets: int, *, chapter: bool, agency: bool) -> str:
 
 def style_id(name: str) -> str:
     """Give the id by which a paragraph refers to the style with this name, such as BodyText for "Body Text"."""
-    return "".join(word[0].upper() + word[1:] for word in name.replace("toc", "TOC").split())
+    return "".join(capitalised(word) for word in name.replace("toc", "TOC").split())
 
 
 def _paragraph(name: str, type_: Type, first: str, last: str) -> str:

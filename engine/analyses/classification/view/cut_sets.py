@@ -16,11 +16,10 @@ from engine.analyses.classification.view.indices import (
     ERRORS,
     ERRORS_OF_ALL,
     GROUP,
-    SHARE,
     Indices,
 )
 from engine.arrays import Floats
-from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
+from engine.blocks.content import SHARE, Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, span_text
 from engine.classification.ranges import Range, RangeRules
 from engine.classification.settings import Cuts

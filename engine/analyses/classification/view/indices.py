@@ -11,7 +11,6 @@ from engine.model.group_names import GroupNames
 from engine.model.test import Test
 
 ALL = "all"
-SHARE = Column("", "proportion")
 ERRORS = "A false positive is placed above the true level, and a false negative below."
 ERRORS_OF_ALL = f"{ERRORS} Both are shares of all students."
 CUT, CUT_SCORE, GROUP = Column("Cut", "text"), Column("Cut score", "exact"), Column("Group", "text")

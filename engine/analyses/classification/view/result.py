@@ -21,7 +21,6 @@ from engine.analyses.classification.view.indices import (
     CUT_SCORE,
     ERRORS_OF_ALL,
     NARROW_AGREEMENT,
-    SHARE,
     Indices,
     is_absent,
 )
@@ -35,7 +34,7 @@ from engine.analyses.classification.view.text import (
     supposition,
 )
 from engine.analyses.simulation.kind import SIMULATIONS
-from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
+from engine.blocks.content import SHARE, Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, form_title, settings_table
 from engine.classification.ranges import Range
 from engine.irt.scales import LinearScale

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from engine.analyses.simulation.view.rows import SimulationTables
-from engine.blocks.content import Column, NumberStyle, Table, Value
+from engine.blocks.content import SHARE, Column, NumberStyle, Table, Value
 from engine.blocks.phrases import joined, sentences
 
-_SHARE = Column("", "proportion")
 _MOST_NAMED = 8
 _AMOUNTS = {
     "mean": Column("Mean", decimals=2, group="In a test"),
@@ -81,7 +80,7 @@ def miss_findings(rows: SimulationTables, style: NumberStyle) -> list[str]:
     if (missed := totals["under"] + totals["over"]).any():
         worst = totals.iloc[int((missed / totals["tests"]).to_numpy().argmax())]
         misses = [
-            f"{_SHARE.text(worst[side] / worst['tests'], style)} of tests are {side} it, by "
+            f"{SHARE.text(worst[side] / worst['tests'], style)} of tests are {side} it, by "
             f"{style.marked(format(worst[f'{side}_by'] / worst[side], '.1f'))} on average"
             for side in ("under", "over")
             if worst[side]

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.simulation.view.rows import SimulationTables
-from engine.blocks.content import Block, Column, NumberStyle, Paragraph
+from engine.blocks.content import SHARE, Block, NumberStyle, Paragraph
 from engine.blocks.phrases import joined
 from engine.cat.settings import ExposureCeiling
 from engine.errors import counted
 
-_SHARE = Column("", "proportion")
 _MOST_REASONS = 3
 # Of a few hundred items that are held at the ceiling, the highest is seldom more standard errors above it than this.
 _CHANCE_ERRORS = 3.5
@@ -20,7 +19,7 @@ def ceiling_finding(rows: SimulationTables, style: NumberStyle) -> list[str]:
     if not isinstance(exposure := rows.settings.exposure, ExposureCeiling):
         return []
     ceiling, over = exposure.max_rate, over_ceiling(rows)
-    name = f"exposure ceiling of {_SHARE.text(ceiling, style)}"
+    name = f"exposure ceiling of {SHARE.text(ceiling, style)}"
     if over.empty:
         return [f"The {name} holds."]
     forced, others = over[over["forced"]], over[~over["forced"]]
@@ -37,7 +36,7 @@ def ceiling_finding(rows: SimulationTables, style: NumberStyle) -> list[str]:
         worst = others.iloc[0]
         by_chance = not beyond_chance(rows, worst["rate"])
         sentences.append(
-            f"The highest {'' if forced.empty else 'other '}rate, {_SHARE.text(worst['rate'], style)} for "
+            f"The highest {'' if forced.empty else 'other '}rate, {SHARE.text(worst['rate'], style)} for "
             f"{worst['unit']} {worst['id']}, is {'within' if by_chance else 'beyond'} Monte Carlo error of the ceiling."
         )
     return sentences

@@ -8,7 +8,7 @@ from engine.blocks.content import Table
 from engine.blocks.phrases import sentences
 from engine.cat.settings import ExposureCeiling, FixedStart, Randomesque, ScoreStart, Selection, StudySettings
 from engine.cat.structure import filter_text
-from engine.errors import counted
+from engine.errors import capitalised, counted
 from engine.irt.population import StudentPopulation
 
 SELECTION_NAMES: dict[Selection, str] = {
@@ -99,7 +99,7 @@ def settings_table(rows: SimulationTables) -> Table:
         ("MAP's standard error", "MAP" in (*settings.estimators, settings.interim) and map_se),
         *((phrases.stop_title(stop), phrases.stop_text(stop)) for stop in settings.stops if not settings.segments),
         *structure.setting_lines(settings),
-        ("True item parameters", misfit[:1].upper() + misfit[1:]),
+        ("True item parameters", capitalised(misfit)),
         *((f"Sub-pool: {pool.name}", f"Items where {filter_text(pool.where)}") for pool in settings.sub_pools),
         ("Raw score", "raw" in rows.scales and f"On {phrases.form_text(details.raw_form)}"),
         ("Seed", str(settings.seed)),

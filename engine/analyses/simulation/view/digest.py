@@ -9,13 +9,12 @@ from engine.analyses.simulation.view import levels
 from engine.analyses.simulation.view.conditional import axis_name
 from engine.analyses.simulation.view.result import SimulationView
 from engine.analyses.simulation.view.rows import error_note
-from engine.blocks.content import LINE_STYLES, Column, Figure, NumberStyle, Panel, Series, Table, Value
+from engine.blocks.content import LINE_STYLES, SHARE, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.blocks.phrases import sentences, stop_title
 from engine.cat.settings import Stop
 from engine.irt.estimation import Estimator
 from engine.irt.scales import Metric
 
-_SHARE = Column("", "proportion")
 _PARTS = {
     "length": Column("Mean items", decimals=1),
     "rmse_scale": Column("Scale score", decimals=1, group="Typical error"),
@@ -144,13 +143,13 @@ def _opening(view: SimulationView, best: DesignSummary, style: NumberStyle) -> s
     study, count = f"study “{best.study}”", f"{view.pooled_count:,}"
     if "accuracy" in best.figures:
         return (
-            f"The adaptive test's classification accuracy is {_SHARE.text(best.figures['accuracy'], style)}: in the "
+            f"The adaptive test's classification accuracy is {SHARE.text(best.figures['accuracy'], style)}: in the "
             f"{study}, it placed that share of {count} simulated students in their true level."
         )
     if "agreement" in best.figures:
         return (
             f"The {study} replayed the recorded answers of {count} students as an adaptive test, which agreed with the "
-            f"full test on the level of {_SHARE.text(best.figures['agreement'], style)} of them."
+            f"full test on the level of {SHARE.text(best.figures['agreement'], style)} of them."
         )
     who = f"the recorded answers of {count} students" if view.post_hoc else f"{count} simulated students"
     spread = ", spread evenly along the scale rather than as in a real population" if view.pooled_over_grid else ""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.analyses.simulation.view.rows import SimulationTables
-from engine.analyses.simulation.view.side_by_side import SHARE, Condition, Figures, having, several_rows_each
-from engine.blocks.content import Block, Column, Figure, NumberStyle, Panel, Series
+from engine.analyses.simulation.view.side_by_side import Condition, Figures, having, several_rows_each
+from engine.blocks.content import SHARE, Block, Column, Figure, NumberStyle, Panel, Series
 from engine.blocks.phrases import SCALE_NAMES, joined
 from engine.cat.outcomes.pool import OUTER_SHARE
 from engine.errors import counted

@@ -6,13 +6,12 @@ import pandas as pd
 
 from engine.analyses.simulation.view.conditional import ON_SCALE
 from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note
-from engine.blocks.content import Column, NumberStyle, Table, Value
+from engine.blocks.content import SHARE, Column, NumberStyle, Table, Value
 from engine.blocks.phrases import cut_names, joined, sentences
 from engine.cat.outcomes.precision import NEAR_CUT_SDS
 from engine.cat.settings import Stop
 from engine.irt.estimation import Estimator
 
-_SHARE = Column("", "proportion")
 _COVERAGE = "Coverage is the share of 95% intervals that hold the true θ."
 
 
@@ -37,7 +36,7 @@ def simulated_note(rows: SimulationTables, style: NumberStyle) -> str:
     shares = [rows.overall(*condition)["simulated"] for condition in rows.conditions]
     if not max(shares):
         return "No response had to be simulated."
-    share = " to ".join(dict.fromkeys(_SHARE.text(extreme(shares), style) for extreme in (min, max)))
+    share = " to ".join(dict.fromkeys(SHARE.text(extreme(shares), style) for extreme in (min, max)))
     return f"Of the adaptive tests' responses, {share} were not in the records and were simulated."
 
 

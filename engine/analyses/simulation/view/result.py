@@ -22,14 +22,13 @@ from engine.analyses.simulation.view import (
 )
 from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.side_by_side import Condition, conditions_of
-from engine.blocks.content import Block, Column, NumberStyle, Paragraph, Table
+from engine.blocks.content import SHARE, Block, Column, NumberStyle, Paragraph, Table
 from engine.blocks.phrases import sentences, stop_title
 from engine.cat.settings import LengthStop, Stop
 
 # With more conditions than this, a report prints only the tables that compare them, not each one's own.
 _MOST_DETAILED = 4
 _HIGHEST_RATES = 10
-_SHARE = Column("", "proportion")
 
 
 class ResultTopic(NamedTuple):
@@ -132,14 +131,14 @@ class SimulationView(SimulationTables):
             found.append(
                 "Every test meets the blueprint."
                 if share == 1
-                else f"{_SHARE.text(share, style)} of tests meet the blueprint."
+                else f"{SHARE.text(share, style)} of tests meet the blueprint."
             )
             found += blueprint.miss_findings(self, style)
         if self.settings.exposure:
             highest = max(self.of("usage", *condition)["max_rate"].iloc[0] for condition in self.conditions)
             tests = "the grid's tests" if self.pooled_over_grid else "tests"
             forced = ", as the blueprint requires" if "forced" in self.tables and highest == 1 else ""
-            found.append(f"The most used item is in {_SHARE.text(highest, style)} of {tests}{forced}.")
+            found.append(f"The most used item is in {SHARE.text(highest, style)} of {tests}{forced}.")
         return [*found, *ceiling.ceiling_finding(self, style), *structure.findings(self, style)]
 
     def _stop_finding(self, stop: Stop, style: NumberStyle) -> str:
@@ -156,7 +155,7 @@ class SimulationView(SimulationTables):
         sentence = f"{stop_title(stop)}: {best} has {claim} with {items}"
         if "levels" not in self.tables:
             return f"{sentence}."
-        share = _SHARE.text(levels.overall_share(self, best, stop), style)
+        share = SHARE.text(levels.overall_share(self, best, stop), style)
         if self.post_hoc:
             return f"{sentence}, and agrees with the full test on the level of {share} of students."
         return f"{sentence}, and a classification accuracy of {share}, the share placed in their true level."

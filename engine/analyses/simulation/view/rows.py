@@ -38,7 +38,7 @@ class SimulationTables:
         self.pooled_over_grid = self.on_grid and result.details.population_simulees is None
         self.post_hoc = bool(result.details.recorded)
         self.terms = POST_HOC if self.post_hoc else KNOWN_TRUTH
-        self.levels = level_names(test, len(result.details.cuts))
+        self.levels = test.cuts.level_names_for(len(result.details.cuts))
         self._groups: dict[str, dict[Any, pd.DataFrame]] = {}
 
     @property
@@ -116,11 +116,6 @@ class SimulationTables:
         if len(body) == 1 and any(errors):  # there is room for the errors themselves
             return columns, [*body, ["Monte Carlo error", "", *(e if e > 1e-9 else None for e in errors)]], ""
         return columns, body, error_note(parts, pd.DataFrame(rows))
-
-
-def level_names(test: Test, cuts: int) -> tuple[str, ...]:
-    """Give the test's level names, or numbered ones if an outdated result had another number of cuts."""
-    return test.cuts.level_names if len(test.cuts.values) == cuts else tuple(f"Level {k + 1}" for k in range(cuts + 1))
 
 
 def condition_title(estimator: Estimator, stop: Stop) -> str:

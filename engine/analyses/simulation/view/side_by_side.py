@@ -10,10 +10,10 @@ from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import cut_names
 from engine.cat.settings import Stop
 from engine.cat.simulees import DECILES
+from engine.classification.settings import numbered_levels
 from engine.irt.estimation import Estimator
 
 Figures = Mapping[str, Any]  # by name. A figure's Monte Carlo error is under its name with "_mcse" after it.
-SHARE = Column("", "proportion")
 OWN = "Condition"  # the heading over the conditions of one study
 
 
@@ -73,7 +73,7 @@ def unit_of(conditions: Sequence[Condition]) -> Unit:
 def level_headings(conditions: Sequence[Condition]) -> list[str]:
     """Name the levels, or number them if the conditions' tests name theirs differently."""
     names = {each.rows.levels for each in conditions}
-    return list(names.pop()) if len(names) == 1 else [f"Level {k + 1}" for k in range(max(map(len, names)))]
+    return list(names.pop() if len(names) == 1 else numbered_levels(max(map(len, names))))
 
 
 def cut_headings(conditions: Sequence[Condition]) -> list[str]:

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from engine.analyses.simulation.view.rows import SimulationTables, condition_title, error_note
-from engine.blocks.content import Column, NumberStyle, Table, Value
+from engine.blocks.content import SHARE, Column, NumberStyle, Table, Value
 from engine.blocks.phrases import joined, sentences
 from engine.cat.settings import AdaptiveDesign, Stop
 from engine.cat.structure import SegmentSettings, filter_text
-from engine.errors import counted
+from engine.errors import capitalised, counted
 from engine.irt.estimation import Estimator
 
-_SHARE = Column("", "proportion")
 _SIDES = {"above": "Above grade", "below": "Below grade"}
 _FORMULAS = {
     "predictive": "The chance of crossing the cut was found from how far the items to come could move the estimate.",
@@ -40,7 +39,7 @@ def structure_text(design: AdaptiveDesign) -> str:
         design.off_grade and "off-grade items held back",
     )
     text = joined([part for part in parts if part])
-    return text[:1].upper() + text[1:]
+    return capitalised(text)
 
 
 def setting_lines(design: AdaptiveDesign) -> list[tuple[str, str]]:
@@ -98,7 +97,7 @@ def findings(rows: SimulationTables, style: NumberStyle) -> list[str]:
     """
 
     def share(values: "pd.Series[float]") -> str:
-        return _range([_SHARE.text(value, style) for value in (values.min(), values.max())])
+        return _range([SHARE.text(value, style) for value in (values.min(), values.max())])
 
     def of(table: str) -> pd.DataFrame:
         return pd.concat([rows.of(table, *condition) for condition in rows.conditions])
@@ -109,7 +108,7 @@ def findings(rows: SimulationTables, style: NumberStyle) -> list[str]:
         sample = _range([f"{n:,}" for n in (items["n"].min(), items["n"].max())])
         found.append(f"Each field-test item was given to {sample} of the {rows.pooled_count:,} simulees.")
         if items["outside"].any():
-            outside = _SHARE.text(items["outside"].sum() / items["n"].sum(), style)
+            outside = SHARE.text(items["outside"].sum() / items["n"].sum(), style)
             found.append(f"To keep a passage together, {outside} of them were given outside their window.")
     if "off_grade" in rows.tables:
         everyone = of("off_grade").query("level == 0 and pool > 0")

@@ -8,7 +8,6 @@ from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.sem import DECILE_NOTE
 from engine.analyses.simulation.view.side_by_side import (
     OWN,
-    SHARE,
     Condition,
     Figures,
     by_stat,
@@ -20,7 +19,7 @@ from engine.analyses.simulation.view.side_by_side import (
     share_columns,
     unit_of,
 )
-from engine.blocks.content import Block, Column, NumberStyle, Paragraph
+from engine.blocks.content import SHARE, Block, Column, NumberStyle, Paragraph
 from engine.blocks.phrases import joined, sentences
 from engine.errors import counted
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from engine.analyses.simulation.view.rows import SimulationTables
 from engine.analyses.simulation.view.sem import DECILE_NOTE
 from engine.analyses.simulation.view.side_by_side import (
-    SHARE,
     Condition,
     Figures,
     by_stat,
@@ -17,7 +16,7 @@ from engine.analyses.simulation.view.side_by_side import (
     share_columns,
     unit_of,
 )
-from engine.blocks.content import Block, Column, NumberStyle
+from engine.blocks.content import SHARE, Block, Column, NumberStyle
 from engine.blocks.phrases import joined, sentences
 from engine.stats.jackknife import FOLDS, T_95
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.analyses.table_check.settings import TableCheck
 from engine.classification.settings import Cuts
-from engine.errors import InputError, counted, listed
+from engine.errors import InputError, capitalised, counted, listed
 from engine.importing.conversion import raw_cuts_in
 from engine.importing.cuts import NoCuts, scales_in
 from engine.importing.delivery.choices import Asker, Choices, Holds
@@ -109,7 +109,7 @@ class Filling:
             yield
         except InputError as error:
             cause = re.sub(rf'^{re.escape(part.sheet.file.name)}(, "[^"]*")?[:,] ', "", str(error))
-            self.problems[part] = cause[0].upper() + cause[1:]
+            self.problems[part] = capitalised(cause)
 
     def _take_items(self, parts: Sequence[Part], attribute_sheets: Sequence[Sheet]) -> None:
         reader, sources = self._readers.items, self.sources["items"]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QWidget
 
 from engine.analyses.classification.cut_track import Track
-from engine.analyses.classification.view.indices import SHARE
+from engine.blocks.content import SHARE
 from engine.classification.settings import Cuts
 from ui import theme
 from ui.widgets.fields import number_text, screen_numbers
