@@ -22,7 +22,7 @@ from engine.classification.rudner import NormalErrors, level_probabilities
 from engine.errors import InputError
 from engine.irt.metrics import THETA, ScoreMetric
 from engine.irt.population import NormalPopulation, StudentPopulation
-from engine.irt.scales import Metric, TableScale
+from engine.irt.scales import Metric, ReportingScale, TableScale
 from engine.model.parts import MAX_FORM_ITEMS, items_of, require_cuts_among, require_cuts_in, require_near
 from engine.model.population import population_of
 from engine.model.students import cuts_of, measurement_of, observed_cuts, require_errors_in_units
@@ -105,9 +105,7 @@ class _IrtMethod(Method):
             by_table = isinstance(self._test.scale, TableScale) and (students is None or students.metric == "scale")
             raw = students.metric == "raw" if students else self._test.cuts.metric == "raw"
             if self.summed or by_table or raw:
-                scoring = FormScoring(
-                    self.form, limits, None if students and raw else usable_scale(self._test, self._form_name)
-                )
+                scoring = FormScoring(self.form, limits, None if students and raw else self._scale)
             elif students and students.estimator != "true":
                 prior = students.prior if students.shrunk else None
                 scoring = FormScoring(self.form, limits, None, students.estimator, prior)
@@ -118,6 +116,10 @@ class _IrtMethod(Method):
         errors = self.errors if isinstance(self.errors, NormalErrors) else NormalErrors(THETA, self.form or ())
         low, high = errors.score_metric.score(np.array(limits)).tolist()
         return errors.score_metric.metric, *errors.score_moments(theta, (low, high))
+
+    @property
+    def _scale(self) -> ReportingScale | None:
+        return usable_scale(self._test, self._form_name)
 
     def _marginal_reliability(self, theta: Floats, weights: Any) -> Floats:
         """Compute the true variance over itself plus the mean squared SE, from the `weights` at each true `theta`."""
@@ -191,7 +193,7 @@ class OnNormal(_IrtMethod):
     def statistics(self) -> Iterator[Row]:
         # Nodes that do not follow the cuts, so that the form's scores are tabulated once.
         theta, weight = self.population.quadrature((), self.errors.corners)
-        limits = score_limits(self.population, usable_scale(self._test, self._form_name))
+        limits = score_limits(self.population, self._scale)
         yield from self.each_group("reliability", self._reliability(theta, weight[:, None], limits))
         yield from self.each_group("marginal_reliability", self._marginal_reliability(self._theta, self._weights))
 
@@ -302,9 +304,7 @@ class OnStudents(_IrtMethod):
     def _students_reliability(self) -> Floats:
         theta_scores, measurement = self.theta_scores, self.measurement
         if self.population.estimator == "true" and self.se != "file":
-            limits = score_limits(
-                NormalPopulation(mean=self.middle, sd=self.sd), usable_scale(self._test, self._form_name)
-            )
+            limits = score_limits(NormalPopulation(mean=self.middle, sd=self.sd), self._scale)
             return self._reliability(theta_scores.theta, self.cohort.weights, limits)
         if self._is_of_these_scores():
             return measurement.reliability if self.latent else measurement.marginal_reliability
