@@ -9,7 +9,7 @@ from tests.projects import FOLDER
 from ui.analyses.simulation.results import ONE_TEST, SimulationResults
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-shared", "format-2", "format-2-shared"])
+@pytest.mark.parametrize("name", [f"format-{number}{copy}" for number in (1, 2, 3) for copy in ("", "-shared")])
 def test_every_result_shows_under_every_topic_and_opening_changes_nothing(user, tmp_path, name):
     user.window.files.open(shutil.copyfile(FOLDER / f"{name}.cutline", tmp_path / "old.cutline"))
     tab, project = user.tab("Results"), user.document.project
@@ -19,7 +19,7 @@ def test_every_result_shows_under_every_topic_and_opening_changes_nothing(user, 
         assert any(isinstance(block, Table | Figure) for block in tab.output.blocks), user.text(tab)
 
     for analysis in project.analyses:
-        user.document.select(project.test(analysis.test), analysis)
+        user.document.select(project.test(analysis.test or project.tests[0].id), analysis)  # some span tests
         assert_shown()
         if isinstance(tab.view, SimulationResults):
             topics = tab.view.topics
