@@ -27,8 +27,9 @@ def check_wheel(expected: Path) -> str:
 
 
 def check_git_url(expected: Path) -> str:
-    """Do the same from a git URL. Git gives the last commit, so this finds a file that is needed but was never
-    committed.
+    """Do the same from a git URL.
+
+    Git gives the last commit, so this finds a file that is needed but was never committed.
     """
     commit = run("git", "rev-parse", "HEAD").strip()
     with tempfile.TemporaryDirectory() as folder:

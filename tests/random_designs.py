@@ -63,8 +63,10 @@ def random_design(seed):
 
 
 def _bank(rng, size, strands, in_passages, slopes):
-    """Deeper items are harder, and a passage's items share a difficulty and often a strand. `slopes` is the SD of log
-    a."""
+    """Deeper items are harder, and a passage's items share a difficulty and often a strand.
+
+    `slopes` is the SD of log a.
+    """
     centre, spread, guessing = rng.normal(0, 0.4), rng.uniform(0.7, 1.3), rng.random()
     items, by_strand = [], rng.random() < 0.5
     while len(items) < size:

@@ -61,9 +61,7 @@ def start(application: QApplication, file: Path | None) -> MainWindow:
 
 
 def _report_unexpected_errors() -> None:
-    """Send any error that nothing has caught to the log file and to a dialog, since a windowed program has no
-    console.
-    """
+    """Send any uncaught error to the log file and to a dialog, since a windowed program has no console."""
     log = start_logging()
     showing = False
 

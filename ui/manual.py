@@ -48,8 +48,9 @@ def links(page: Path) -> list[str]:
 
 
 def as_html(page: Path) -> str:
-    """Turn a page into HTML. Headings get the anchors that they have on GitHub, so that one link serves in both
-    places.
+    """Turn a page into HTML.
+
+    Headings get the anchors that they have on GitHub, so that one link serves in both places.
     """
     if page.suffix != ".md":
         return f"<pre class='notice'>{html.escape(source(page))}</pre>"

@@ -55,8 +55,9 @@ class ProjectFiles:
             self.open(path)
 
     def end(self, *, keep_copy: bool = False) -> None:
-        """Stop making recovery copies and release the project's lock. Call this on closing, once the workers have
-        stopped.
+        """Stop making recovery copies and release the project's lock.
+
+        Call this on closing, once the workers have stopped.
         """
         self.autosave.stop(keep_copy=keep_copy)
         self._hold(None)
@@ -279,8 +280,9 @@ class ProjectFiles:
         return True
 
     def _lock_for(self, path: Path) -> ProjectLock:
-        """Give the lock for `path`. For the open project's file, however it is spelled, that is the lock already
-        held.
+        """Give the lock for `path`.
+
+        For the open project's file, however it is spelled, that is the lock already held.
         """
         lock = ProjectLock(path)
         return self._lock if self._lock and self._lock.file == lock.file else lock

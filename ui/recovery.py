@@ -136,8 +136,9 @@ class Autosave(QObject):
         return self._written or not self._document.modified
 
     def stop(self, *, keep_copy: bool = False) -> None:
-        """Stop making copies, once a closing window's workers have stopped. A copy that is kept is offered at the next
-        start.
+        """Stop making copies, once a closing window's workers have stopped.
+
+        A copy that is kept is offered at the next start.
         """
         self._document.changed.disconnect(self._follow)
         self._job = None

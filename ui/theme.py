@@ -15,8 +15,9 @@ def is_dark() -> bool:
 
 
 def colour(name: str) -> QColor:
-    """Give a colour that suits the palette: text, muted, paper, rule, error, error_fill, notice_fill, emphasis or
-    link.
+    """Give a colour that suits the palette.
+
+    The roles are text, muted, paper, rule, error, error_fill, notice_fill, emphasis and link.
     """
     palette, dark = QApplication.palette(), is_dark()
     named = {

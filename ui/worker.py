@@ -31,8 +31,9 @@ _unfinished: WeakSet["IncrementalRunner"] = WeakSet()
 
 
 class Job(QThread):
-    """A thread that runs `work`. On the GUI thread it then calls `done` with the value, or `failed` with an
-    InputError's message.
+    """A thread that runs `work`.
+
+    On the GUI thread it then calls `done` with the value, or `failed` with an InputError's message.
 
     A job that raises Cancelled, or whose `owner` has been deleted, calls neither. `ended` is emitted first, in every
     case.
@@ -99,8 +100,9 @@ def stop_all() -> None:
 
 
 class Latest(QObject):
-    """Runs the jobs of an output that follows its inputs. One runs at a time, and only the newest of those waiting is
-    kept.
+    """Runs the jobs of an output that follows its inputs.
+
+    One runs at a time, and only the newest of those waiting is kept.
     """
 
     working = Signal(bool)  # True as each job starts, and False once none is left to report
@@ -116,8 +118,9 @@ class Latest(QObject):
         return self._job is not None
 
     def submit(self, work: Work, done: Done, failed: Failed) -> None:
-        """Run `work` next. A job that is running is cancelled, but still reports if it finishes, so a drag keeps
-        redrawing.
+        """Run `work` next.
+
+        A job that is running is cancelled, but still reports if it finishes, so a drag keeps redrawing.
         """
         self._waiting = Job(work, done, failed, self)
         if self._job:
@@ -141,9 +144,7 @@ class Latest(QObject):
 
 
 class IncrementalRunner(QObject):
-    """Runs long work that only the GUI thread may do, such as making plots, in slices between which the window
-    responds.
-    """
+    """Runs long work that only the GUI thread may do, such as making plots. The window responds between its slices."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -55,8 +55,9 @@ class OwnText(Settings):
 
 
 class ReportSettings(Settings):
-    """The analyst's choices for the report. Only departures from the preset are kept, so whatever is added to the
-    project later is in the report.
+    """The analyst's choices for the report.
+
+    Only departures from the preset are kept, so whatever is added to the project later is in the report.
 
     `sections` switches sections on or off by key. `left_out` holds the ids of tests and analyses. A blank `title`
     stands for the default one. `logo` is a PNG file in base 64. `decimals` counts the places of a proportion, so that 3

@@ -24,8 +24,9 @@ _MOST_FILTER_VALUES = 30
 
 
 class BankCommands(QMenu):
-    """The menu that opens from the Edit button and on a right click. Its shortcuts work while the table has the
-    focus.
+    """The menu that opens from the Edit button and on a right click.
+
+    Its shortcuts work while the table has the focus.
     """
 
     def __init__(self, editor: BankEditor, forms: FormList) -> None:

@@ -84,8 +84,9 @@ class BankEditor(BankGrid):
             self.go_to(0, 1)
 
     def arrange(self, form: str | None, query: str, order: tuple[SheetColumn, bool] | None) -> None:
-        """Show the rows of a form, or of the whole bank, that meet `query`. `order` is a column and whether to
-        descend.
+        """Show the rows of a form, or of the whole bank, that meet `query`.
+
+        `order` is a column and whether to descend.
         """
         self.finish_cell()
         self.form, self.query, self.order = form, query, order
@@ -107,8 +108,9 @@ class BankEditor(BankGrid):
         self.go_to(max(self.currentIndex().row(), 0), self.sheet.columns.index(WEIGHT))
 
     def commit(self, action: str, edit: Callable[[Test], Test | Project], rows: Sequence[int] | None = None) -> None:
-        """Make an edit on a worker, as one undo step. The table then shows `rows`, or else its present rows and any new
-        ones.
+        """Make an edit on a worker, as one undo step.
+
+        The table then shows `rows`, or else its present rows and any new ones.
         """
         document, test = self.document, self.document.test
 
@@ -194,8 +196,9 @@ class BankEditor(BankGrid):
         self.clear_cells()
 
     def paste(self) -> None:
-        """Paste cells at the selection. A table with headings, or any table in an empty bank, goes to the import
-        dialog.
+        """Paste cells at the selection.
+
+        A table with headings, or any table in an empty bank, goes to the import dialog.
         """
         text = QApplication.clipboard().text()
         block, selected = wait_for(self, "Pasting", lambda _: pasted_block(text)), self.blocks()
@@ -291,8 +294,9 @@ def _entries_for(parts: Iterable[tuple[range, dict[SheetColumn, Cell]]]) -> Entr
 
 
 def _entered(project: Project, shown: Sequence[int], form: str | None, entries: Entries, test: Test) -> Project:
-    """Apply entries to the rows `shown`. Entries past those rows make new items, which join the `form` that is
-    showing.
+    """Apply entries to the rows `shown`.
+
+    Entries past those rows make new items, which join the `form` that is showing.
     """
     size = len(test.bank.items)
     rows = [*shown, *range(size, size + max(entries, default=-1) + 1 - len(shown))]

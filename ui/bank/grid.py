@@ -71,8 +71,9 @@ class BankGrid(QTableView):
         self.selectionModel().currentChanged.connect(lambda *_: self.moved.emit())
 
     def fit_columns(self, *, anew: bool) -> None:
-        """Size the columns from a sample of rows. Unless `anew` is set, they only grow, as far as their numbers
-        need.
+        """Size the columns from a sample of rows.
+
+        Unless `anew` is set, they only grow, as far as their numbers need.
         """
         sheet, measure = self.sheet, self.fontMetrics().horizontalAdvance
         here = max(self.currentIndex().row(), 0)
@@ -210,8 +211,9 @@ class _Editors(QStyledItemDelegate):
         return box
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        """Make Enter and the up and down arrows leave the cell. In a list, they and the wheel would change the
-        model.
+        """Make Enter and the up and down arrows leave the cell.
+
+        In a list, they and the wheel would change the model.
         """
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             opens_list = event.modifiers() & Qt.KeyboardModifier.AltModifier

@@ -29,9 +29,7 @@ Page = tuple[list[Block], str]  # with a notice to put above it
 
 
 class DeferredWork(QTimer):
-    """A timer that delays work on a large bank until the user pauses, since a busy worker slows the table's
-    painting.
-    """
+    """A timer that delays work on a large bank until the user pauses. A busy worker would slow the table's painting."""
 
     def __init__(self, editor: BankEditor, start_work: Callable[[], None]) -> None:
         super().__init__(editor, singleShot=True, interval=_PAUSE_MS)

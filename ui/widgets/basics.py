@@ -125,8 +125,9 @@ def size_to_fit(window: QWidget, width: int, height: int) -> None:
 
 @contextmanager
 def explaining_refusal(parent: QWidget, headline: str = "") -> Iterator[None]:
-    """Show an InputError in a dialog, and ignore a cancellation. This suits commands that have no field for a
-    message.
+    """Show an InputError in a dialog, and ignore a cancellation.
+
+    This suits commands that have no field for a message.
     """
     try:
         yield

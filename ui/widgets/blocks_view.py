@@ -105,9 +105,7 @@ class BlocksView(QWidget):
         self._filling.run(self._fill(self.blocks, numbers or NumberStyle(), painted))
 
     def _fill(self, blocks: list[Block], numbers: NumberStyle, painted: Callable[[], None] | None) -> Iterator[None]:
-        """Prepare the hidden widgets in steps, and then change the visible ones at once, so that two pages never
-        mix.
-        """
+        """Prepare the hidden widgets in steps, then change the visible ones at once, so two pages never mix."""
         order, counts = [], Counter[object]()
         for block in blocks:
             # Rearranging a figure's panels takes too long to do at once, so each arrangement has its own widget.

@@ -50,8 +50,9 @@ class FormSection(QWidget):
         layout.addWidget(self._message)
 
     def part(self, test: Test) -> Any:
-        """Give all that the fields show. They are rewritten only when this changes, so that typing is never
-        disturbed.
+        """Give all that the fields show.
+
+        They are rewritten only when this changes, so that typing is never disturbed.
         """
         raise NotImplementedError
 
@@ -122,8 +123,9 @@ class FormSection(QWidget):
             self._committing = False
 
     def attempt(self, action: str, edit: Callable[[Test], Change | None]) -> None:
-        """Make the edit of one of the section's buttons and show it in the fields. A dialog says why if it is
-        refused.
+        """Make the edit of one of the section's buttons and show it in the fields.
+
+        A dialog says why if it is refused.
         """
         with explaining_refusal(self):
             if change := edit(self.document.test):

@@ -19,8 +19,9 @@ S = TypeVar("S", bound=FormSection)
 
 
 class Tab(QSplitter):
-    """One tab of the window, or one page of a tab. It emits `tab_wanted` with the title of another, to have that
-    shown.
+    """One tab of the window, or one page of a tab.
+
+    It emits `tab_wanted` with the title of another, to have that shown.
     """
 
     tab_wanted = Signal(str)
@@ -41,8 +42,9 @@ class Tab(QSplitter):
 
 
 class Tabs(QTabWidget):
-    """A set of tabs by their titles. Each is built when it is first shown, and only the one that is showing is
-    refreshed.
+    """A set of tabs by their titles.
+
+    Each is built when it is first shown, and only the one that is showing is refreshed.
     """
 
     tab_wanted = Signal(str)

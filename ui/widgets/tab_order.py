@@ -1,5 +1,6 @@
-"""Moving the keyboard focus. Tab follows the layout, in whatever order the widgets were made, and F6 goes from pane to
-pane.
+"""Moving the keyboard focus.
+
+Tab follows the layout, in whatever order the widgets were made, and F6 goes from pane to pane.
 """
 
 from collections.abc import Iterator
@@ -10,9 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QDialog, QLay
 
 
 def order_tabbing(root: QWidget) -> list[QWidget]:
-    """Set the tab order under `root` to follow its layout, and return the enabled widgets that Tab stops at, in
-    order.
-    """
+    """Make the tab order under `root` follow its layout, and list the enabled widgets that Tab stops at."""
     stops = [w for w in _shown(root) if w.focusPolicy() & Qt.FocusPolicy.TabFocus and w.focusProxy() is None]
     for before, after in pairwise(stops):
         QWidget.setTabOrder(before, after)

@@ -50,8 +50,9 @@ _Path = Sequence[str | int]
 
 
 class _StudentFile(TableFile):
-    """The keys of a recipe's "population" that describe its file. Columns that are not named are found by their usual
-    headings.
+    """The keys of a recipe's "population" that describe its file.
+
+    Columns that are not named are found by their usual headings.
     """
 
     score: str | None = None

@@ -49,8 +49,9 @@ class Publishing(NamedTuple):
 
 
 class Baseline(NamedTuple):
-    """All that stays the same during a drag. `own` holds the figures of the test's own cuts, if the analysis accepts
-    them.
+    """All that stays the same during a drag.
+
+    `own` holds the figures of the test's own cuts, if the analysis accepts them.
     """
 
     track: Track
