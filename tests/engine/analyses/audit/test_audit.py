@@ -44,7 +44,7 @@ def recipe(tmp_path):
             if isinstance(table, pd.DataFrame):
                 table = table.to_csv(index=False)
             if isinstance(table, str) and "\n" in table:
-                (tmp_path / f"{name}.csv").write_text(table)
+                (tmp_path / f"{name}.csv").write_text(table, newline="")  # pandas has ended the lines already
                 audit |= {name: f"{name}.csv"} if name != "pool" else {}
         audits = [{"name": "Audit", **{key: value for key, value in audit.items() if value is not None}}]
         entry = {"name": "Test", "bank": {"file": "pool.csv", "D": 1.7}, "cuts": {"values": CUTS}, "audits": audits}
