@@ -18,7 +18,6 @@ from engine.analyses.multistage import prepared
 from engine.analyses.multistage.run import evaluate
 from engine.analyses.results import Results
 from engine.project.files.recipe import load_recipe
-from main import keep_freed_memory
 from tests.benchmarks.bench_classification import show
 from tests.benchmarks.bench_drag import drag, settle
 from tests.panels import entry, write_recipe
@@ -39,7 +38,6 @@ def milliseconds(test, panel, *, first):
 
 
 def main():
-    keep_freed_memory()  # as in the application
     with tempfile.TemporaryDirectory() as folder:
         project = load_recipe(write_recipe(Path(folder), [entry()]))
     (test,), (panel,) = project.tests, project.analyses

@@ -6,8 +6,6 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from main import keep_freed_memory
-
 
 def main(file, folder):
     from tests.benchmarks.window_timing import answer, enter, measure, pause, press, started
@@ -33,7 +31,6 @@ def main(file, folder):
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    keep_freed_memory()
     with tempfile.TemporaryDirectory() as name:
         main(Path(sys.argv[1]), Path(name))
     os._exit(0)  # the window has unsaved changes, and workers of its own
