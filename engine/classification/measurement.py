@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.classification.converted import converted_errors
 from engine.classification.estimates import ConvertedErrors, CurveErrors, EstimateErrors, PatternErrors, PosteriorErrors
 from engine.classification.indices import level_chances
@@ -30,6 +30,7 @@ _TAIL = 0.003
 _RATIO_STEP = 0.15
 _RATIO_CLASSES = 5
 _INFORMATIVE_SE = 1.5  # SDs of everyone's scores
+_INFORMATIVE_CURVE_SE = 1.0  # the same without the items, when the errors are less well known
 # Approximate chances of scores are good to about 0.01, which this many students measure. More would fit that error.
 _MOST_STUDENTS = 2000
 _SAME_FORM = 0.12  # how far a file's SEs may be from a form's, as the mean logarithm of their ratio
@@ -259,10 +260,8 @@ class MeasurementModel:
         if isinstance(errors, ConvertedErrors):  # a bin that no raw score converts to joins its neighbour
             distinct = np.diff(np.searchsorted(errors.by_raw, edges), append=len(errors.by_raw)) > 0
             firsts, edges = firsts[distinct], edges[distinct]
-        elif isinstance(errors, PatternErrors):
-            # Where the form says little, a few items decide the estimate and its distribution is only roughly known.
-            se = errors.se(edges)
-            informative = se <= max(_INFORMATIVE_SE * theta_scores.spread, 2 * se.min())
+        elif isinstance(errors, PatternErrors | CurveErrors):
+            informative = self._informative(errors, edges)
             firsts, edges = firsts[informative], edges[informative]
         if isinstance(errors, NormalErrors):
             # An SE finer than the grid would let abilities fall between its points.
@@ -273,6 +272,20 @@ class MeasurementModel:
             reached = errors.reaching(edges, theta)
         bins = np.searchsorted(firsts, np.arange(len(cohort.scores)), side="right")
         return level_chances(reached).T, bins[cohort.index]
+
+    def _informative(self, errors: PatternErrors | CurveErrors, edges: Floats) -> Bools:
+        """Mark the edges of bins, which are in the errors' metric, at which the test measures well enough to be used.
+
+        Where it says little, a few items decide the estimate and its distribution is only roughly known. A fit to such
+        bins would take the students who guessed their way to the lowest score for a cluster far below everyone else.
+        """
+        spread = self.theta_scores.spread
+        if isinstance(errors, PatternErrors):
+            se, widest = errors.se(edges), _INFORMATIVE_SE * spread
+        else:
+            one_sd = np.mean(self.theta_scores.limits) + spread * np.array([-0.5, 0.5])
+            se, widest = errors.se_at(edges), _INFORMATIVE_CURVE_SE * np.ptp(errors.score_metric.score(one_sd))
+        return se <= max(widest, 2 * se.min())
 
     @cached_property
     def _bins(self) -> Ints:

@@ -60,7 +60,7 @@ class ClassificationKind(Kind[Classification, ClassificationInputs, Classificati
         return ClassificationInputs(test=used_by(test, analysis), settings=analysis)
 
     def version(self, inputs: ClassificationInputs) -> int:
-        return 3
+        return 4
 
     def check(self, inputs: ClassificationInputs) -> float:
         return _EFFORT

@@ -59,8 +59,7 @@ class ReliabilityKind(Kind[Reliability, ReliabilityInputs, ReliabilityDetails]):
         return gathered(settings, sources)
 
     def version(self, inputs: ReliabilityInputs) -> int:
-        students = inputs.test.population
-        return 2 if isinstance(students, StudentPopulation) and students.students.subscores else 1
+        return 3 if isinstance(inputs.test.population, StudentPopulation) else 1
 
     def check(self, inputs: ReliabilityInputs) -> float:
         return _EFFORT

@@ -75,7 +75,7 @@ class ScenarioKind(Kind[Scenario, ScenarioInputs, ScenarioDetails]):
         return ScenarioInputs(tests=used, by=settings.by, amount=settings.amount)
 
     def version(self, inputs: ScenarioInputs) -> int:
-        return 1
+        return 2
 
     def check(self, inputs: ScenarioInputs) -> float:
         return _EFFORT_A_TEST * len(inputs.tests)

@@ -54,7 +54,7 @@ class YearKind(Kind[YearComparison, YearInputs, YearDetails]):
         return YearInputs(pairs=tuple(_pair(settings, sources, t, found[t.id]) for t in sources.tests if t.id in found))
 
     def version(self, inputs: YearInputs) -> int:
-        return 1
+        return 2
 
     def check(self, inputs: YearInputs) -> float:
         return _EFFORT_A_TEST * len(inputs.pairs)
