@@ -45,6 +45,16 @@ def withheld(sources: Sources, analysis: Analysis) -> bool:
         return False
 
 
+def obstacle(sources: Sources, analysis: Analysis) -> str:
+    """Say what a quick check finds that stops an analysis from running. The text is empty if it finds nothing."""
+    kind = kind_of(analysis)
+    try:
+        kind.check(kind.inputs(analysis, sources))
+    except InputError as error:
+        return str(error)
+    return ""
+
+
 def compute(sources: Sources, analysis: Analysis, job: RunContext | None = None) -> Result[Any]:
     """Run an analysis, and stamp its result with the fingerprint of its inputs. Raises InputError."""
     kind = kind_of(analysis)

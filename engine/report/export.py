@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.analyses import kind_of
-from engine.analyses.results import Results
+from engine.analyses.results import Results, obstacle
 from engine.model.analysis import Analysis
 from engine.model.test import Test
 from engine.progress import Progress
 from engine.project.model import Project
-from engine.project.run import bring_up_to_date, test_name
+from engine.project.run import bring_up_to_date, place_of, test_name
 from engine.report.compose import compose
 from engine.report.own_text import SectionName, section_names, unprinted_note
 from engine.report.scope import needed_for, reported, tests_of
@@ -22,6 +22,7 @@ class ReportPreview(NamedTuple):
 
     `waiting` names the analyses that must be run first. `without_results` are the tests that have nothing to report.
     `places` has, by each section's key, the page of its heading counted from 0, and the share of that page above it.
+    `refused` has a message for each analysis that cannot be run, by its id.
     """
 
     pages: list[bytes]
@@ -29,6 +30,7 @@ class ReportPreview(NamedTuple):
     without_results: list[Test]
     sections: Sequence[SectionName]
     places: Mapping[str, tuple[int, float]]
+    refused: Mapping[str, str]
 
 
 def export_report(project: Project, results: Results, path: Path, progress: Progress) -> str:
@@ -59,14 +61,28 @@ def preview_report(project: Project, results: Results, progress: Progress, *, ap
     from engine.report.writers.pdf import preview_pages
 
     chosen, due = reported(project), waiting(project, results)
-    ready = [each for each in chosen if each not in due]
+    refused = {each.id: f"{place_of(project, each)}: {why}" for each in due if (why := obstacle(project, each))}
+    ready, due = [each for each in chosen if each not in due], [each for each in due if each.id not in refused]
+    refused |= _run_ready(project, results, ready, progress.part(0.2))
+    ready = [each for each in ready if each.id not in refused]
     accounted = {id_ for each in chosen for id_ in tests_of(each)} | set(project.report.left_out)
     covered = any(each.of_every_test for each in chosen)
     without_results = [test for test in project.tests if test.id not in accounted and not covered]
     names = [" in ".join(filter(None, (f"“{each.name}”", test_name(project, each)))) for each in due]
     if not ready:
-        return ReportPreview([], names, without_results, [], {})
-    bring_up_to_date(project, results, progress.part(0.2), only=needed_for(project, ready))
+        return ReportPreview([], names, without_results, [], {}, refused)
     report = compose(project, results, appendices=appendices, only=ready)
     pages, places = preview_pages(report, progress.part(0.8))
-    return ReportPreview(pages, names, without_results, section_names(report.sections), places)
+    return ReportPreview(pages, names, without_results, section_names(report.sections), places, refused)
+
+
+def _run_ready(project: Project, results: Results, analyses: Sequence[Analysis], progress: Progress) -> dict[str, str]:
+    """Compute what the report needs for these analyses. Returns a message, by id, for each that lacks some of it."""
+    messages: dict[str, str] = {}
+    bring_up_to_date(project, results, progress, only=needed_for(project, analyses), refused=messages)
+    return {
+        analysis.id: messages[case.id]
+        for analysis in (analyses if messages else ())
+        for case in reversed(needed_for(project, [analysis]))  # so that the first message stands
+        if case.id in messages
+    }

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from engine.analyses.results import obstacle
 from engine.blocks.content import NumberStyle
 from engine.files import write_atomically
 from engine.model.analysis import UNSAVED
@@ -10,7 +11,7 @@ from engine.model.test import Test
 from engine.project.model import Project
 from ui import dialogs
 from ui.analyses.page import AnalysisPage, Subject
-from ui.analyses.running import latest_result, obstacle
+from ui.analyses.running import latest_result
 from ui.document import Document
 from ui.widgets.basics import button, explaining_refusal
 from ui.worker import wait_for

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analyses import kind_of
 from engine.analyses.kind import Result, RunContext
-from engine.analyses.results import Results, compute
+from engine.analyses.results import Results, compute, obstacle
 from engine.blocks.content import Block
 from engine.errors import InputError
 from engine.model.analysis import Analysis
@@ -29,16 +29,6 @@ def run_analysis(parent: QWidget, document: Document, analysis: Analysis) -> Non
     document.select(analysis)
     failed = partial(dialogs.tell, parent, f'"{analysis.name}" cannot be run.')
     document.run(f"Running {analysis.name}", work, lambda _: None, failed, [analysis])
-
-
-def obstacle(project: Project, analysis: Analysis) -> str:
-    """Say what a quick check finds that stops an analysis from running. The text is empty if it finds nothing."""
-    kind = kind_of(analysis)
-    try:
-        kind.check(kind.inputs(analysis, project))
-    except InputError as error:
-        return str(error)
-    return ""
 
 
 def latest_result(project: Project, analysis: Analysis, results: Results, promise: str = "") -> tuple[Result[Any], str]:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analyses.classification.kind import CLASSIFICATIONS
+from engine.errors import counted
 from engine.progress import Progress
 from ui import dialogs
 from ui.document import Document
@@ -15,6 +16,8 @@ from ui.project_lock import require_closed
 from ui.widgets.basics import add_action, explaining_refusal
 from ui.widgets.fields import finish_typing
 from ui.worker import wait_for
+
+_MOST_REASONS = 5
 
 
 class ProjectCommands(QObject):
@@ -47,12 +50,20 @@ class ProjectCommands(QObject):
             dialogs.inform(self._window, "Something is already running.", "Wait for it to finish, or cancel it.")
             return
 
-        def run(progress: Progress) -> None:
+        def run(progress: Progress) -> list[str]:
             from engine.project.run import bring_up_to_date
 
-            bring_up_to_date(project, results, progress)
+            refused: dict[str, str] = {}
+            bring_up_to_date(project, results, progress, refused=refused)
+            return list(refused.values())
 
-        def done(_: None) -> None:
+        def done(reasons: list[str]) -> None:
+            if reasons:
+                told = reasons[:_MOST_REASONS]
+                if rest := len(reasons) - len(told):
+                    told.append(f"The Results tab gives the reason for {counted(rest, 'other')}.")
+                failed("\n\n".join([*told, "Everything else is up to date."]))
+                return
             document.announced.emit("Every analysis is up to date.")
             if any(each.kind == CLASSIFICATIONS.key for each in project.analyses):
                 self.summary_wanted.emit()

@@ -17,11 +17,14 @@ from ui.report.pages import HeadingButton, Pages
 from ui.widgets.basics import button, label, show_text
 from ui.worker import Latest
 
+_MOST_REASONS = 3
+
 
 class PreviewPane(QWidget):
     """The report's pages, under a notice of anything that they lack.
 
     It never starts a slow analysis. Those that are due are named in the notice, beside a button that calls `run`.
+    So are those that cannot run, beside a button that leaves them out of the report.
     `sections_found` has the names of each preview's sections, and whether those are all of the report's.
     """
 
@@ -35,10 +38,13 @@ class PreviewPane(QWidget):
         self.status, self.notice, self.hint = label(look="muted"), label(look="notice"), label(look="hint")
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.run = button("Run Now", run, "Run the simulations that the report needs, and add them to the preview")
+        self.leave_out = button("Leave Them Out", self._leave_out, "Untick the analyses that cannot run")
+        self._refused: list[str] = []
         self.pages = Pages()
         top = QHBoxLayout()
         top.setContentsMargins(12, 6, 12, 6)
         top.addWidget(self.status, 1)
+        top.addWidget(self.leave_out)
         top.addWidget(self.run)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -47,7 +53,7 @@ class PreviewPane(QWidget):
         layout.addWidget(self.notice)
         layout.addWidget(self.hint, 1)
         layout.addWidget(self.pages, 1)
-        for part in (self.notice, self.hint, self.run):
+        for part in (self.notice, self.hint, self.run, self.leave_out):
             part.hide()
 
     def refresh(self) -> None:
@@ -87,6 +93,11 @@ class PreviewPane(QWidget):
 
     def _show(self, preview: ReportPreview, *, whole: bool = True) -> None:
         remarks, texts = [], self._document.project.report.paragraphs
+        if reasons := list(preview.refused.values()):
+            remarks.append("An export has to wait for what cannot run. Correct it, or leave it out.")
+            remarks += reasons[:_MOST_REASONS]
+            if rest := len(reasons[_MOST_REASONS:]):
+                remarks.append(f"The Results tab gives the reason for {counted(rest, 'other')}.")
         if preview.waiting:
             names = listed(preview.waiting, 3)
             remarks.append(
@@ -95,7 +106,7 @@ class PreviewPane(QWidget):
         if preview.without_results:
             names = listed([f"“{test.name}”" for test in preview.without_results], 3)
             remarks.append(f"Not in the report, because none of the ticked sections and analyses apply: {names}.")
-        if whole and not preview.waiting and (note := unprinted_note(texts, preview.sections)):
+        if whole and not (preview.waiting or preview.refused) and (note := unprinted_note(texts, preview.sections)):
             remarks.append(note)
         written = {section_of(text, preview.sections) for text in texts}
         buttons = [
@@ -103,15 +114,23 @@ class PreviewPane(QWidget):
             for name in preview.sections
             if name.key in preview.places
         ]
-        self._present(
-            preview.pages, "\n".join(remarks), "" if preview.pages else "Press Run Now to see the pages.", buttons
-        )
+        hint = "Press Run Now to see the pages." if preview.waiting else "Nothing else is in the report."
+        self._present(preview.pages, "\n".join(remarks), "" if preview.pages else hint, buttons)
         self.sections_found.emit(list(preview.sections), whole)
         self.run.setVisible(bool(preview.waiting))
+        self._refused = list(preview.refused)
+        self.leave_out.setText("Leave It Out" if len(self._refused) == 1 else "Leave Them Out")
+        self.leave_out.setVisible(bool(self._refused))
+
+    def _leave_out(self) -> None:
+        project = self._document.project
+        report = project.report.edited(left_out=tuple(dict.fromkeys((*project.report.left_out, *self._refused))))
+        self._document.edit_project("change the report", project.edited(report=report))
 
     def _explain(self, reason: str) -> None:
         self._present([], "", reason)
         self.run.hide()
+        self.leave_out.hide()
         self.sections_found.emit([], True)
 
     def _present(self, pages: list[bytes], notice: str, hint: str, buttons: Sequence[HeadingButton] = ()) -> None:

@@ -5,12 +5,11 @@ from typing import Literal, NamedTuple
 
 from engine.analyses import kind_of
 from engine.analyses.kind import RunContext
-from engine.analyses.results import Results, State
+from engine.analyses.results import Results, State, obstacle
 from engine.errors import InputError
 from engine.model.analysis import Analysis
 from engine.progress import Progress
 from engine.project.model import Project
-from ui.analyses.running import obstacle
 
 
 class Status(NamedTuple):

@@ -189,11 +189,41 @@ def test_an_analysis_that_cannot_be_computed_is_named_and_can_be_left_out(user, 
     broken = Rudner(test=user.document.test.id, name="unfinished", form="absent")
     user.document.edit("add", broken)
     path = export(user, tab, tmp_path / "report.docx")
-    for message in (user.told.pop(), tab.preview.hint.text()):
+    for message in (user.told.pop(), tab.preview.notice.text()):
         assert 'Test "Maryland 2001 Grade 8 Reading", analysis "unfinished"' in message
     assert not path.exists()
     tab.analyses.rows[broken.id].setCheckState(0, Qt.CheckState.Unchecked)
     assert export(user, tab, path).exists()
+
+
+def test_all_that_cannot_run_is_named_above_the_other_pages_and_one_click_leaves_it_out(user, tab, tmp_path):
+    document = user.document
+    study = add_study(user).edited(form="absent")
+    broken = Rudner(test=document.test.id, name="unfinished", form="absent")
+    for analysis in (study, broken):
+        document.edit("add", analysis)
+    user.settle()
+    assert '"pilot"' in tab.preview.notice.text()
+    assert '"unfinished"' in tab.preview.notice.text()
+    assert tab.preview.pages.isVisible()
+    assert not tab.preview.run.isVisible()
+    user.click(tab.preview.leave_out)
+    assert set(document.project.report.left_out) == {study.id, broken.id}
+    assert not tab.preview.leave_out.isVisible()
+    assert "80.8%" in words(export(user, tab, tmp_path / "report.docx"))
+
+
+def test_run_everything_runs_all_that_it_can(user, tab):
+    document = user.document
+    for name in ("first", "second"):
+        document.edit("add", Rudner(test=document.test.id, name=name, form="absent"))
+    study = add_study(user)
+    user.window.commands.run_everything()
+    user.settle()
+    message = user.told.pop()
+    assert '"first"' in message
+    assert '"second"' in message
+    assert document.results.current(document.project, study)
 
 
 def test_a_file_that_is_open_in_word_is_left_whole(user, tab, tmp_path, monkeypatch):
