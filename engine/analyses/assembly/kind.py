@@ -91,6 +91,9 @@ class AssemblyKind(Kind[Assembly, AssemblyInputs, AssemblyDetails]):
         return AssemblyInputs(test=used, settings=settings, raw_form=raw_form, off_grade=off_grade)
 
     def version(self, inputs: AssemblyInputs) -> int:
+        settings = inputs.settings
+        if settings.like and not settings.reuse and settings.blueprint and settings.blueprint.passages:
+            return 3
         return 2 if isinstance(inputs.test.population, StudentPopulation) else 1
 
     def check(self, inputs: AssemblyInputs) -> float:

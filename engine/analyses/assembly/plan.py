@@ -8,11 +8,13 @@ import numpy as np
 from engine.analyses.assembly.accuracy import AccuracyGoal
 from engine.analyses.assembly.settings import Assembly, AssemblyInputs
 from engine.arrays import Floats, Ints
+from engine.assembly.attributes import Attributes
 from engine.assembly.compiled import CompiledBlueprint
 from engine.assembly.forms.goals import CurveGoal, Goal
 from engine.assembly.forms.request import FormRequest, Request
 from engine.assembly.settings import ITEM_ID, Blueprint, Condition, GroupKind, ItemGroup
 from engine.errors import InputError, counted, listed
+from engine.irt.bank import Bank
 from engine.irt.items import ItemSet
 from engine.model.parts import items_of, require_near
 
@@ -38,7 +40,7 @@ class Plan:
         self.like = None if settings.like is None else items_of(test, settings.like)
         self.locked = self.positions(settings.locked, "locked")
         self.chosen = [self.positions(ids, "chosen") for ids in settings.chosen]
-        self.blueprint = _with_own_rules(settings, self.like, inputs.off_grade)
+        self.blueprint = _with_own_rules(settings, self.like, inputs.off_grade, test.bank)
         self.compiled = CompiledBlueprint(
             self.blueprint, items, test.bank.attribute_names, settings.items, settings.items
         )
@@ -102,10 +104,10 @@ def curves_of(form: ItemSet, theta: Floats) -> dict[str, Floats]:
     return {"information": form.test_information(theta), "score": form.true_score(theta)}
 
 
-def _with_own_rules(settings: Assembly, like: ItemSet | None, off_grade: Condition | None) -> Blueprint:
+def _with_own_rules(settings: Assembly, like: ItemSet | None, off_grade: Condition | None, bank: Bank) -> Blueprint:
     """Add rules that require the locked items, and leave out any others that are off-grade or in the form to match.
 
-    As rules, they are named in any conflict, and are recounted with the rest.
+    That form's passages are left out too. As rules, they are named in any conflict, and are recounted with the rest.
     """
     blueprint = settings.blueprint or Blueprint()
     used = [id_ for id_ in like.ids if id_ not in settings.locked] if like and not settings.reuse else []
@@ -118,9 +120,20 @@ def _with_own_rules(settings: Assembly, like: ItemSet | None, off_grade: Conditi
         for kind, label, ids in own
         if ids
     ]
+    if used and blueprint.passages and (passages := _passages_of(used, settings.locked, blueprint.passages, bank)):
+        in_them = Condition(attribute=blueprint.passages, values=passages)
+        rules.append(ItemGroup(kind="excluded", label="New passages", where=((in_them,),)))
     if off_grade:
         unlocked = (
             [Condition(attribute=ITEM_ID, comparison="not in", values=settings.locked)] if settings.locked else []
         )
         rules.append(ItemGroup(kind="excluded", label="On grade", where=((off_grade, *unlocked),)))
     return blueprint.model_copy(update={"rules": (*blueprint.rules, *rules)})
+
+
+def _passages_of(ids: Sequence[str], locked: Sequence[str], attribute: str, bank: Bank) -> tuple[str, ...]:
+    """List the passages of some items, except those that a locked item needs."""
+    attributes = Attributes(bank.items, bank.attribute_names, attribute)
+    passage = dict(zip((item.id for item in bank.items), attributes.passage_of.tolist(), strict=True))
+    places = {passage[id_] for id_ in ids} - {passage[id_] for id_ in locked} - {-1}
+    return tuple(attributes.passage_ids[place] for place in sorted(places))

@@ -32,10 +32,10 @@ class Assembly(Analysis):
     """A request for some parallel `forms` of so many `items` each, all of which have the `locked` items.
 
     The `goal` is a "curve", typed in `target` as rows of (theta, value); a "form", the one named in `like`, whose own
-    items are left out unless they are locked or `reuse` is set; or the highest "accuracy" at the test's cuts. `curve`
-    says which curves the first two are about. Any two forms share at most `overlap` items and `passage_overlap`
-    passages, where None is no limit. Items that the bank marks as `off_grade` are left out unless that is set, or they
-    are locked.
+    items and passages are left out unless they are locked or `reuse` is set; or the highest "accuracy" at the test's
+    cuts. `curve` says which curves the first two are about. Any two forms share at most `overlap` items and
+    `passage_overlap` passages, where None is no limit. Items that the bank marks as `off_grade` are left out unless
+    that is set, or they are locked.
 
     The search takes so many `rounds`, by default ROUNDS_PER_FORM for each form, unless the `seconds` run out first.
     Once an item has been swapped by hand, `chosen` holds the forms, and a run measures those and does not search.

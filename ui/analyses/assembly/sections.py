@@ -110,7 +110,7 @@ class TargetSection(_Section):
         tip = "Equal information makes forms equally precise. Equal characteristic curves make them equally hard."
         self.curves = self.add_field("Match", Choice("The curves to match", tip, _CURVES.items()))
         self.curve = self.add_field("Curve", Choice("The typed curve", tip, list(_CURVES.items())[1:]))
-        tip = "Otherwise the new forms have only those of its items that you lock in"
+        tip = "Otherwise the new forms have none of its items or passages, except those that you lock in"
         self.reuse = self.add_field("", Check("Its items may be used again", tip))
         tip = "Type or paste the information, or the expected raw score, that is wanted at each θ"
         self.points = self.add_field("", EntryGrid("The target's points", ["θ", "Target"], tip))

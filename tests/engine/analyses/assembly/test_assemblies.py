@@ -236,3 +236,18 @@ def test_off_grade_items_stay_out_of_forms_and_modules_unless_they_are_locked_or
     for allowed in (False, True):
         modules = assembled(test, PanelAssembly(shape="1-2", items=(6,), off_grade=allowed), Progress())
         assert any(id_ in above for module in modules for id_ in module.items) == allowed
+
+
+@pytest.mark.parametrize(("settings", "free"), [({}, set()), ({"locked": OLD[:1]}, {"P16"}), ({"reuse": True}, None)])
+def test_a_new_form_has_none_of_its_targets_passages_unless_they_are_locked_or_allowed(settings, free):
+    # The target has part of each of P16 and P18, and the whole of P17.
+    items = tuple(item._replace(attributes=(f"P{k // 6}",)) for k, item in enumerate(BANK.items[:120]))
+    passage = {item.id: item.attributes[0] for item in items}
+    test = Test(name="Test", bank=Bank(items[90:], ("Passage",)), forms={"old": OLD})
+    asked = {"goal": "form", "like": "old", "blueprint": Blueprint(passages="Passage"), **settings}
+    *_, result = finished(test, **asked)
+    shared = {passage[id_] for id_ in result.tables["items"]["id"]} & {"P16", "P17", "P18"}
+    assert shared == ({"P16", "P17", "P18"} if free is None else free)
+    if free == set():
+        with pytest.raises(InputError, match="New passages"):
+            finished(test, **asked, items=13)
