@@ -67,7 +67,7 @@ def compose(
         settings.paper,
         style,
         contents=not material.brief,
-        chapter=settings.chapter,
+        chapter=None if settings.preset == "briefing" else settings.chapter,
         word_template=base64.b64decode(settings.word_template.content) if settings.word_template else None,
     )
 

@@ -82,6 +82,7 @@ class ContentSection(ReportSection):
     def show_settings(self, settings: ReportSettings) -> None:
         self.preset.put(settings.preset)
         self.chapter.put(settings.chapter)
+        self.show_rows(settings.preset != "briefing", self.chapter)
         ticked, offered = topics_of(settings), self._offered()
         for topic, check in self.topics.items():
             check.put(topic in ticked)

@@ -8,6 +8,7 @@ from engine.analyses.scenario.sentences import finding, in_whole_percents
 from engine.analyses.scenario.view import ScenarioView
 from engine.analyses.topic import Material, Topic, about, question, section_key
 from engine.blocks.content import Block, Column, Paragraph, Section, Table, Value
+from engine.blocks.phrases import sentences
 from engine.errors import counted, listed
 from engine.model.analysis import Analysis
 
@@ -124,4 +125,5 @@ def _groups(views: Sequence[ScenarioView], alike: Sequence[ScenarioView]) -> lis
         if len(sizes) > len(rows)
         else ""
     )
+    note = sentences(note, *dict.fromkeys(view.uneven_note(rows) for view in views))
     return [Table(f"Students who reach {levels}, by group", columns, list(rows.values()), note)]

@@ -1,7 +1,7 @@
 """A scenario's result as a chart and tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from engine.analyses.scenario.chart import NOW, Shares, level_chart
 from engine.analyses.scenario.published import EVERY_TEST, pooled, values_of
@@ -11,7 +11,7 @@ from engine.blocks.content import Column, Figure, NumberStyle, Table, Value
 from engine.blocks.phrases import sentences
 from engine.classification.groups import ALL
 from engine.classification.ranges import Range
-from engine.errors import cause_of
+from engine.errors import cause_of, listed
 from engine.model.sources import Sources
 
 _MOST_LEVEL_NAMES = 3
@@ -101,10 +101,21 @@ class ScenarioView:
         if len(groups := self.groups[EVERY_TEST]) < 2:
             return []
         rows = [[title, *self._shares(EVERY_TEST, group)] for title, group in groups.items()]
-        note = f"{self._pooling_note} A group is not counted in a test that hides it to protect privacy.".strip()
+        hidden = "A group is not counted in a test that hides it to protect privacy."
+        note = sentences(self._pooling_note, hidden, self.uneven_note(groups))
         return [
             Table("Students who change level, by group", [Column("Group", "text"), *self._share_columns()], rows, note)
         ]
+
+    def uneven_note(self, titles: Iterable[str]) -> str:
+        """Warn if some tests lack some of these groups, whose figures are then of other tests than everyone's are."""
+        wanted = self.groups[EVERY_TEST].keys() & titles
+        if not (lacking := [self.names[n] for n in self.with_students if wanted - self.groups[n].keys()]):
+            return ""
+        return (
+            f"Some groups have no figures on {listed(lacking, 3)}. Their rows cover fewer tests than the row for all "
+            "students, and cannot be compared with it."
+        )
 
     def by_test_and_group(self) -> list[Table]:
         """Give each group's figures on each of several tests."""

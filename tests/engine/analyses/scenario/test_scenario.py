@@ -19,7 +19,9 @@ from engine.classification.ranges import Range, RangeRules
 from engine.errors import InputError
 from engine.irt.responses import Responses
 from engine.progress import Progress
+from engine.report.compose import compose
 from tests.analyses import project_of
+from tests.blocks import tables_in
 from tests.projects import finished
 from tests.scenarios import exact_view, with_scenario
 from tests.students import listed, make, rasch_form, respond, values
@@ -221,3 +223,14 @@ def test_a_recipe_gives_its_file(tmp_path):
 def test_a_published_figure_is_not_rounded_twice(share, ends):
     whole = in_whole_percents(share)
     assert (whole.low, whole.high) == ends
+
+
+def test_groups_that_only_some_tests_have_are_not_to_be_compared_with_all_students():
+    [alone], [together] = (each.by_group() for each in (only(MATHEMATICS), exact_view(UNLIKE)))
+    assert "cannot be compared" not in alone.note
+    assert re.search("Some groups have no figures on .*cannot be compared", together.note)
+    project, results = finished(with_scenario(UNLIKE))
+    briefing = project.edited(report=project.report.edited(preset="briefing", chapter=7))
+    report = compose(briefing, results)
+    assert any("cannot be compared" in table.note for table in tables_in(report.sections))
+    assert report.chapter is None
