@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.analyses.simulation.kind import SIMULATIONS
+from engine.analyses.simulation.kind import SIMULATIONS, default_grid
 from engine.analyses.simulation.settings import Simulation
 from engine.model.analysis import Analysis
 from engine.model.test import Test
@@ -11,6 +11,7 @@ from ui.document import Change
 from ui.widgets.section import FormSection
 
 STUDY = Subject("Study", SIMULATIONS)
+_UNDER_BLUEPRINT = 100  # simulees at each point
 
 
 class SimulationSection(FormSection):
@@ -44,5 +45,13 @@ class SimulationSection(FormSection):
         return self.changed(**self.changes(STUDY.chosen(self.document), test))
 
     def changed(self, **changes: Any) -> Analysis:
-        """Give the selected simulation with some settings changed. Raises InputError."""
-        return STUDY.changed(self.document, **changes)
+        """Give the selected simulation with some settings changed. Raises InputError.
+
+        Tests under a blueprint take far longer, so a study's first one thins the grid that a new study starts with.
+        """
+        before, after = STUDY.chosen(self.document), STUDY.changed(self.document, **changes)
+        assert isinstance(after, Simulation)
+        if after.blueprints and not before.blueprints and after.simulees == (grid := default_grid(self.document.test)):
+            self.document.announced.emit(f"Blueprints take longer, so each point has {_UNDER_BLUEPRINT} simulees.")
+            return after.edited(simulees=grid.edited(replications=_UNDER_BLUEPRINT))
+        return after

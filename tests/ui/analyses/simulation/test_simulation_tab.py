@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox
 from engine.analyses.results import Results, compute
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.analyses.simulation.settings import Simulation
+from engine.assembly.settings import Amount, Blueprint
 from engine.irt.bank import Bank
 from engine.model.test import Test
 from engine.project.model import Project
@@ -271,6 +272,18 @@ def test_the_blueprint_editor_opens_from_the_study(user, tab):
     user.click(tab.selection.blueprint)
     assert len(simulation(user).blueprint.rules) == 1
     assert tab.selection.blueprint.text() == "Edit 1 Rule…"
+
+
+@pytest.mark.parametrize(("typed", "kept"), [(1000, 100), (500, 500)])
+def test_a_first_blueprint_thins_only_the_grid_that_a_study_starts_with(user, tab, monkeypatch, typed, kept):
+    blueprint = Blueprint(rules=(Amount(minimum=1),))
+    monkeypatch.setattr("ui.analyses.simulation.selection.edited_blueprint", lambda *_, **__: blueprint)
+    user.type(tab.simulees.replications, str(typed))
+    user.click(tab.selection.blueprint)
+    assert tab.simulees.replications.value() == kept
+    user.type(tab.simulees.replications, "1000")
+    user.choose(tab.selection.exposure, "randomesque")
+    assert simulation(user).simulees.replications == 1000
 
 
 def test_the_preview_comes_back_after_a_run_is_cancelled(user, tab):
