@@ -39,7 +39,7 @@ class ImportDialog(QDialog):
     def __init__(self, window: QWidget, document: Document, importer: Importer) -> None:
         super().__init__(window)
         self._document, self.importer = document, importer
-        self.answers, self.preview = Answers(), ImportPreview()
+        self.answers, self.preview = Answers(sheet=_own_sheet(importer, document.test)), ImportPreview()
         self.boxes: dict[str, QuestionBox] = {}
         self._latest, self._reading = Latest(self), True
         self._offered: ColumnMapping | None = None
@@ -236,6 +236,8 @@ class ImportDialog(QDialog):
         for question in asked:
             if question.name not in self.boxes:
                 box = self.boxes[question.name] = QuestionBox(question)
+                if question.key == "sheet" and self.answers.sheet:
+                    box.put(self.answers.sheet)
                 box.answered.connect(partial(self._answer, question))
                 self._questions.addWidget(box)
 
@@ -283,6 +285,13 @@ class ImportDialog(QDialog):
             hidden.hide()
         self.split_further.hide()
         self._where.hide()
+
+
+def _own_sheet(importer: Importer, test: Test) -> str | None:
+    """Give the one sheet, among a workbook's several, that is named for the test, as "Math G4" is for Grade 4 Math."""
+    sheets, wanted = importer.document.sheets, designation(test.name)
+    own = [sheet for sheet in sheets if designation(sheet) == wanted]
+    return own[0] if wanted and len(own) == 1 < len(sheets) else None
 
 
 def _test_name(columns: Sequence[str], value: str, file: str) -> str:

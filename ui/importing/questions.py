@@ -50,6 +50,13 @@ class QuestionBox(QWidget):
             layout.addWidget(self._message)
             self._message.hide()
 
+    def put(self, value: object) -> None:
+        """Show one of the choices as the answer, without announcing it."""
+        if self.buttons:
+            self.buttons[value].setChecked(True)
+        else:
+            self.list.put(value)
+
     def _typed(self) -> None:
         self._other.setChecked(True)
         self.number.setFocus()

@@ -107,3 +107,11 @@ def test_the_same_cuts_again_replace_nothing_and_keep_the_lowest_levels_name():
     found = Delivery([file], project).preview(Choices())
     assert [each.test.cuts for each in found.tests] == [cuts, cuts.edited(values=(424, 444))]
     assert [line for line in notices(found) if "replaces" in line] == ["Math 4: This replaces the cuts."]
+
+
+def test_a_lowest_level_without_a_name_takes_it_from_another_test_of_the_same_delivery():
+    named = InputFile("a.csv", b"Test,Beginning/Basic,Basic/Proficient\nMath 3,423,443\n")
+    unnamed = InputFile("b.csv", b"Test,Basic,Proficient\nMath 4,424,444\n")
+    project = Project(tests=(Test(name="Math 3"), Test(name="Math 4")))
+    found = Delivery([unnamed, named], project).preview(Choices())
+    assert [each.test.cuts.levels for each in found.tests] == [("Beginning", "Basic", "Proficient")] * 2

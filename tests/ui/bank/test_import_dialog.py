@@ -1,11 +1,14 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QApplication
 
 import main
+from engine.importing.document import InputFile
 from engine.importing.export import canonical_csv
+from engine.importing.importer import Importer
 from engine.irt.bank import Item
 from resources import EXAMPLES
 from tests.engine.importing.test_third_party import ANSWERS, REFUSED
@@ -220,3 +223,17 @@ def test_hidden_rows_are_asked_about(user, empty, drop, tmp_path):
     user.click(dialog.go)
     assert [item.id for item in empty.items] == ["y"]
     assert "1 hidden row left out" in user.document.test.bank.sources[0].reading
+
+
+def test_the_sheet_that_is_named_for_the_test_is_chosen_and_can_be_changed(user, empty, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "items.xlsx") as workbook:
+        for name, id_ in {"Math G3": "three", "Math G4": "four"}.items():
+            pd.DataFrame({"id": [id_], "a": [1], "b": [0], "D": [1]}).to_excel(workbook, sheet_name=name, index=False)
+    user.document.edit("rename", user.document.test.edited(name="Grade 4 Mathematics"))
+    ImportDialog(user.window, user.document, Importer(InputFile("items.xlsx", path.read_bytes()))).open()
+    user.settle()
+    dialog = user.window.findChild(ImportDialog)
+    assert dialog.boxes["sheet"].buttons["Math G4"].isChecked()
+    assert dialog.preview.banks[""].items[0].id == "four"
+    answer(user, dialog, sheet="Math G3")
+    assert dialog.preview.banks[""].items[0].id == "three"

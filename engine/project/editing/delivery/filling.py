@@ -85,7 +85,8 @@ class Filling:
         cuts = self.test.cuts
         if self.sources["cuts"] and cuts.levels and cuts.levels[0] == f"Below {cuts.levels[1]}":
             alike = {test.cuts.levels for test in tests if (test.cuts.levels or ())[1:] == cuts.levels[1:]}
-            if len(alike) == 1:
+            alike.discard(cuts.levels)
+            if len(alike) == 1 and self.before.cuts.levels != cuts.levels:
                 self.test = self.test.edited(cuts=cuts.edited(levels=alike.pop()))
 
     def table_checks(self, project: Project) -> list[TableCheck]:

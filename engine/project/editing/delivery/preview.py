@@ -106,11 +106,13 @@ class Delivery:
             progress.check()
             filling = Filling(existing.get(name) or Test(name=name), self._readers, choices, asker)
             filling.fill([part for part in parts if goes_to[part].test == name], parts)
-            filling.name_lowest_level(existing.values())
             filling.is_new = name not in existing
             if not asker.unanswered:
                 filling.warnings += self._checker.warnings(filling, progress)
             preview.tests.append(filling)
+        tests = [*existing.values(), *(filling.test for filling in preview.tests)]
+        for filling in preview.tests:
+            filling.name_lowest_level(tests)
         preview.rows = [_row(part, goes_to[part], preview) for part in parts]
         preview.questions, preview.unanswered = list(asker.questions.values()), asker.unanswered
         self._offer_columns(preview, choices)
