@@ -146,7 +146,7 @@ class SimulationTopic(Topic):
             parts = [
                 ("", self.title, [across.glance_table(designs)]),
                 ("-precision", "Precision and bias", [*sem.sem_tables(main), *sem.bias_tables(main)]),
-                ("-levels", "Performance levels", across.level_tables(main)),
+                ("-levels", "Performance levels in the simulations", across.level_tables(main)),
                 ("-categories", "Scores in reporting categories", sem.category_tables(main)),
                 ("-pool", "The pool and the students", pool.pool_blocks(named)),
                 ("-use", "Blueprint and item use", use),
