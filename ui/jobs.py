@@ -37,7 +37,7 @@ JOBS: Mapping[str, Sequence[Job]] = {
         Job(
             "Find classification accuracy",
             "How often students get the right level.",
-            _ITEMS,
+            "items and cut scores",
             "Cut Scores",
             "maryland",
             "classification.md",
@@ -99,7 +99,7 @@ JOBS: Mapping[str, Sequence[Job]] = {
         Job(
             "Assemble a form",
             "Next year's form, or several parallel ones.",
-            _ITEMS,
+            "items, and cuts or a target",
             "Assemble forms",
             "reading",
             "assembling-forms.md",

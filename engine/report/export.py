@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.analyses import kind_of
+from engine.analyses.link.own_tests import own_tests
 from engine.analyses.results import Results, obstacle
 from engine.model.analysis import Analysis
 from engine.model.test import Test
@@ -67,7 +68,7 @@ def preview_report(project: Project, results: Results, progress: Progress, *, ap
     ready = [each for each in ready if each.id not in refused]
     accounted = {id_ for each in chosen for id_ in tests_of(each)} | set(project.report.left_out)
     covered = any(each.of_every_test for each in chosen)
-    without_results = [test for test in project.tests if test.id not in accounted and not covered]
+    without_results = [test for test in own_tests(project) if test.id not in accounted and not covered]
     names = [" in ".join(filter(None, (f"“{each.name}”", test_name(project, each)))) for each in due]
     if not ready:
         return ReportPreview([], names, without_results, [], {}, refused)

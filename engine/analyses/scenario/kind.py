@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from engine.analyses.classification.choices import default_analysis, in_order_of_publication
 from engine.analyses.classification.forms import on_its_form, used_by
 from engine.analyses.kind import CsvFile, Kind, P, RecipeFiles, RunContext
+from engine.analyses.link.own_tests import own_tests
 from engine.analyses.scenario.settings import (
     MAX_SCENARIO_TESTS,
     Scenario,
@@ -43,7 +44,7 @@ class ScenarioKind(Kind[Scenario, ScenarioInputs, ScenarioDetails]):
     files: ClassVar = {"scenarios.csv": CsvFile("figures", ["test", "group", "stat", "key", "value"])}
 
     def default(self, sources: Sources, test: Test) -> Scenario:
-        if not (tests := with_cuts(sources.tests)[:MAX_SCENARIO_TESTS]):
+        if not (tests := with_cuts(own_tests(sources))[:MAX_SCENARIO_TESTS]):
             raise InputError("No test has cuts yet. Enter them on the Cut Scores tab.")
         by = "points" if len({each.cuts.metric for each in tests}) == 1 else "sems"
         return Scenario.checked(name="Scenario", tests=[each.id for each in tests], levels=_usual_levels(tests), by=by)

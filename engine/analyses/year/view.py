@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.analyses.kind import Result
+from engine.analyses.link.own_tests import own_tests
 from engine.analyses.year.changes import AT_OR_ABOVE, common_groups
 from engine.analyses.year.matching import group_key
 from engine.analyses.year.settings import Bounds, Pair, YearComparison, YearDetails
@@ -150,7 +151,7 @@ class YearView:
         paired, earlier = {pair.test for pair in self.pairs}, {pair.before.name for pair in self.pairs}
         last = self.comparison.last_year.tests if self.comparison.last_year else ()
         notes["It is matched with none of last year's tests."] = [
-            test.name for test in self.sources.tests if test.id not in paired and test.id not in self.left_out
+            test.name for test in own_tests(self.sources) if test.id not in paired and test.id not in self.left_out
         ]
         notes["It was a test last year, and is matched with none of this year's."] = [
             each.name for each in last if each.name not in earlier

@@ -1,6 +1,7 @@
 """Starting next year's project from this year's set-up."""
 
 from engine.analyses.classification.settings import BetaBinomial, DefaultMethod, Rudner
+from engine.analyses.link.own_tests import own_tests
 from engine.analyses.link.settings import Link
 from engine.analyses.year.kind import NAME
 from engine.analyses.year.settings import LastYear, YearComparison
@@ -28,7 +29,7 @@ def next_year(project: Project, last_year: LastYear | None, *, same_items: bool)
     ]
     if last_year:
         analyses.append(YearComparison(name=NAME, last_year=last_year))
-    return project.edited(tests=[_test(test, same_items) for test in project.tests], analyses=analyses)
+    return project.edited(tests=[_test(test, same_items) for test in own_tests(project)], analyses=analyses)
 
 
 def _test(test: Test, same_items: bool) -> Test:

@@ -14,9 +14,11 @@ from engine.analyses.link.anchor_ids import paired_ids
 from engine.analyses.link.earlier_test import earlier_test
 from engine.analyses.link.kind import LINKS
 from engine.analyses.link.linked_test import linked_test
+from engine.analyses.link.own_tests import own_tests
 from engine.analyses.link.settings import METHOD_NAMES, Link
 from engine.analyses.link.view import LinkView
 from engine.analyses.results import Results, compute
+from engine.analyses.scenario.kind import SCENARIOS
 from engine.blocks.content import NumberStyle
 from engine.classification.ranges import Range
 from engine.errors import InputError
@@ -26,6 +28,7 @@ from engine.irt.items import ItemSet
 from engine.irt.linking import linked
 from engine.irt.population import NormalPopulation
 from engine.progress import Progress
+from engine.project.editing.next_year import next_year
 from engine.project.files.archive import load_project, save_project
 from engine.project.files.sharing import shareable
 from engine.project.run import bring_up_to_date
@@ -289,3 +292,13 @@ def test_last_years_linked_test_is_taken_and_not_its_free_calibration():
     new = students.make(items[:6], ()).edited(name="Grade 5")
     copy, _ = earlier_test(project_of(new), new, project_of(free, on_scale), "2026")
     assert (copy.bank, copy.cuts) == (on_scale.bank, on_scale.cuts)
+
+
+def test_last_years_copy_is_none_of_this_years_tests_until_something_else_uses_it():
+    new = students.make(students.mixed_form(count=10)).edited(name="Grade 5")
+    copy, link = earlier_test(project_of(new), new, project_of(new), "2026")
+    project = project_of(new).with_test(copy).with_analysis(link)
+    scenario = SCENARIOS.default(project, new)
+    assert scenario.tests == (new.id,)
+    assert [test.name for test in next_year(project, None, same_items=True).tests] == ["Grade 5"]
+    assert own_tests(project.with_analysis(scenario.edited(tests=[new.id, copy.id]))) == [new, copy]
