@@ -33,7 +33,7 @@ class Preview:
 
     def __init__(self, svg: bytes | list[bytes]) -> None:
         pages = svg if isinstance(svg, list) else [svg]
-        self.pages = [zlib.compress(each) for each in pages]
+        self.pages = [zlib.compress(each, 2) for each in pages]  # the usual level saves a sixth, in 3.5 times as long
         self.headings = [(number, float(y)) for number, each in enumerate(pages) for y in _MARK.findall(each)]
 
     @property
