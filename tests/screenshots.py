@@ -336,7 +336,7 @@ def board_questions(reader):
     open_example(reader.window, "state")
     reader.pick("Grade 8 ELA")
     reader.go("Explore", "One student's score")
-    reader.type("The score", "498")
+    reader.type("The score", "499")
     reader.take("one-score")
     reader.go("Who would graduate?")
     tests = reader.named(QAbstractItemView, "Tests in the decision")

@@ -73,7 +73,7 @@ def _report_unexpected_errors() -> None:
             dialogs.tell(
                 QApplication.activeWindow(),
                 "Cutline met an unexpected error.",
-                f"Your project is still open, and can be saved. The details are in {log}.",
+                f"Any open project can still be saved. The details are in {log}.",
             )
             showing = False
 

@@ -56,7 +56,7 @@ class StartScreen(QScrollArea):
         column = QVBoxLayout(side)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(label("Cutline", "title"))
-        column.addWidget(label("Classification accuracy and adaptive test simulation, from one item bank.", "muted"))
+        column.addWidget(label("How well your tests place students in their levels.", "muted"))
         column.addSpacing(12)
         column.addWidget(button("&New Project", files.new, "Start with an empty test", "primary"))
         column.addWidget(button("&Open…", files.choose_and_open, "Open a project or a recipe"))

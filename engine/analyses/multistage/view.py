@@ -5,13 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS
+from engine.analyses.classification.view.indices import AGREEMENT, CUT, ERRORS
 from engine.analyses.design.population import abilities_text, theta_text
 from engine.analyses.kind import Result
 from engine.analyses.multistage.diagram import panel_diagram, route_labels
 from engine.analyses.multistage.settings import PROPOSALS, ROUTE_BY, SCORINGS, PanelDetails
 from engine.blocks.content import LINE_STYLES, SHARE, Block, Column, Figure, NumberStyle, Panel, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, cut_names, form_text, joined, sentences, settings_table
+from engine.classification.groups import ALL
 from engine.errors import counted
 from engine.model.parts import main_form
 from engine.model.test import Test

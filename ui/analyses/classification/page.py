@@ -13,11 +13,11 @@ from engine.analyses.classification.choices import (
 )
 from engine.analyses.classification.forms import form_of
 from engine.analyses.classification.kind import CLASSIFICATIONS
-from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.scores import score_blocks
 from engine.analyses.classification.view.screen import Output, classification_output, groups_output, summary_output
 from engine.analyses.reliability.kind import RELIABILITIES
 from engine.analyses.reliability.view.screen import categories_page, scores_page, shown
+from engine.classification.groups import ALL
 from engine.irt.population import StudentPopulation
 from engine.model.analysis import Analysis
 from engine.model.parts import main_form

@@ -19,12 +19,13 @@ from engine.analyses.classification.view.groups import (
     rescaling_text,
     students_note,
 )
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, CUT_SCORE, is_absent
+from engine.analyses.classification.view.indices import AGREEMENT, CUT, CUT_SCORE, is_absent
 from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.classification.view.text import supposition
 from engine.arrays import Floats
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import SCORES_IN, form_text, population_text, sentences
+from engine.classification.groups import ALL
 from engine.classification.ranges import WITHHELD, Range
 from engine.classification.score_table import csems
 from engine.irt.population import StudentPopulation

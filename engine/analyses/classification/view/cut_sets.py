@@ -8,19 +8,11 @@ import numpy as np
 
 from engine.analyses.classification.cut_track import Track
 from engine.analyses.classification.view.groups import group_note, group_values
-from engine.analyses.classification.view.indices import (
-    AGREEMENT,
-    ALL,
-    CUT,
-    CUT_SCORE,
-    ERRORS,
-    ERRORS_OF_ALL,
-    GROUP,
-    Indices,
-)
+from engine.analyses.classification.view.indices import AGREEMENT, CUT, CUT_SCORE, ERRORS, ERRORS_OF_ALL, GROUP, Indices
 from engine.arrays import Floats
 from engine.blocks.content import SHARE, Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, span_text
+from engine.classification.groups import ALL
 from engine.classification.ranges import Range, RangeRules
 from engine.classification.settings import Cuts
 

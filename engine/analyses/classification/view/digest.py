@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.classification.view.indices import ALL, CUT, CUT_SCORE
+from engine.analyses.classification.view.indices import CUT, CUT_SCORE
 from engine.analyses.classification.view.result import ClassificationView
 from engine.analyses.classification.view.text import SOURCES, published_method
 from engine.blocks.content import SHARE, Column, NumberStyle, Table, Value
 from engine.blocks.phrases import joined, span_text
+from engine.classification.groups import ALL
 from engine.errors import counted
 
 _RATES = {

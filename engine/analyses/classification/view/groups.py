@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 
 from engine.analyses.classification.settings import BetaBinomial, Classification, Guo
 from engine.analyses.classification.view.group_notes import SUPPRESSED, counting_note, no_rows_note, suppression_note
-from engine.analyses.classification.view.indices import AGREEMENT, ALL, CUT, ERRORS, GROUP, Indices
+from engine.analyses.classification.view.indices import AGREEMENT, CUT, ERRORS, GROUP, Indices
 from engine.blocks.content import Column, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, sentences
+from engine.classification.groups import ALL
 from engine.errors import cause_of, counted
 from engine.irt.population import StudentPopulation
 

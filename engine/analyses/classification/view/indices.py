@@ -5,12 +5,12 @@ import math
 from engine.analyses.classification.settings import ClassificationResult
 from engine.blocks.content import Column, Value
 from engine.blocks.phrases import cut_names
+from engine.classification.groups import ALL
 from engine.classification.ranges import Range, figures_in
 from engine.errors import InputError
 from engine.model.group_names import GroupNames
 from engine.model.test import Test
 
-ALL = "all"
 ERRORS = "A false positive is placed above the true level, and a false negative below."
 ERRORS_OF_ALL = f"{ERRORS} Both are shares of all students."
 CUT, CUT_SCORE, GROUP = Column("Cut", "text"), Column("Cut score", "exact"), Column("Group", "text")

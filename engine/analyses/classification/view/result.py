@@ -16,7 +16,6 @@ from engine.analyses.classification.settings import (
 from engine.analyses.classification.view.groups import blanks_text, group_tables
 from engine.analyses.classification.view.indices import (
     AGREEMENT,
-    ALL,
     CUT,
     CUT_SCORE,
     ERRORS_OF_ALL,
@@ -36,6 +35,7 @@ from engine.analyses.classification.view.text import (
 from engine.analyses.simulation.kind import SIMULATIONS
 from engine.blocks.content import SHARE, Block, Column, Figure, NumberStyle, Panel, Paragraph, Series, Table, Value
 from engine.blocks.phrases import SCALE_NAMES, form_title, settings_table
+from engine.classification.groups import ALL
 from engine.classification.ranges import Range
 from engine.irt.scales import LinearScale
 from engine.model.sources import Sources

@@ -8,11 +8,11 @@ from engine.analyses.classification.choices import classifications_of, in_order_
 from engine.analyses.classification.published import published
 from engine.analyses.classification.settings import Classification, ClassificationResult
 from engine.analyses.classification.view.groups import ACCURACY_TITLE
-from engine.analyses.classification.view.indices import ALL
 from engine.analyses.classification.view.result import ClassificationView, comparison
 from engine.analyses.classification.view.summary import summary_tables
 from engine.analyses.results import Results
 from engine.blocks.content import Block, NumberStyle, Paragraph, Table, for_screen
+from engine.classification.groups import ALL
 from engine.classification.ranges import RangeRules
 from engine.errors import InputError, listed
 from engine.model.sources import Sources

@@ -12,8 +12,9 @@ from engine.analyses.classification.settings import (
     Guo,
     Rudner,
 )
-from engine.analyses.classification.view.indices import ALL, Indices
+from engine.analyses.classification.view.indices import Indices
 from engine.blocks.phrases import SCALE_NAMES, form_text, population_text
+from engine.classification.groups import ALL
 from engine.errors import counted, listed
 from engine.irt.people import PersonTable
 from engine.irt.population import StudentPopulation

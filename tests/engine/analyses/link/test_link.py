@@ -28,7 +28,7 @@ from engine.irt.items import ItemSet
 from engine.irt.linking import linked
 from engine.irt.population import NormalPopulation
 from engine.progress import Progress
-from engine.project.editing.next_year import next_year
+from engine.project.editing.next_year import next_year as next_years_project
 from engine.project.files.archive import load_project, save_project
 from engine.project.files.sharing import shareable
 from engine.project.run import bring_up_to_date
@@ -300,5 +300,5 @@ def test_last_years_copy_is_none_of_this_years_tests_until_something_else_uses_i
     project = project_of(new).with_test(copy).with_analysis(link)
     scenario = SCENARIOS.default(project, new)
     assert scenario.tests == (new.id,)
-    assert [test.name for test in next_year(project, None, same_items=True).tests] == ["Grade 5"]
+    assert [test.name for test in next_years_project(project, None, same_items=True).tests] == ["Grade 5"]
     assert own_tests(project.with_analysis(scenario.edited(tests=[new.id, copy.id]))) == [new, copy]
