@@ -26,6 +26,10 @@ _IDENTIFIER = re.compile(
     rf"({_PERSON}|given|sur|fore|user|[fl])?(name|id|identifier|number|no)|student|pupil|examinee|person"
     r"|ssid|sasid|lasid|ssn|uid|uuid|guid|dob|dateofbirth|birthdate|email|emailaddress|address|phone"
 )
+_NO_SCORE = re.compile(
+    r"abs(ent)?|dn[ast]|didnot(attempt|test)|n[st]|not(tested|scored|attempted)|noscore|inv(alid(ated)?)?"
+    r"|inc(omplete)?|exempt(ed)?|ref(used|usal)?|med(ical)?|void(ed)?|optout|withdrawn"
+)
 
 
 def numbers(table: FileTable, name: str) -> Floats:
@@ -35,6 +39,23 @@ def numbers(table: FileTable, name: str) -> Floats:
     except InputError:
         row = next(row for row, cell in enumerate(table.cells(name)) if isinstance(cell, str))
     raise InputError(f'{table.place(row)}: "{name}" must hold a number, or be empty where there is none.')
+
+
+def scores(table: FileTable, name: str) -> Floats:
+    """Read a column like `numbers`, but with NaN also for a usual code for no score, such as "ABS".
+
+    Any other word is refused, since it may stand for a score, as "LOSS" does, or show that a row has slipped.
+    """
+    try:
+        return table.numbers(name, allow_empty=True)
+    except InputError:
+        cells = table.cells(name)
+    refuse(
+        table,
+        np.array([isinstance(cell, str) and not _NO_SCORE.fullmatch(key(cell)) for cell in cells]),
+        f'"{name}" must hold a number. Where there is none, leave it empty or put a code such as ABS.',
+    )
+    return np.array([None if isinstance(cell, str) else cell for cell in cells], float)
 
 
 def refuse(table: FileTable, wrong: Bools, cause: str) -> None:

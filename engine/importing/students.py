@@ -18,7 +18,7 @@ from engine.importing.document import InputFile
 from engine.importing.estimators import POSTERIOR_SD, EstimatorHint, estimator_hint, split_estimator
 from engine.importing.layout import NO_HEADINGS, headed, key
 from engine.importing.naming import named_test
-from engine.importing.people import groupings, names_people, numbers, refuse, refuse_summary
+from engine.importing.people import groupings, names_people, refuse, refuse_summary, scores
 from engine.importing.table import FileTable, chosen_sheet, read_table, read_top
 from engine.importing.workbook import NO_SAVED_VALUE
 from engine.irt.bank import Source
@@ -172,8 +172,8 @@ def outline(document: InputFile, sheet: str | None = None) -> Outline:
             measures = key(heading) in _KNOWN or _is_estimated_score(heading)
             if not measures and len(set(cells)) <= max(len(cells) / 2, 5):
                 groups.append(heading)
-    scores = {name for each in usual_categories(numeric) for name in (each.score, each.se)}
-    groups = [heading for heading in groups if heading not in scores]
+    subscores = {name for each in usual_categories(numeric) for name in (each.score, each.se)}
+    groups = [heading for heading in groups if heading not in subscores]
     return Outline(document.name, tuple(filter(None, top.headings)), tuple(numeric), tuple(groups))
 
 
@@ -287,7 +287,7 @@ def _subscores(table: FileTable, columns: CategoryColumns, kept: Bools) -> Subsc
 def _read(table: FileTable, heading: str | None) -> Floats | None:
     if heading is None:
         return None
-    values = numbers(table, table.require(heading))
+    values = scores(table, table.require(heading))
     refuse(table, np.abs(values) > MAX_MAGNITUDE, f'"{heading}" is too large.')
     return values
 

@@ -26,6 +26,18 @@ def test_only_the_needed_columns_are_kept(text):
     assert Students.from_csv(students.to_csv(), **students.details()) == students
 
 
+@pytest.mark.parametrize("code", ["ABS", "Absent", "DNA", "Not Tested", "INV", "opt-out"])
+def test_a_code_for_no_score_is_counted_as_missing(code):
+    students = read(f"theta,se\n0.5,0.3\n{code},{code}\n1,0.4\n,0.3\n")
+    assert (students.score.tolist(), students.se.tolist(), students.missing) == ([0.5, 1], [0.3, 0.4], 2)
+
+
+@pytest.mark.parametrize("text", ["LOSS", "<200", "5O0"])
+def test_text_that_may_stand_for_a_score_is_refused(text):
+    with pytest.raises(InputError, match='line 4: "score" must hold a number'):
+        read(f"score\n500\nABS\n{text}\n510\n520\n", "scale")
+
+
 def test_one_label_in_two_encodings_is_one_group():
     assert read("theta,g\n0,\u00e9\n1,e\u0301\n", groups=["g"]).groups[0].labels == ("\u00e9",)
 
