@@ -52,15 +52,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def keep_freed_memory() -> None:
-    """Have glibc's allocator keep freed blocks of up to 32 MB for reuse. With any other C library this does nothing.
+    """Have glibc's allocator keep freed blocks of up to 4 MB for reuse. With any other C library this does nothing.
 
     By default glibc hands the temporary arrays of each step of a simulation back to the system, and takes page faults
-    to get them again. That adds a tenth to a fifth to the processor time of a study with a blueprint. All threads
-    share one heap, or each worker would keep the blocks of its own largest job.
+    to get them again. That adds a tenth to a fifth to the processor time of a study with a blueprint. Larger blocks,
+    such as a file's responses, would leave gaps in the heap. All threads share one heap, or each worker would keep the
+    blocks of its own largest job.
     """
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_MMAP_THRESHOLD, 4 * 2**20)
         mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
         mallopt(_M_ARENA_MAX, 1)
 

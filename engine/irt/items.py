@@ -13,6 +13,7 @@ from engine.irt.models import FAMILIES, Curves, PartialCredit
 
 # Curves are computed a few items at a time, so that the temporaries stay in the processor's cache.
 _BLOCK_CELLS = 12_000
+_CHUNK_PEOPLE = 20_000
 
 
 class _Group(NamedTuple):
@@ -87,8 +88,9 @@ class ItemSet:
 
     def raw_scores(self, responses: ArrayLike) -> Floats:
         """Compute each person's raw score from item scores shaped (people, items). An unanswered item (-1) earns 0."""
-        totals: Floats = np.einsum("pi,i->p", np.maximum(responses, 0), self.weight).astype(float)
-        return totals
+        scores = np.asarray(responses)
+        parts = np.array_split(scores, len(scores) // _CHUNK_PEOPLE + 1)  # a large matrix is not copied whole
+        return np.concatenate([np.einsum("pi,i->p", np.maximum(part, 0), self.weight) for part in parts], dtype=float)
 
     @cached_property
     def location(self) -> Floats:

@@ -57,7 +57,9 @@ def check_scores(inputs: ScoreCheckInputs, progress: Progress) -> Result[ScoreCh
         vendor_levels(vendor.groups[0], test.cuts, check.levels) if vendor.groups else None,
         vendor.line,
         np.ones(vendor.count),
-    ).rows(rows)
+    )
+    if len(rows) < vendor.count:  # a large file is not copied for nothing
+        students = students.rows(rows)
     rules = usual_rules(base_rescorer(test, check, form, students), test, check, students)
     outcome, cause, from_line = _explained(rules, students, test, check, progress)
     rescorer, scores, score_figures, wrong = outcome

@@ -220,6 +220,8 @@ class AnalysisFiles:
     test: Test
     student_groups: Sequence[str]
     tests: Sequence[Test] = ()
+    # The test's name for each reading of responses so far. Several analyses often name one large file.
+    _response_names: dict[str, str] = field(default_factory=dict, repr=False)
 
     def blueprint(self, entry: object) -> object:
         if not names_file(entry):
@@ -246,8 +248,11 @@ class AnalysisFiles:
             if grouped and "groups" in entry:
                 groups, usual = _Groups.checked(groups=entry.pop("groups")).groups, ()
             ids = self.test.forms.get(form or "")
+            if (reading := repr((source, ids, groups, usual))) in self._response_names:
+                return self._response_names[reading]
             responses = self.folder.responses(source, self._bank(), form=ids, groups=groups, usual_groups=usual)
-        return self.keep(responses)
+        self._response_names[reading] = self.keep(responses)
+        return self._response_names[reading]
 
     def response_file(self, entry: dict[str, Any]) -> tuple[InputFile, ResponseLayout]:
         with located("responses"):

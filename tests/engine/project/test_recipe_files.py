@@ -43,7 +43,7 @@ def test_hidden_rows_in_every_table(load, tmp_path, choice, rows):
     assert (test.population.students.count, len(test.scale.table), len(simulation.blueprint.rules)) == (rows,) * 3
     assert list(test.responses) == [guo.responses] == [simulation.simulees.responses] == ["r.xlsx"]
     assert test.responses["r.xlsx"].count == rows - 1
-    assert told.count("1 row that the workbook hides") == (0 if choice else 5)
+    assert told.count("1 row that the workbook hides") == (0 if choice else 4)
     assert "1 hidden row" in test.population.students.source.reading
     assert test.forms["A"] == ("001", "002")
 
@@ -66,3 +66,13 @@ def test_fixed_width_responses(load, tmp_path):
     project, told = load(classifications=[{"name": "G", "method": "guo", "responses": responses}])
     assert project.tests[0].responses["r.dat"].scores.tolist() == [[1, 0], [-1, 1]]
     assert "characters 3 to 4" in told
+
+
+def test_analyses_share_a_reading_of_responses_only_if_they_read_alike(load, tmp_path):
+    (tmp_path / "r.dat").write_text("S1101\nS2910\n")
+    first, later = ({"file": "r.dat", "start": start, "no_response": [9]} for start in (3, 4))
+    entries = [{"name": f"G{k}", "method": "guo", "responses": each} for k, each in enumerate([first, later, first])]
+    project, told = load(classifications=entries)
+    scores = [project.tests[0].responses[each.responses].scores.tolist() for each in project.analyses]
+    assert scores == [[[1, 0], [-1, 1]], [[0, 1], [1, 0]], [[1, 0], [-1, 1]]]
+    assert told.count("characters 3 to 4") == 1
