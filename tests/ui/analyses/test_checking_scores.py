@@ -78,6 +78,7 @@ def test_the_scores_sheet_is_the_tests_own_and_the_responses_keep_their_groups_f
     user.document.edit("rename", user.document.test.edited(name="Grade 4 ELA"))
     SHEET.assign(Gender=["F", "M"] * 30).to_csv(tmp_path / "responses.csv", index=False)
     with pd.ExcelWriter(tmp_path / "scores.xlsx", engine="xlsxwriter") as book:
+        pd.DataFrame({"id": ["x", "y"], "a": 1, "b": 0}).to_excel(book, sheet_name="ELA G4 Items", index=False)
         for sheet in ("Math G4", "ELA G4"):
             SCORES.assign(SSID=SHEET["Student ID"]).to_excel(book, sheet_name=sheet, index=False)
     dialog = opened(user, page, tmp_path / "responses.csv")

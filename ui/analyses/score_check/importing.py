@@ -65,7 +65,7 @@ class ScoresDialog(LayoutDialog):
 
     def choose_scores(self) -> None:
         """Ask for the vendor's file of scores, and offer its columns."""
-        if file := ask_table(self, "Import the Vendor's Scores", MAX_BYTES, test=self._test_name):
+        if file := ask_table(self, "Import the Vendor's Scores", MAX_BYTES, holds="students", test=self._test_name):
             with explaining_refusal(self, "The file cannot be used."):
                 read = self._headings(file)
                 wait_for(self, f"Reading {file.name}", lambda _: read())  # a workbook is slow to read the first time
