@@ -10,18 +10,22 @@ from engine.analyses.scenario.moving import CutMover
 from engine.analyses.scenario.settings import Levelled, Scenario
 from engine.blocks.content import Figure, Panel, Series
 from engine.classification.ranges import Range, RangeRules
+from engine.errors import listed
 from engine.model.sources import Sources
 
 NOW = "Now"
-_MOST_NAMES = 3  # in one entry of the legend
+_MOST_NAMES = 3  # in one entry of the legend, or in the note
 
 Shares = Sequence[Sequence[float]]  # of each test's levels
 
 
-def level_chart(names: Sequence[str], tests: Sequence[Levelled], panels: Sequence[tuple[str, Shares]]) -> Figure:
+def level_chart(
+    names: Sequence[str], tests: Sequence[Levelled], panels: Sequence[tuple[str, Shares]], students: Sequence[int]
+) -> Figure:
     """Draw a bar for each test in each of `panels`, which are given as a title and the shares.
 
     Levels are coloured by their distance from the cut that moves, so that tests with different levels line up at it.
+    `students` is each test's number of them, or 0 if its shares are those of a distribution.
     """
     levels = defaultdict[int, dict[str, str]](dict)
     for test in tests:
@@ -34,6 +38,9 @@ def level_chart(names: Sequence[str], tests: Sequence[Levelled], panels: Sequenc
         legend[style] = f"{name} (other tests)" if name in legend.values() else name
     drawn = [Panel(title, "", "", _series(tests, shares, legend), rows=names) for title, shares in panels]
     note = "Blue levels are at or above the cut that moves."
+    expected = [name for name, count in zip(names, students, strict=True) if not count]
+    if expected and any(students):
+        note += f" The percents for {listed(expected, _MOST_NAMES)} are expected ones, and not from students' scores."
     if any(isinstance(share, Range) for _, shares in panels for row in shares for share in row):
         note += " To protect students' privacy, percents are right only to within a point, or are ranges."
     description = f"A bar for each test, divided by the percent of students in each level: {', '.join(dict(panels))}."
@@ -58,8 +65,9 @@ def live_chart(sources: Sources, scenario: Scenario, movers: Sequence[CutMover],
     names, tests = [sources.test(each.used.test).name for each in movers], [each.used for each in movers]
     before = [each.shares(each.own).tolist() for each in movers]
     after = [each.shares(each.move(scenario.by, scenario.amount).values).tolist() for each in movers]
-    exact = level_chart(names, tests, [(NOW, before), (scenario.name, after)])
-    if not rules.on or not any(each.students for each in movers):
+    students = [each.students for each in movers]
+    exact = level_chart(names, tests, [(NOW, before), (scenario.name, after)], students)
+    if not rules.on or not any(students):
         return exact
 
     def in_ranges(shares: Shares) -> Shares:
@@ -69,4 +77,4 @@ def live_chart(sources: Sources, scenario: Scenario, movers: Sequence[CutMover],
         ]
 
     panels = [(NOW, in_ranges(before)), (scenario.name, in_ranges(after))]
-    return replace(exact, published=level_chart(names, tests, panels))
+    return replace(exact, published=level_chart(names, tests, panels, students))

@@ -111,7 +111,13 @@ def _spread(view: ScenarioView) -> str:
     least, most = _percent(shares[low]), _percent(shares[high])
     if least == most:
         return f"The share who reach {_level_again(view)} would be about the same on every test."
-    ends = f"lowest on {view.names[low]}, at {least}, and highest on {view.names[high]}, at {most}"
+
+    def tests_at(percent: str) -> str:
+        """Name every test with this percent, since rounded figures cannot tell which of them is at the very end."""
+        names = [view.names[number] for number in known if _percent(shares[number]) == percent]
+        return joined(names) if len(names) <= _MOST_NAMED else f"{len(names)} of the tests"
+
+    ends = f"lowest on {tests_at(least)}, at {least}, and highest on {tests_at(most)}, at {most}"
     return f"The share who reach {_level_again(view)} would be {ends}."
 
 

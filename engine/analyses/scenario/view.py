@@ -68,7 +68,8 @@ class ScenarioView:
     def chart(self, others: Sequence["ScenarioView"] = ()) -> Figure:
         """Draw the levels now and under the scenario, and under any `others` that move the same cuts."""
         after = [(each.scenario.name, each.shares(AFTER)) for each in (self, *others)]
-        return level_chart(list(self.names.values()), self.tests, [(NOW, self.shares(BEFORE)), *after])
+        students = [each.students for each in self.tests]
+        return level_chart(list(self.names.values()), self.tests, [(NOW, self.shares(BEFORE)), *after], students)
 
     def left_out(self, *, with_advice: bool = False) -> list[str]:
         """Say which tests have no figures, and why. Only the window gives the advice on what to do."""

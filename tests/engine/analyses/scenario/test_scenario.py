@@ -234,3 +234,24 @@ def test_groups_that_only_some_tests_have_are_not_to_be_compared_with_all_studen
     report = compose(briefing, results)
     assert any("cannot be compared" in table.note for table in tables_in(report.sections))
     assert report.chapter is None
+
+
+def with_shares_above(*counts):
+    """Make a project of tests on which so many of 1,000 students are well over the one cut. None has no students."""
+    pairs = []
+    for number, count in enumerate(counts, 1):
+        given = {} if count is None else {"population": listed(np.where(np.arange(1000) < count, 2.0, -2.0))}
+        test = make(cuts=(0.0,), **given).edited(name=f"Grade {number}")
+        pairs.append((test, Rudner(name="Rudner", se=((0, 0.4),), true_scores="estimates" if given else None)))
+    return project_of(*pairs)
+
+
+def test_tests_with_the_same_whole_percent_are_named_together():
+    said = finding(exact_view(with_shares_above(400, 428, 431), by="points", amount=0.1))
+    assert "lowest on Grade 1, at 40 percent, and highest on Grade 2 and Grade 3, at 43 percent" in said
+
+
+def test_the_chart_says_which_of_its_bars_are_not_from_students():
+    mixed, alike = (exact_view(with_shares_above(400, other), by="points", amount=0.1) for other in (None, 500))
+    assert "The percents for Grade 2 are expected ones" in mixed.chart().note
+    assert "expected" not in alike.chart().note
