@@ -291,6 +291,14 @@ def test_a_bad_cell_stops_the_import_with_its_sheet_and_row(tmp_path):
     assert problems(found) == ['ela3.xlsx, sheet "RSSS": Row 11: "Scale Score" must be a number, not "4O0".']
 
 
+def test_a_table_that_falls_is_pointed_to_the_check(tmp_path):
+    table = conversion_of(ELA_3).copy()
+    table.loc[30, "Scale Score"] = table.loc[29, "Scale Score"] - 1
+    [problem] = problems(preview(workbook(tmp_path / "ela3.xlsx", Items=items_of(ELA_3), RSSS=table)))
+    assert "at raw 30. Leave it out here." in problem
+    assert problem.endswith("under Checks > Conversion table.")
+
+
 def test_hidden_rows_are_asked_about(tmp_path):
     path = with_hidden(tmp_path / "ela3.xlsx", [["id", "D", "a", "b"], ["x", 1, 1.2, 0], ["y", 1, 0.8, 1]], [2])
     assert [each.name for each in preview(path).unanswered] == ["hidden_rows"]

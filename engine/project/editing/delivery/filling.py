@@ -155,6 +155,7 @@ class Filling:
         form = self._form_of(part)
         _require_first([self._tables[form][0]] if form in self._tables else [], "conversion table")
         tables = {**self._tables, form: (part, read_published_table(part.sheet.file, part.table))}
+        _require_rising(tables[form][1])
         earlier = self.before.scale.tables if isinstance(self.before.scale, TableScale) else {}
         if self._forms:  # a table that was for all of the earlier items is for none of the new forms
             earlier = {name: own for name, own in earlier.items() if name is not None}
@@ -241,6 +242,15 @@ class Filling:
 def _require_first(earlier: Sequence[Part], what: str) -> None:
     if earlier:
         raise InputError(f"The test already takes its {what} from {earlier[0].place}. Leave one out, or move it.")
+
+
+def _require_rising(published: PublishedTable) -> None:
+    """Refuse a table that cannot be a reporting scale, and point to the check, which takes any table."""
+    try:
+        TableScale.checked(table=published.table)
+    except InputError as error:
+        advice = "Leave it out here. To see which rows are wrong, import it afterwards under Checks > Conversion table."
+        raise InputError(f"{error} {advice}") from error
 
 
 def _forms(bank: Bank, banks: Sequence[tuple[str, Bank]], *, named: bool) -> dict[str, tuple[str, ...]]:
