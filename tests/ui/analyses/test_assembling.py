@@ -7,6 +7,7 @@ from engine.analyses.assembly.kind import ASSEMBLIES
 from engine.analyses.assembly.view import forms_in
 from engine.report.compose import compose
 from tests.blocks import tables_in
+from tests.students import make, mixed_form
 
 PAGE = "Assemble forms"
 
@@ -106,3 +107,12 @@ def test_a_new_request_gives_up_swaps_and_outdated_forms_cannot_be_kept(user, pa
     user.type(page.forms.items, "13")
     assert "out of date" in page.output.notice.text()
     assert (page.problem, page.swap_button.isEnabled(), page.keep_button.isEnabled()) == ("", False, False)
+
+
+def test_keeping_a_pools_first_form_says_what_now_goes_by_it(user):
+    user.document.edit("add test", make(mixed_form(count=130)))
+    page = user.tab(PAGE)
+    user.type(page.search.rounds, "2")
+    user.click(page.run_button)
+    user.click(page.keep_button)
+    assert 'now go by "New form A"' in user.window.statusBar().currentMessage()

@@ -13,7 +13,7 @@ from engine.analyses.kind import Result
 from engine.analyses.results import Results, stamped
 from engine.blocks.content import Block
 from engine.errors import InputError, counted
-from engine.model.parts import ALL_ITEMS_NOTE
+from engine.model.parts import ALL_ITEMS_NOTE, is_pool, main_form
 from engine.progress import Progress
 from engine.project.model import Project
 from ui import dialogs
@@ -98,12 +98,14 @@ class AssemblyPage(AnalysisPage):
         finish_typing()
         if self._result:
             document, forms = self.document, forms_in(self._result)
-            before = document.test.forms
+            before, was_pool = document.test.forms, is_pool(document.test, main_form(document.test))
             with explaining_refusal(self):
                 test = with_forms_kept(document.test, SUBJECT.chosen(document), forms)
                 document.edit("keep assembled forms", test)
                 added = [ids in forms for name, ids in test.forms.items() if name not in before]
                 note = "" if all(added) else f" {ALL_ITEMS_NOTE}"
+                if was_pool:
+                    note = f' Cut Scores and raw scores now go by "{main_form(test)}", the pool\'s first form.'
                 document.announced.emit(f"Added {counted(sum(added), 'form')}. See Forms, in Item Bank.{note}")
 
     def show_result(self, analysis: Assembly) -> None:
