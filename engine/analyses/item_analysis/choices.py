@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.item_analysis.settings import DifColumn
+import numpy as np
+
+from engine.analyses.item_analysis.settings import SMALLEST_DIF_GROUP, DifColumn
 from engine.errors import InputError, listed
 from engine.irt.people import Grouping
 from engine.irt.responses import Responses
 from engine.model.groups import column_key, value_key
+
+# Each customary reference group, with a value that must be in the same column. Without "F", "M" may be multiracial.
+_CUSTOMARY = (("male", "female"), ("m", "f"), ("white", "white"), ("no", "yes"), ("n", "y"))
 
 
 def grouping_of(groupings: Sequence[Grouping], chosen: DifColumn) -> Grouping:
@@ -27,10 +32,27 @@ def code_of(grouping: Grouping, value: str) -> int:
 
 
 def dif_for(responses: Responses, former: Sequence[DifColumn] = ()) -> list[DifColumn]:
-    """Choose DIF for every group column of a file, with the `former` reference groups where it has those too."""
-    references = {column_key(each.column): value_key(each.reference) for each in former if each.reference}
+    """Choose DIF for every group column of a file.
+
+    A column that was among the `former` keeps its reference group if it has that too. Any other starts with the
+    customary one.
+    """
+    references = {column_key(each.column): value_key(each.reference or "") for each in former}
     columns = []
-    for name, labels, _ in responses.groups:
-        same = (label for label in labels if value_key(label) == references.get(column_key(name)))
-        columns.append(DifColumn(column=name, reference=next(same, None)))
+    for grouping in responses.groups:
+        wanted = references.get(column_key(grouping.name), _customary_reference(grouping))
+        same = (label for label in grouping.labels if label and value_key(label) == wanted)
+        columns.append(DifColumn(column=grouping.name, reference=next(same, None)))
     return columns
+
+
+def _customary_reference(grouping: Grouping) -> str:
+    """Give the key of the group that reports usually take as the reference, or "" if none is here and large enough.
+
+    The largest group is boys in one grade and girls in the next, which would turn the sign of DIF between them.
+    """
+    sizes = dict(zip(map(value_key, grouping.labels), np.bincount(grouping.codes).tolist(), strict=False))
+    for reference, beside in _CUSTOMARY:
+        if beside in sizes and sizes.get(reference, 0) >= SMALLEST_DIF_GROUP:
+            return reference
+    return ""

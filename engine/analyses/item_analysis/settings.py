@@ -14,6 +14,7 @@ from engine.settings import Settings
 
 MAX_FORM_ITEMS = 200  # that every student was given; the time for S-X2 grows with their cube
 MAX_POOL_ITEMS = 5000
+SMALLEST_DIF_GROUP = 100  # by default
 _MOST_DIF_COLUMNS = 20  # as many group columns as a file can have
 
 # The columns of the result files, beside the item's id.
@@ -67,7 +68,7 @@ class ItemAnalysis(Analysis):
     form: FormRef | None = None
     omitted: Omitted | None = None
     dif: Annotated[tuple[DifColumn, ...], BeforeValidator(_as_list), Field(max_length=_MOST_DIF_COLUMNS)] = ()
-    smallest_dif_group: Annotated[int, Field(ge=30, le=100_000)] = 100
+    smallest_dif_group: Annotated[int, Field(ge=30, le=100_000)] = SMALLEST_DIF_GROUP
     limits: FlagLimits = FlagLimits()
     without: Annotated[tuple[ItemRef, ...], Field(max_length=MAX_FORM_ITEMS)] = ()
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from engine.analyses.item_analysis.choices import dif_for
 from engine.analyses.item_analysis.kind import ITEM_ANALYSES
-from engine.analyses.item_analysis.settings import MAX_FORM_ITEMS
+from engine.analyses.item_analysis.settings import MAX_FORM_ITEMS, DifColumn
 from engine.analyses.item_analysis.switching import still_counting, with_items_off
 from engine.analyses.item_analysis.view import ItemAnalysisView
 from engine.analyses.results import Results, compute
@@ -14,6 +15,7 @@ from engine.errors import InputError
 from engine.irt.linking import linked
 from engine.irt.people import Grouping
 from engine.irt.population import NormalPopulation
+from engine.irt.responses import Responses
 from engine.progress import Progress
 from engine.project.files.archive import load_project, save_project
 from engine.project.files.recipe import load_recipe
@@ -227,3 +229,22 @@ def test_the_example_is_reported_and_shared_without_exact_figures(tmp_path):
     assert state_checks.MISKEYED not in after.tables["items"]["id"].tolist()
     assert after.details.population.mean == pytest.approx(state_checks.MATHEMATICS.students["theta"].mean(), abs=0.1)
     assert compute(project, project.analyses[0].edited(without=["M5001"])).details.no_accuracy
+
+
+@pytest.mark.parametrize(
+    ("sizes", "reference"),
+    [
+        ({"F": 510, "M": 490}, "M"),
+        ({"FEMALE": 510, "MALE": 490, "X": 3}, "MALE"),
+        ({"Hispanic": 600, "White": 300, "": 9}, "White"),
+        ({"Hispanic": 600, "White": 99}, None),
+        ({"H": 600, "M": 200}, None),
+        ({"Y": 600, "N": 400}, "N"),
+    ],
+)
+def test_dif_starts_with_the_customary_reference_group_and_keeps_a_chosen_one(sizes, reference):
+    codes = np.repeat(np.arange(len(sizes), dtype=np.uint8), list(sizes.values()))
+    responses = Responses(("i",), np.ones((len(codes), 1), np.int8), groups=(Grouping("G", tuple(sizes), codes),))
+    assert dif_for(responses) == [DifColumn(column="G", reference=reference)]
+    for chosen in ([DifColumn(column="G")], [DifColumn(column="G", reference=next(iter(sizes)))]):
+        assert dif_for(responses, chosen) == chosen
