@@ -105,7 +105,7 @@ class AssemblyPage(AnalysisPage):
                 added = [ids in forms for name, ids in test.forms.items() if name not in before]
                 note = "" if all(added) else f" {ALL_ITEMS_NOTE}"
                 if was_pool:
-                    note = f' Cut Scores and raw scores now go by "{main_form(test)}", the pool\'s first form.'
+                    note = f' Figures that need a form now go by "{main_form(test)}", the pool\'s first.'
                 document.announced.emit(f"Added {counted(sum(added), 'form')}. See Forms, in Item Bank.{note}")
 
     def show_result(self, analysis: Assembly) -> None:

@@ -72,3 +72,15 @@ def test_keeping_a_first_form_leaves_raw_cuts_on_the_items_that_they_were_set_on
     assert list(with_forms_kept(test.edited(cuts=Cuts(values=(0,))), assembly, [kept.forms["New A"]]).forms) == [
         "New A"
     ]
+
+
+def test_keeping_a_pools_first_form_leaves_the_figures_of_its_adaptive_students():
+    rng = np.random.default_rng(2)
+    se = rng.uniform(0.2, 0.25, 3000)
+    taken = students.listed(rng.normal(size=3000) + se * rng.normal(size=3000), se=se)
+    test = students.make(students.mixed_form(count=130), population=taken)
+    form = tuple(item.id for item in test.bank.items[:30])
+    kept = with_forms_kept(test, Assembly(test=test.id, name="New", goal="accuracy", items=30), [form])
+    assert main_form(kept) == "New A"
+    before, after = (students.values(each, DefaultMethod(name="Default")) for each in (test, kept))
+    assert after == pytest.approx(before, nan_ok=True)
