@@ -33,7 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in ("run", "bank"):
         file = _window_parser().parse_args(words).file
-        from ui.app import run_window
+        with _loading():
+            from ui.app import run_window
 
         return run_window(file)
     atexit.register(gc.freeze)  # or Python would spend a fifth of a second collecting the libraries' objects

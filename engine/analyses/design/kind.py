@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from engine.analyses.results import Results
     from engine.blocks.content import Block
 
-D = TypeVar("D", bound=DesignDetails[Any])
+D = TypeVar("D", bound="DesignDetails[Any]")  # quoted, or pydantic would build its schema before the window shows
 
 PAIRED_COLUMNS = ("design", "stat", "value", "difference", "low", "high")
 USUAL_SIMULEES = 20_000
