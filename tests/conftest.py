@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,18 @@ settings.load_profile("quick")
 def pytest_configure(config):
     # pytest sets aside the filter that engine/assembly/solver.py has for this.
     config.addinivalue_line("filterwarnings", r"ignore:Unrecognized options detected. \{'threads'.* HiGHS verbatim")
+    _keep_to_one_core()
+
+
+def _keep_to_one_core():
+    """Give each of pytest's processes a core of its own, where they fill the machine.
+
+    Their threads would otherwise pass the interpreter lock from core to core, which costs a tenth of the time.
+    """
+    if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        if len(cores) == int(os.environ["PYTEST_XDIST_WORKER_COUNT"]):
+            os.sched_setaffinity(0, {cores[int(worker.removeprefix("gw")) % len(cores)]})
 
 
 @pytest.hookimpl(wrapper=True)
