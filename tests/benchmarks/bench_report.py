@@ -120,7 +120,7 @@ def forty_tests():
 
 def memory(folder):
     project, file = forty_tests(), folder / "forty.cutline"
-    for preset in ("briefing", "summary", "classification", "full"):
+    for preset in ("summary", "classification", "full"):
         save_project(file, project.edited(report=project.report.edited(preset=preset)), Results())
         for suffix in FORMATS if preset == "full" else [".pdf"]:
             used, peak = cutline_run(file, folder, [suffix])
