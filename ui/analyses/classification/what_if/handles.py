@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +15,8 @@ from ui import theme
 from ui.widgets.fields import number_text, screen_numbers
 
 _REACH = 9  # pixels to either side of a line
+# A mouse reports more often than a screen refreshes, and each repaint keeps the worker from the next figures.
+_REPAINT_MS = 16
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: -10, Qt.Key.Key_PageUp: 10}
 _TURNS = {Qt.Key.Key_Down: -1, Qt.Key.Key_Up: 1}
 
@@ -40,6 +42,8 @@ class Handles(QWidget):
         self._shares: Sequence[float] = ()
         self._start: Cuts | None = None  # where the move that is under way began
         self._grip: float | None = None  # how far from its line the pointer holds a cut
+        self._repaint = QTimer(self, singleShot=True, interval=_REPAINT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._repaint.timeout.connect(self.update)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Trial cuts")
@@ -64,7 +68,7 @@ class Handles(QWidget):
     def show_shares(self, shares: Sequence[float]) -> None:
         """Show the share of students in each level, from the lowest level up."""
         self._shares = shares
-        self.update()
+        self._paint_soon()
 
     def x_of(self, value: float) -> float:
         """Give the horizontal position, in pixels, of a score in the cuts' metric."""
@@ -195,4 +199,10 @@ class Handles(QWidget):
     def _describe(self) -> None:
         level, value = self.cuts.level_names[self.active + 1], number_text(self.cuts.values[self.active])
         self.setAccessibleDescription(f"{level} starts at {value}. Left and Right move it. Up and Down choose a cut.")
-        self.update()
+        self._paint_soon()
+
+    def _paint_soon(self) -> None:
+        if not self.moving:
+            self.update()
+        elif not self._repaint.isActive():
+            self._repaint.start()
