@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import bdtrc, betainc, betaincinv, expit, logit
+from scipy.special import bdtrc, betainc, betaincinv, betaln, expit, logit, xlog1py, xlogy
 
 from engine.arrays import Floats, Ints
 from engine.classification.indices import JointTables, joint_tables, level_chances
@@ -51,12 +51,10 @@ class BetaModel:
         # A test of effective length has no scores of its own, so its nearest stands for the cut.
         needed = (np.ceil(n * cuts - 1e-9) if self.counts_items else np.round(n * cuts)).astype(int)[:, None]
 
-        def reaching(score: Ints, trials: int) -> Floats:
-            return np.asarray(bdtrc(np.clip(score - 1, -1, trials), trials, true), dtype=float)
-
-        reached = reaching(needed, n)
+        reached = np.asarray(bdtrc(np.clip(needed - 1, -1, n), n, true), dtype=float)
         if self.k:
-            second = reaching(needed, n - 2) - 2 * reaching(needed - 1, n - 2) + reaching(needed - 2, n - 2)
+            # Lord's second differences, summed from the cut upwards, leave two terms.
+            second = _binomial(needed - 2, n - 2, true) - _binomial(needed - 1, n - 2, true)
             reached -= self.k * true * (1 - true) * second
         return level_chances(reached)
 
@@ -86,6 +84,13 @@ class BetaModel:
         true = self.low + width * self._quantile(logit(share).clip(-_LOGITS, _LOGITS)).clip(0, 1)
         level = np.searchsorted(below, share, side="right")
         return joint_tables(level, weight[:, None], lambda run: self.observed(cuts, true[run]), len(cuts) + 1)[0]
+
+
+def _binomial(score: Ints, trials: int, true: Floats) -> Floats:
+    """Compute the chance of each score, shaped (scores, 1), at each true proportion. It is 0 for an impossible one."""
+    possible = score.clip(0, trials)
+    ways = -np.log(trials + 1) - betaln(possible + 1, trials - possible + 1)
+    return (score == possible) * np.exp(ways + xlogy(possible, true) + xlog1py(trials - possible, -true))
 
 
 def fit_beta(
